@@ -1,0 +1,1 @@
+"""What every estimator needs in order to run: compilation, threads and progress."""
