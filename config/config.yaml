@@ -1,0 +1,34 @@
+# What to run, and where. config/README.md explains every key.
+
+datasets: default # small, default, all, own, or a list of names
+protocols: all # or a list of names from protocols.yaml
+methods: all # or a list of names
+distances: all # or a list from euclidean, adaptive, hvdm
+folds: null # a number replaces the protocols' own
+repeats: null
+seed: 123456789
+reseeds: 4 # further seeds, which show how far chance alone moves a replicated figure
+subset_rows: null # a number cuts every table down, for a trial run
+time_budget_hours: 48 # for one method on one dataset
+
+outdir: .
+cache_dir: data/downloads
+mirror: null
+sources: [mirror, bundled, openml, uci]
+openml_server: https://www.openml.org/api/v1/xml
+uci_server: https://archive.ics.uci.edu
+timeout_seconds: 10
+require_all: false
+
+# Your tables: see docs/own-data.md.
+own_datasets: {}
+
+# Your methods: see docs/own-method.md.
+own_methods:
+  reduction: {}
+  offline:
+    RefinedGMDL: &refined
+      class: occamlab.gmdl.RefinedGMDLClassifier
+      protocols: [corrected]
+  incremental:
+    RefinedGMDL: *refined

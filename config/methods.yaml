@@ -1,0 +1,66 @@
+# The papers' methods, in the order of their tables. Your own go under `own_methods`.
+# On small datasets, the methods of one `batch` share a job.
+
+paper_methods:
+  reduction:
+    kNN: { class: occamlab.reduction.KeepAll, batch: reducers }
+    CNN: { class: occamlab.reduction.CNN, batch: reducers }
+    RNN: { class: occamlab.reduction.RNN, batch: reducers }
+    ENN: { class: occamlab.reduction.ENN, batch: reducers }
+    RENN: { class: occamlab.reduction.RENN, batch: reducers }
+    AllKNN: { class: occamlab.reduction.AllKNN, batch: reducers }
+    IB2: { class: occamlab.reduction.IB2, batch: reducers }
+    IB3: { class: occamlab.reduction.IB3, batch: reducers }
+    DEL: { class: occamlab.reduction.DEL, batch: reducers }
+    DROP1: { class: occamlab.reduction.DROP1, batch: reducers }
+    DROP2: { class: occamlab.reduction.DROP2, batch: reducers }
+    DROP3: { class: occamlab.reduction.DROP3, batch: reducers }
+    DROP4: { class: occamlab.reduction.DROP4, batch: reducers }
+    DROP5: { class: occamlab.reduction.DROP5, batch: reducers }
+
+  # `parameters` hold where a protocol selects none; `grid` is slide 69's.
+  offline:
+    GMDL:
+      class: occamlab.gmdl.GMDLClassifier
+      parameters: { sigma: 10, tau: 0 }
+      grid: { sigma: [2, 5, 10], tau: [0, 5, 10] }
+      sweep: { parameter: tau, by: rereading }
+    GNB:
+      class: sklearn.naive_bayes.GaussianNB
+      batch: baselines
+    RF:
+      class: sklearn.ensemble.RandomForestClassifier
+      parameters: { n_estimators: 60, criterion: gini }
+      grid:
+        criterion: [gini, entropy]
+        n_estimators: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
+      sweep: { parameter: n_estimators, by: first_trees }
+      batch: baselines
+    SVM:
+      class: sklearn.svm.LinearSVC
+      parameters: { C: 10 }
+      grid: { C: [0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000] }
+      batch: baselines
+    kNN:
+      class: sklearn.neighbors.KNeighborsClassifier
+      parameters: { n_neighbors: 11 }
+      grid: { n_neighbors: [3, 5, 7, 9, 11, 13, 15, 17, 19] }
+      sweep: { parameter: n_neighbors, by: nearest_neighbors }
+      batch: baselines
+
+  incremental:
+    GMDL:
+      class: occamlab.gmdl.GMDLClassifier
+      parameters: { sigma: 2, tau: 0 }
+      takes_gmdl_settings: true
+    MLP:
+      class: sklearn.neural_network.MLPClassifier
+      batch: baselines
+    PA:
+      class: occamlab.experiments.linear.StreamingSGDClassifier
+      parameters: { learning_rate: pa1 }
+      batch: baselines
+    SGD:
+      class: occamlab.experiments.linear.StreamingSGDClassifier
+      parameters: { learning_rate: optimal }
+      batch: baselines

@@ -1,0 +1,1 @@
+"""The three experiments: arrays and estimators in, records out."""

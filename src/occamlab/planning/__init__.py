@@ -1,0 +1,1 @@
+"""From config to jobs. Imported whenever Snakemake starts, so it loads nothing heavy."""
