@@ -1,0 +1,5 @@
+"""Online classifiers that choose the class with the shortest description of a row."""
+
+from occamlab.gmdl.thesis.classifier import GMDLClassifier
+
+__all__ = ["GMDLClassifier"]

@@ -1,0 +1,64 @@
+"""The package's compiler, and arithmetic that the kernels need in a form that vectorises."""
+
+import math
+
+import numpy as np
+
+from occamlab.runtime.compilation import compiler
+
+_PACKAGE = "occamlab.gmdl"
+kernel = compiler(_PACKAGE, no_cfunc_wrapper=True)
+# Merged into its caller, so that the loop around it can run in vector registers.
+inlined = compiler(_PACKAGE, no_cfunc_wrapper=True, forceinline=True)
+_fused = compiler(_PACKAGE, no_cfunc_wrapper=True, forceinline=True, fastmath={"contract"})
+
+HUGE = 1e100
+_LEAST_EXPONENT = -1000.0
+_MANTISSA_BITS = 52
+_EXPONENT_BIAS = 1023
+# Adding this rounds to an integer, and leaves that integer, biased, in the sum's low bits.
+_ROUNDER = 1.5 * 2.0**_MANTISSA_BITS + _EXPONENT_BIAS
+_TAYLOR = np.array([math.log(2) ** n / math.factorial(n) for n in range(14)])
+
+
+@_fused
+def exp2(x: float) -> float:
+    """2^x to double precision, for x up to 1023, and never less than 2^-1000."""
+    x = max(x, _LEAST_EXPONENT)
+    rounded = x + _ROUNDER
+    fraction = x - (rounded - _ROUNDER)
+    square = fraction * fraction
+    even, odd = _TAYLOR[12], _TAYLOR[13]
+    for n in range(10, -1, -2):
+        even = even * square + _TAYLOR[n]
+        odd = odd * square + _TAYLOR[n + 1]
+    power = np.int64(np.float64(rounded).view(np.int64) << _MANTISSA_BITS).view(np.float64)
+    return (odd * fraction + even) * power
+
+
+@inlined
+def floor_log2(x: float) -> int:
+    """The binary exponent of a positive number; -1023 for zero and subnormals."""
+    return int(np.float64(x).view(np.int64) >> _MANTISSA_BITS) - _EXPONENT_BIAS
+
+
+@inlined
+def tame(x: float) -> float:
+    """Put magnitudes beyond HUGE on a logarithmic scale: they keep their order, and can square."""
+    if abs(x) > HUGE:
+        return math.copysign(HUGE * (1 + math.log(abs(x) / HUGE)), x)
+    return x
+
+
+@inlined
+def tame_row(row: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(row)):
+        out[i] = tame(row[i])
+
+
+@kernel
+def has_infinity(X: np.ndarray) -> bool:
+    found = False
+    for value in X.flat:
+        found |= math.isinf(value)
+    return found

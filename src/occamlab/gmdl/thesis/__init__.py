@@ -1,0 +1,1 @@
+"""GMDL as the thesis defines it."""
