@@ -1,0 +1,36 @@
+"""The tables that the benchmarks run on."""
+
+from pathlib import Path
+
+import pandas as pd
+import yaml
+
+from occamlab.datasets.fetch import Sources, fetch
+
+ROOT = Path(__file__).parents[1]
+# Covertype's classes 2 and 4: 286,048 rows of the 10 continuous columns, then the label.
+COVERTYPE_EXTRACT = "covtype_classes_2_4.subset.csv.gz"
+
+
+def load(name, mirror):
+    """The features and labels of a catalog dataset, or of "covertype-extract". Works offline."""
+    mirror = Path(mirror) if mirror else None
+    if name == "covertype-extract":
+        if mirror is None:
+            raise FileNotFoundError(f"{name} needs a mirror that holds {COVERTYPE_EXTRACT}")
+        rows = pd.read_csv(mirror / COVERTYPE_EXTRACT, header=None).add_prefix("x")
+        return rows.iloc[:, :-1].astype(float), rows.iloc[:, -1].to_numpy(str)
+    catalog = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
+    sources = Sources(
+        order=["mirror", "bundled"],
+        mirror=mirror,
+        bundled=ROOT / "data/bundled",
+        cache_dir=ROOT / "data/downloads",
+        openml_server="",
+        uci_server="",
+        timeout_seconds=0,
+    )
+    table, status = fetch(name, catalog[name], sources)
+    if table is None:
+        raise FileNotFoundError(f"{name} is unavailable ({'; '.join(status.problems)})")
+    return table.features, table.labels.to_numpy(str)

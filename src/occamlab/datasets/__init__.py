@@ -1,0 +1,1 @@
+"""Where a table comes from, and how it is read and checked."""

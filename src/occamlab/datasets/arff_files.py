@@ -1,0 +1,38 @@
+"""Reads ARFF, the format of OpenML and Weka."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+import arff
+import pandas as pd
+
+_ROWS_AT_ONCE = 20_000
+_TYPED_ATTRIBUTE = re.compile(
+    r"""(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)(numeric|real|integer|date|string)\b.*""",
+    re.IGNORECASE,
+)
+
+
+def read_arff(path: Path, encoding: str = "utf-8-sig") -> tuple[pd.DataFrame, list[bool]]:
+    """Every cell as text or a gap, and whether the header declares each column numeric."""
+    numeric: list[bool] = []
+    with path.open(encoding=encoding) as file:
+        content = arff.load(_declared_as_text(file, numeric), return_type=arff.DENSE_GEN)
+        names = [name for name, _ in content["attributes"]]
+        pieces = [pd.DataFrame(columns=names, dtype=str)]
+        while rows := list(islice(content["data"], _ROWS_AT_ONCE)):
+            pieces.append(pd.DataFrame(rows, columns=names, dtype=str))
+    return pd.concat(pieces, ignore_index=True), numeric
+
+
+def _declared_as_text(lines: Iterable[str], numeric: list[bool]) -> Iterator[str]:
+    """Keep the library from converting: it cuts 0.5 to 0 in an integer column, and has no dates."""
+    for line in lines:
+        if line.lstrip().lower().startswith("@attribute"):
+            typed = _TYPED_ATTRIBUTE.match(line)
+            numeric.append(typed is not None and typed[2].lower() not in ("date", "string"))
+            # The library also wants a space, not a tab, after the keyword.
+            line = " ".join((f"{typed[1]}string" if typed else line).split(maxsplit=1))
+        yield line
