@@ -29,6 +29,7 @@ own_methods:
   offline:
     RefinedGMDL: &refined
       class: occamlab.gmdl.RefinedGMDLClassifier
+      keeps_gaps: true
       protocols: [corrected]
   incremental:
     RefinedGMDL: *refined

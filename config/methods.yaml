@@ -25,6 +25,7 @@ paper_methods:
       parameters: { sigma: 10, tau: 0 }
       grid: { sigma: [2, 5, 10], tau: [0, 5, 10] }
       sweep: { parameter: tau, by: rereading }
+      keeps_gaps: true
     GNB:
       class: sklearn.naive_bayes.GaussianNB
       batch: baselines
@@ -52,6 +53,7 @@ paper_methods:
     GMDL:
       class: occamlab.gmdl.GMDLClassifier
       parameters: { sigma: 2, tau: 0 }
+      keeps_gaps: true
       takes_gmdl_settings: true
     MLP:
       class: sklearn.neural_network.MLPClassifier

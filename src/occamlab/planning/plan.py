@@ -14,11 +14,7 @@ from occamlab.planning.selection import (
     select_methods,
     select_protocols,
 )
-from occamlab.planning.settings import settings_for, study_settings
-
-# What a user's table gets, unless told otherwise, once it proves to be this long.
-LONG_TABLE_ROWS = 20_000
-LONG_TABLE_SETTINGS = {"distances": ["hvdm"], "reduction_folds": 5, "offline_folds": 5, "repeats": 1}
+from occamlab.planning.settings import LONG_TABLE_SETTINGS, settings_for, study_settings
 
 
 @dataclass(frozen=True)
@@ -120,11 +116,13 @@ class Plan:
     def _method(self, experiment: str, protocol: str, dataset: str, name: str) -> Entry:
         method, entry = self.methods[experiment][name], self.datasets[dataset]
         chosen = overridden_settings(entry) | overridden_settings(self.config)
-        variants = {"settings": {}}
+        variants: dict[str, Entry] = {"settings": {}}
         if entry["own"]:
             variants = {"settings": chosen, "long_table_settings": LONG_TABLE_SETTINGS | chosen}
         return {
-            key: method[key] for key in ("class", "parameters", "grid", "sweep") if key in method
+            key: method[key]
+            for key in ("class", "parameters", "grid", "sweep", "keeps_gaps")
+            if key in method
         } | {
             key: settings_for(experiment, self.protocols[protocol] | changes, dataset, method)
             for key, changes in variants.items()

@@ -5,6 +5,15 @@ from typing import Any, Literal
 
 from occamlab.planning.selection import Entry
 
+# What a user's table gets, unless told otherwise, once it proves to be this long.
+LONG_TABLE_ROWS = 20_000
+LONG_TABLE_SETTINGS = {
+    "distances": ["hvdm"],
+    "reduction_folds": 5,
+    "offline_folds": 5,
+    "repeats": 1,
+}
+
 
 @dataclass(frozen=True)
 class ReductionSettings:

@@ -1,0 +1,3 @@
+rerun-incomplete: true # A killed run resumes.
+show-failed-logs: true
+scheduler: greedy # Solving for the best next job takes longer than most of these jobs.

@@ -1,0 +1,74 @@
+"""Running cells in a child process, so that one that overruns or crashes ends alone."""
+
+import multiprocessing
+import signal
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing.connection import Connection
+
+from occamlab.experiments.records import Cell, Part, Record
+
+Runner = Callable[[Cell], list[Part]]
+
+LONGEST_WAIT_SECONDS = 2_000_000  # 23 days: the most that poll() takes
+
+
+def run_within_budget(
+    prepare: Callable[[], Runner], cells: Sequence[Cell], seconds: float
+) -> list[Record]:
+    """Give each cell ``seconds``. ``prepare`` runs in the child, off the clock."""
+    records: list[Record] = []
+    while len(records) < len(cells):
+        records += _run_in_one_child(prepare, cells[len(records) :], seconds)
+    return records
+
+
+def _run_in_one_child(
+    prepare: Callable[[], Runner], cells: Sequence[Cell], seconds: float
+) -> Iterator[Record]:
+    """Yield records up to and including the first cell that costs the child its life."""
+    context = multiprocessing.get_context("fork")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_serve, args=(prepare, cells, receiver, sender))
+    child.start()
+    sender.close()
+    try:
+        try:
+            receiver.recv()
+        except EOFError:
+            raise RuntimeError("The experiment could not start; see the error above.") from None
+        for cell in cells:
+            if not receiver.poll(min(seconds, LONGEST_WAIT_SECONDS)):
+                yield Record(cell, "unfinished", detail=f"did not finish in {seconds / 3600:g} h")
+                return
+            try:
+                yield receiver.recv()
+            except EOFError:
+                child.join()
+                yield Record(cell, "failed", detail=_cause_of_death(child.exitcode or 0))
+                return
+    finally:
+        child.kill()
+        child.join()
+
+
+def _serve(
+    prepare: Callable[[], Runner], cells: Sequence[Cell], receiver: Connection, sender: Connection
+) -> None:
+    receiver.close()  # or a child whose parent was killed would never notice
+    run = prepare()
+    sender.send("ready")
+    for cell in cells:
+        try:
+            record = Record(cell, "ok", run(cell))
+        except Exception as error:
+            traceback.print_exc()
+            record = Record(cell, "failed", detail=f"{type(error).__name__}: {error}")
+        sender.send(record)
+
+
+def _cause_of_death(exit_code: int) -> str:
+    if exit_code >= 0:
+        return f"its process exited with code {exit_code}"
+    hint = ", perhaps for lack of memory" if exit_code == -signal.SIGKILL else ""
+    return f"its process was ended by signal {-exit_code}{hint}"

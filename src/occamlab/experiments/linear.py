@@ -1,0 +1,124 @@
+"""scikit-learn's PA and SGD, without its overhead of 300 µs a class for each row learnt."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.linear_model import SGDClassifier
+
+from occamlab.runtime.compilation import compiler
+
+kernel = compiler(__name__)
+
+
+class StreamingSGDClassifier:
+    """``SGDClassifier`` with the hinge loss, whose single-row steps are compiled.
+
+    Batches go to scikit-learn itself. ``learning_rate`` is ``"optimal"`` for its default SGD, or
+    ``"pa1"`` for the passive-aggressive classifier.
+    """
+
+    def __init__(self, *, learning_rate: str = "optimal", random_state: int | None = None) -> None:
+        settings = {"optimal": {}, "pa1": {"penalty": None, "eta0": 1.0}}[learning_rate]
+        self.model = SGDClassifier(
+            learning_rate=learning_rate, random_state=random_state, **settings
+        )
+
+    def partial_fit(self, X: np.ndarray, y: np.ndarray, classes: np.ndarray | None = None) -> Self:
+        model = self.model
+        if len(X) > 1 or classes is not None:
+            model.partial_fit(X, y, classes=classes)
+            return self
+        if model.learning_rate == "pa1":
+            _passive_aggressive_step(
+                model.coef_, model.intercept_, model.classes_, X[0], y[0], model.eta0
+            )
+        else:
+            _gradient_step(
+                model.coef_, model.intercept_, model.classes_, X[0], y[0], model.alpha, model.t_
+            )
+        model.t_ += 1
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return _predict(self.model.coef_, self.model.intercept_, self.model.classes_, X)
+
+
+@kernel
+def _passive_aggressive_step(
+    weights: np.ndarray,
+    intercepts: np.ndarray,
+    classes: np.ndarray,
+    x: np.ndarray,
+    label: int,
+    largest_step: float,
+) -> None:
+    """Move each boundary just far enough to put x on its margin."""
+    squared_norm = _dot(x, x)
+    if squared_norm == 0:
+        return
+    for boundary in range(len(weights)):
+        side = _side(classes, boundary, label)
+        loss = max(0.0, 1 - side * (_dot(weights[boundary], x) + intercepts[boundary]))
+        _move(weights, intercepts, boundary, x, side * min(largest_step, loss / squared_norm), 1.0)
+
+
+@kernel
+def _gradient_step(
+    weights: np.ndarray,
+    intercepts: np.ndarray,
+    classes: np.ndarray,
+    x: np.ndarray,
+    label: int,
+    alpha: float,
+    time: float,
+) -> None:
+    """Decay each boundary, and move it if x is within its margin, at Bottou's rate."""
+    head_start = 1 / (np.sqrt(1 / np.sqrt(alpha)) * alpha)
+    rate = 1 / (alpha * (head_start + time - 1))
+    for boundary in range(len(weights)):
+        side = _side(classes, boundary, label)
+        within = side * (_dot(weights[boundary], x) + intercepts[boundary]) <= 1
+        _move(weights, intercepts, boundary, x, rate * side * within, 1 - rate * alpha)
+
+
+@kernel
+def _predict(
+    weights: np.ndarray, intercepts: np.ndarray, classes: np.ndarray, X: np.ndarray
+) -> np.ndarray:
+    predicted = np.empty(len(X), classes.dtype)
+    # With two classes there is one boundary, and the first class scores 0.
+    scores = np.zeros(len(classes))
+    first = len(classes) - len(weights)
+    for row in range(len(X)):
+        for boundary in range(len(weights)):
+            scores[first + boundary] = _dot(weights[boundary], X[row]) + intercepts[boundary]
+        predicted[row] = classes[scores.argmax()]
+    return predicted
+
+
+@kernel
+def _side(classes: np.ndarray, boundary: int, label: int) -> float:
+    return 1.0 if label == classes[1 if len(classes) == 2 else boundary] else -1.0
+
+
+@kernel
+def _move(
+    weights: np.ndarray,
+    intercepts: np.ndarray,
+    boundary: int,
+    x: np.ndarray,
+    step: float,
+    decay: float,
+) -> None:
+    # In scikit-learn's order of operations, so that the rounding is the same.
+    for column in range(len(x)):
+        weights[boundary, column] = (weights[boundary, column] + x[column] * (step / decay)) * decay
+    intercepts[boundary] += step
+
+
+@kernel
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
+    total = 0.0
+    for column in range(len(first)):
+        total += first[column] * second[column]
+    return total

@@ -1,0 +1,59 @@
+"""A table as a warm-up and a stream, in which no row knows of later ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from occamlab.experiments.encoding import Arrays
+from occamlab.experiments.standardising import fill_gaps, fit_scaler
+from occamlab.runtime.compilation import compiler
+
+kernel = compiler(__name__)
+
+
+@dataclass(frozen=True)
+class Stream:
+    X_warm_up: np.ndarray
+    y_warm_up: np.ndarray
+    X: np.ndarray
+    y: np.ndarray
+
+
+def make_stream(
+    data: Arrays, seed: int, *, standardise: bool, fill: bool, warm_up_scale: str = "own"
+) -> Stream:
+    """Shuffle; the last tenth is the warm-up. With ``fill``, a gap takes the mean."""
+    order = np.random.RandomState(seed).permutation(len(data.y))
+    length = min(-(-9 * len(order) // 10), len(order) - 1)
+    streamed, warm_up = order[:length], order[length:]
+    X, X_warm_up = data.X[streamed], data.X[warm_up]
+    _apply_earlier_statistics(X_warm_up, X, standardise, fill)
+    scaler = fit_scaler(data.X if warm_up_scale == "whole_dataset" else X_warm_up)
+    if standardise:
+        X_warm_up = scaler.transform(X_warm_up)
+    if fill:
+        fill_gaps(X_warm_up, 0.0 if standardise else scaler.mean_)
+    return Stream(X_warm_up, data.y[warm_up], X, data.y[streamed])
+
+
+@kernel
+def _apply_earlier_statistics(
+    X_warm_up: np.ndarray, X: np.ndarray, standardise: bool, fill: bool
+) -> None:
+    """Rewrite each row of ``X`` with the means and deviations of all rows before it (Welford)."""
+    columns = X.shape[1]
+    count, mean, squares = np.zeros(columns), np.zeros(columns), np.zeros(columns)
+    for step in range(-len(X_warm_up), len(X)):
+        for column in range(columns):
+            value = X[step, column] if step >= 0 else X_warm_up[step, column]
+            if step >= 0:
+                shown = mean[column] if fill and np.isnan(value) else value
+                if standardise:
+                    variance = squares[column] / count[column]
+                    shown = (shown - mean[column]) / (np.sqrt(variance) if variance > 0 else 1.0)
+                X[step, column] = shown
+            if not np.isnan(value):
+                count[column] += 1
+                offset = value - mean[column]
+                mean[column] += offset / count[column]
+                squares[column] += offset * (value - mean[column])

@@ -1,0 +1,32 @@
+"""What a run could not do: said in its last lines, and left for the next run to try again."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from occamlab.datasets.status import read_status
+from occamlab.experiments.records import read_records
+
+
+def reopen_unavailable(status_paths: Iterable[str]) -> Iterator[str]:
+    """Delete the status of each unavailable dataset, and describe it."""
+    for path in filter(Path.exists, map(Path, status_paths)):
+        status = read_status(path)
+        if not status.available:
+            path.unlink()
+            causes = "".join(f"\n  - {problem}" for problem in status.problems)
+            yield f"Unavailable: {status.name}{causes}\n  {status.remedy}"
+
+
+def reopen_failed(logs_by_records: Mapping[str, str]) -> Iterator[str]:
+    """Delete the records of each job in which a method failed, and describe its lost cells."""
+    for path, log in logs_by_records.items():
+        records = read_records(path) if Path(path).exists() else []
+        for record in records:
+            if record.status == "unfinished":
+                yield f"Unfinished: {record.cell} {record.detail}. See time_budget_hours."
+        failures = [record for record in records if record.status == "failed"]
+        if failures:
+            Path(path).unlink()
+            first, others = failures[0], len(failures) - 1
+            more = f" (and {others} more of this job's cells)" if others else ""
+            yield f"Failed: {first.cell}{more}: {first.detail}\n  Log: {log}"

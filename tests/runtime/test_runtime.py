@@ -1,0 +1,32 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from occamlab.runtime.threads import run_pieces
+
+HEADER = "from occamlab.runtime.compilation import compiler\nkernel = compiler('kernels')\n"
+
+
+def test_an_edit_to_a_callee_in_another_file_is_not_served_from_the_cache(tmp_path):
+    package = tmp_path / "kernels"
+    package.mkdir()
+    caller = "from kernels.callee import inner\n@kernel\ndef outer(): return inner()"
+    (package / "__init__.py").write_text(HEADER + caller)
+    program = "from kernels import outer; print(outer(), sum(outer.stats.cache_hits.values()))"
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    outputs = []
+    for value in (1, 1, 22):
+        (package / "callee.py").write_text(HEADER + f"@kernel\ndef inner(): return {value}")
+        command = [sys.executable, "-c", program]
+        outputs.append(subprocess.check_output(command, cwd=tmp_path, env=environment).split())
+    assert outputs == [[b"1", b"0"], [b"1", b"1"], [b"22", b"0"]]
+
+
+@pytest.mark.parametrize("n_jobs", [None, 2, -1])
+def test_pieces_come_back_in_order_with_progress_on_request(n_jobs, capsys):
+    assert run_pieces(abs, range(-5, 0), n_jobs=n_jobs) == [5, 4, 3, 2, 1]
+    assert not capsys.readouterr().err
+    run_pieces(abs, range(5), n_jobs=n_jobs, label="sums")
+    assert "sums: 100%" in capsys.readouterr().err

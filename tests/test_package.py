@@ -1,0 +1,49 @@
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from occamlab.cli import TEMPLATE_PARTS, main
+from tests.conftest import ROOT
+
+PAGES = [
+    page
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if "```python" in page.read_text(encoding="utf-8")
+]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_in_the_docs_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    namespace = {}
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+    assert blocks
+    for block in blocks:
+        exec(compile(block, page.name, "exec"), namespace)
+
+
+def test_the_library_loads_none_of_the_workflows_packages():
+    program = "import sys; from occamlab import *; DROP3, GMDLClassifier; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert "numba" in loaded
+    assert not loaded & {"snakemake", "openml", "matplotlib", "imblearn"}
+    assert not loaded & {"occamlab.datasets", "occamlab.experiments", "occamlab.analysis"}
+
+
+def test_init_lays_out_the_workflow_and_replaces_nothing(tmp_path, capsys):
+    main(["init", str(tmp_path / "lab")])
+    config = tmp_path / "lab/config/config.yaml"
+    assert config.read_bytes() == (ROOT / "config/config.yaml").read_bytes()
+    config.write_text("mine")
+    with pytest.raises(SystemExit):
+        main(["init", str(tmp_path / "lab")])
+    assert "already has Snakefile, config" in capsys.readouterr().err
+    assert config.read_text() == "mine"
+
+
+def test_the_wheel_carries_what_init_lays_out():
+    build = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    assert set(build["targets"]["wheel"]["force-include"]) == set(TEMPLATE_PARTS)

@@ -1,0 +1,19 @@
+"""The run's last lines."""
+
+from occamlab.planning.retries import reopen_failed, reopen_unavailable
+
+
+def report_and_reopen_gaps():
+    logs = {records_path(job): f"{LOGS}/runs/{job_name(job)}.log" for job in PLAN.jobs}
+    statuses = map(status_path, PLAN.datasets)
+    for message in (*reopen_unavailable(statuses), *reopen_failed(logs)):
+        logger.warning(message)
+
+
+onsuccess:
+    logger.info(f"Tables and the report are in {RESULTS}, figures in {FIGURES}.")
+    report_and_reopen_gaps()
+
+
+onerror:
+    report_and_reopen_gaps()

@@ -1,0 +1,46 @@
+"""One checked table for each dataset, and a status that says where it came from."""
+
+from occamlab.planning import resources as needs
+
+DATASETS = {file_name(name): name for name in PLAN.datasets}
+# These keys choose experiments; the table does not depend on them.
+NOT_ABOUT_READING = {"studies", "distances", "folds", "repeats", "generated", "small"}
+
+
+def dataset_entry(wildcards):
+    return PLAN.datasets[DATASETS[wildcards.dataset]]
+
+
+def own_file(wildcards):
+    entry = dataset_entry(wildcards)
+    return [str(Path(entry["path"]).expanduser())] if "path" in entry else []
+
+
+rule fetch:
+    """Where the data comes from is no param: the table is the same, so a change reruns nothing."""
+    input:
+        own_file,
+    output:
+        table=TABLE,
+        status=STATUS,
+    log:
+        LOGS + "/datasets/{dataset}.log",
+    priority: 100  # A fault in a user's file shows before the long jobs start.
+    localrule: True  # Compute nodes often have no network.
+    conda:
+        "occamlab"
+    resources:
+        mem_mb=lambda wildcards: needs.megabytes(dataset_entry(wildcards)),
+        runtime=lambda wildcards: needs.reading_minutes(dataset_entry(wildcards)),
+    params:
+        name=lambda wildcards: DATASETS[wildcards.dataset],
+        entry=lambda wildcards: {
+            key: value
+            for key, value in dataset_entry(wildcards).items()
+            if key not in NOT_ABOUT_READING
+        },
+        code=lambda wildcards: code_digest(
+            f"occamlab.datasets.{'own' if dataset_entry(wildcards)['own'] else 'fetch'}"
+        ),
+    script:
+        "../scripts/fetch.py"

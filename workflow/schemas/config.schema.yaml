@@ -1,0 +1,145 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The merged config. config/README.md explains each key.
+type: object
+additionalProperties: false
+properties:
+  datasets: &selection
+    type: [string, array]
+    items: { type: string }
+    minItems: 1
+  protocols: *selection
+  methods: *selection
+  distances:
+    if: { type: array }
+    then: &distances
+      type: array
+      items: { enum: [euclidean, adaptive, hvdm] }
+      minItems: 1
+      uniqueItems: true
+    else: { enum: [all, euclidean, adaptive, hvdm] }
+  folds: { type: [integer, "null"], minimum: 2 }
+  repeats: { type: [integer, "null"], minimum: 1 }
+  seed: { type: integer, minimum: 0, maximum: 4000000000 }
+  reseeds: { type: integer, minimum: 0, maximum: 1000 }
+  subset_rows: { type: [integer, "null"], minimum: 20 }
+  time_budget_hours: { type: number, exclusiveMinimum: 0 }
+
+  outdir: { type: string, minLength: 1, pattern: "^[^{}]*$" }
+  cache_dir: { type: string, minLength: 1 }
+  mirror: { type: [string, "null"] }
+  sources:
+    type: array
+    items: { enum: [mirror, bundled, openml, uci] }
+    uniqueItems: true
+  openml_server: &address { type: string, pattern: "^https?://" }
+  uci_server: *address
+  timeout_seconds: { type: number, exclusiveMinimum: 0 }
+  require_all: { type: boolean }
+
+  catalog: { type: object } # See datasets.schema.yaml.
+  own_datasets:
+    type: object
+    propertyNames: &name { type: string, minLength: 1 }
+    additionalProperties: { $ref: own_dataset.schema.yaml }
+
+  paper_methods: &methods_by_experiment
+    type: object
+    additionalProperties: false
+    properties:
+      reduction:
+        type: object
+        propertyNames: *name
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          required: [class]
+          properties: &of_any_method
+            class: { type: string, pattern: "^\\w+(\\.\\w+)+$" }
+            parameters: { type: object }
+            protocols: &names { type: array, items: { type: string } }
+            batch: { type: string }
+      offline:
+        type: object
+        propertyNames: *name
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          required: [class]
+          properties:
+            <<: *of_any_method
+            keeps_gaps: { type: boolean }
+            grid:
+              type: object
+              additionalProperties: { type: array, minItems: 1 }
+            sweep:
+              type: object
+              additionalProperties: false
+              required: [parameter, by]
+              properties:
+                parameter: { type: string }
+                by: { enum: [rereading, first_trees, nearest_neighbors] }
+      incremental:
+        type: object
+        propertyNames: *name
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          required: [class]
+          properties:
+            <<: *of_any_method
+            keeps_gaps: { type: boolean }
+            takes_gmdl_settings: { type: boolean }
+  own_methods: *methods_by_experiment
+
+  protocol_roles:
+    type: object
+    additionalProperties: false
+    properties:
+      replication: { type: string }
+      fair: { type: string }
+      noise: { type: string }
+  protocol_settings:
+    type: object
+    propertyNames: *name
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      if: { not: { required: [based_on] } }
+      then:
+        required:
+          - studies
+          - distances
+          - reduction_folds
+          - repeats
+          - scale_columns
+          - label_noise
+          - leak_label_on
+          - unfinished_scores_zero
+          - offline_folds
+          - shuffle_folds
+          - select_parameters
+          - gmdl_queues_every_row_on
+          - gmdl_warm_up_loses_labels
+          - gmdl_warm_up_moves_weights
+          - gmdl_min_weight
+          - warm_up_scale
+          - table_cell
+      properties:
+        based_on: { type: string }
+        studies: { type: array, items: { enum: [reduction, gmdl] } }
+        distances: *distances
+        reduction_folds: { type: integer, minimum: 2 }
+        repeats: { type: integer, minimum: 1 }
+        scale_columns: { enum: [always, beside_nominal, never] }
+        label_noise: { type: number, minimum: 0, exclusiveMaximum: 1 }
+        leak_label_on: *names
+        unfinished_scores_zero: { type: boolean }
+        offline_folds: { type: integer, minimum: 2 }
+        shuffle_folds: { type: boolean }
+        select_parameters: { type: boolean }
+        gmdl_queues_every_row_on: *names
+        gmdl_warm_up_loses_labels: { type: boolean }
+        gmdl_warm_up_moves_weights: { type: boolean }
+        gmdl_min_weight: { type: [number, "null"], exclusiveMinimum: 0, exclusiveMaximum: 1 }
+        warm_up_scale: { enum: [own, whole_dataset] }
+        table_cell: { enum: [best_scaling, each_scaling] }
