@@ -16,8 +16,8 @@ def own_file(wildcards):
     return [str(Path(entry["path"]).expanduser())] if "path" in entry else []
 
 
+# Where the data comes from is no param: the table is the same, so a change reruns nothing.
 rule fetch:
-    """Where the data comes from is no param: the table is the same, so a change reruns nothing."""
     input:
         own_file,
     output:
