@@ -1,0 +1,1 @@
+"""From records to scores, tables, significance tests, verdicts, figures and the report."""
