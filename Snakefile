@@ -1,4 +1,4 @@
-"""Replicates two studies: instance reduction, and the GMDL classifier. See README.md."""
+# Replicates two studies: instance reduction, and the GMDL classifier. See README.md.
 
 
 configfile: "config/config.yaml"

@@ -1,4 +1,4 @@
-"""The run's last lines."""
+# The run's last lines.
 
 from occamlab.planning.retries import reopen_failed, reopen_unavailable
 

@@ -1,4 +1,4 @@
-"""One checked table for each dataset, and a status that says where it came from."""
+# One checked table for each dataset, and a status that says where it came from.
 
 from occamlab.planning import resources as needs
 
@@ -28,7 +28,7 @@ rule fetch:
     priority: 100  # A fault in a user's file shows before the long jobs start.
     localrule: True  # Compute nodes often have no network.
     conda:
-        "occamlab"
+        "../envs/occamlab.yaml"
     resources:
         mem_mb=lambda wildcards: needs.megabytes(dataset_entry(wildcards)),
         runtime=lambda wildcards: needs.reading_minutes(dataset_entry(wildcards)),

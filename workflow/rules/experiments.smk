@@ -1,4 +1,4 @@
-"""The runs: some methods on one dataset under one protocol, with their records."""
+# The runs: some methods on one dataset under one protocol, with their records.
 
 import math
 
@@ -35,7 +35,7 @@ rule compile:
         LOGS + "/runs/{study}.compiled.log",
     priority: 50
     conda:
-        "occamlab"
+        "../envs/occamlab.yaml"
     resources:
         mem_mb=needs.BASE_MEGABYTES,
         runtime=needs.SHORT_MINUTES,
@@ -63,7 +63,7 @@ rule experiment:
     group:
         lambda wildcards: "short" if planned_dataset(wildcards)["small"] else None
     conda:
-        "occamlab"
+        "../envs/occamlab.yaml"
     threads: lambda wildcards: needs.threads(planned(wildcards), planned_dataset(wildcards))
     resources:
         mem_mb=lambda wildcards: needs.megabytes(planned_dataset(wildcards)),

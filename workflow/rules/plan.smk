@@ -1,4 +1,4 @@
-"""Checks the config, plans the jobs and says where their files go."""
+# Checks the config, plans the jobs and says where their files go.
 
 import sys
 from pathlib import Path
@@ -23,7 +23,9 @@ try:
 except WorkflowError as error:
     # Snakemake's own message prints the whole schema and the whole config.
     fault = error.__context__
-    raise WorkflowError(f"In {fault.json_path.replace('$', 'config', 1)}: {fault.message}") from None
+    raise WorkflowError(
+        f"In {fault.json_path.replace('$', 'config', 1)}: {fault.message}"
+    ) from None
 except ConfigError as error:
     raise WorkflowError(str(error)) from None
 
