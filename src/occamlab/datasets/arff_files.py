@@ -15,7 +15,7 @@ _TYPED_ATTRIBUTE = re.compile(
 )
 
 
-def read_arff(path: Path, encoding: str = "utf-8-sig") -> tuple[pd.DataFrame, list[bool]]:
+def read_arff(path: Path, encoding: str = "utf-8-sig") -> tuple[pd.DataFrame, dict[str, bool]]:
     """Every cell as text or a gap, and whether the header declares each column numeric."""
     numeric: list[bool] = []
     with path.open(encoding=encoding) as file:
@@ -24,7 +24,7 @@ def read_arff(path: Path, encoding: str = "utf-8-sig") -> tuple[pd.DataFrame, li
         pieces = [pd.DataFrame(columns=names, dtype=str)]
         while rows := list(islice(content["data"], _ROWS_AT_ONCE)):
             pieces.append(pd.DataFrame(rows, columns=names, dtype=str))
-    return pd.concat(pieces, ignore_index=True), numeric
+    return pd.concat(pieces, ignore_index=True), dict(zip(names, numeric, strict=True))
 
 
 def _declared_as_text(lines: Iterable[str], numeric: list[bool]) -> Iterator[str]:

@@ -25,7 +25,7 @@ class OpenMLCopy(NamedTuple):
     """A dataset's cells, and what OpenML says of its columns."""
 
     cells: pd.DataFrame
-    numeric: list[bool]
+    numeric: dict[str, bool]
     target: str | None
     not_features: list[str]
 

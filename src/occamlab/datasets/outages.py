@@ -24,6 +24,8 @@ def forget_outages(cache_dir: str | Path) -> None:
 
 def require_answer(source: str, sources: Sources) -> None:
     """Raise `SourceError` unless the server of ``source`` answers, with any reply."""
+    if source not in sources.servers:
+        raise SourceError("not listed under `sources`")
     server = sources.servers[source]
     if not _marked(server, sources):
         # Threads, because the timeout of a request does not cover looking up the host's name.

@@ -38,10 +38,10 @@ class Table:
         for column in (*(column for _, column in self.features.items()), self.labels):
             if column.dtype == "category":
                 digest.update(json.dumps(list(column.cat.categories)).encode())
-                digest.update(column.cat.codes.to_numpy("<i4"))
+                digest.update(column.cat.codes.to_numpy("<i4").data)
             else:
                 # NaN and zero each have more than one bit pattern.
-                digest.update(np.where(column.isna(), np.nan, column + 0.0).astype("<f8"))
+                digest.update(np.where(column.isna(), np.nan, column + 0.0).astype("<f8").data)
         return digest.hexdigest()[:16]
 
     def status(

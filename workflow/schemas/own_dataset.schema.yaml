@@ -1,0 +1,35 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: One entry of own_datasets. See docs/own-data.md.
+type: object
+additionalProperties: false
+oneOf:
+  - required: [path]
+  - required: [openml]
+dependentRequired:
+  path: [label]
+properties:
+  path: {type: string, minLength: 1, description: "A CSV, TSV, ARFF, Parquet or Excel file."}
+  openml: {type: integer, minimum: 1, description: The id of a dataset on OpenML.}
+  label:
+    type: [string, integer]
+    description: The column of classes. For OpenML, its default target if absent.
+  nominal: &texts
+    type: array
+    items: {type: [string, number]}
+    description: Columns of categories that are written as numbers.
+  ignore: {<<: *texts, description: Columns to leave out.}
+  missing: {<<: *texts, description: Further values that mark a gap.}
+  not_missing: {<<: *texts, description: "Usual gap markers, such as NA, that are real values here."}
+  encoding: {type: string, description: Of a text file. UTF-8 if absent.}
+  delimiter: {type: string, minLength: 1, maxLength: 1, description: Found from the header if absent.}
+  decimal: {enum: [".", ","], description: Found from the numbers if absent.}
+  sheet: {type: [string, integer], description: The name of a workbook's sheet.}
+  studies: {type: array, minItems: 1, uniqueItems: true, items: {enum: [reduction, gmdl]}}
+  distances:
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: {enum: [euclidean, adaptive, hvdm]}
+  folds: {type: integer, minimum: 2}
+  repeats: {type: integer, minimum: 1}
+  generated: {type: boolean, description: Labels the data as generated wherever it appears.}
