@@ -1,25 +1,15 @@
-import os
-import signal
-import time
+import sys
 
 import pytest
 
 from occamlab.experiments.budget import run_within_budget
-from occamlab.experiments.records import Cell, Part, read_records, write_records
-
-PARTS = [Part([[1, 0], [0, 1]], 0.5, parameters={"C": 1})]
-BEHAVIOURS = {
-    "fine": lambda: PARTS,
-    "endless": lambda: time.sleep(600),
-    "raises": lambda: 1 / 0,
-    "killed": lambda: os.kill(os.getpid(), signal.SIGKILL),
-    "exits": lambda: os._exit(3),
-}
+from occamlab.experiments.records import Cell, read_records, write_records
+from tests.experiments.misbehaving import PARTS, prepare
 
 
 def test_a_cell_that_overruns_raises_or_dies_costs_no_other(tmp_path):
     cells = [Cell("d", name) for name in ("fine", "endless", "raises", "killed", "exits", "fine")]
-    records = run_within_budget(lambda: lambda cell: BEHAVIOURS[cell.method](), cells, 1.8)
+    records = run_within_budget(prepare, cells, 1.8)
     assert [record.cell for record in records] == cells
     assert [(record.status, record.detail) for record in records] == [
         ("ok", ""),
@@ -36,4 +26,4 @@ def test_a_cell_that_overruns_raises_or_dies_costs_no_other(tmp_path):
 
 def test_a_fault_before_the_first_cell_fails_the_job():
     with pytest.raises(RuntimeError, match="could not start"):
-        run_within_budget(lambda: 1 / 0, [Cell("d", "fine")], 60)
+        run_within_budget(sys.exit, [Cell("d", "fine")], 60)

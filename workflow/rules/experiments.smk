@@ -2,7 +2,12 @@
 
 import math
 
+from occamlab.experiments.budget import share_imports
+from occamlab.experiments.records import write_records
+from occamlab.experiments.tasks import run_task
 from occamlab.planning import resources as needs
+
+share_imports("snakemake.cli")  # A child imports its parent's main module too.
 
 JOBS = {job_name(job): job for job in PLAN.jobs}
 COMPILED_EXPERIMENT = {"reduction": "reduction", "gmdl": "incremental"}
@@ -48,6 +53,7 @@ rule compile:
         "../scripts/compile.py"
 
 
+# No script: starting Python would cost more than most jobs do. The work happens in a child process.
 rule experiment:
     input:
         table=TABLE,
@@ -62,8 +68,6 @@ rule experiment:
     priority: lambda wildcards: math.log10(1 + needs.values(planned_dataset(wildcards)))
     group:
         lambda wildcards: "short" if planned_dataset(wildcards)["small"] else None
-    conda:
-        "../envs/occamlab.yaml"
     threads: lambda wildcards: needs.threads(planned(wildcards), planned_dataset(wildcards))
     resources:
         mem_mb=lambda wildcards: needs.megabytes(planned_dataset(wildcards)),
@@ -75,5 +79,7 @@ rule experiment:
         code=lambda wildcards: methods_digest(
             wildcards.experiment, planned(wildcards).task["methods"].values()
         ),
-    script:
-        "../scripts/experiment.py"
+    run:
+        write_records(
+            run_task(params.task, input.status, input.table, log[0], threads), output[0]
+        )

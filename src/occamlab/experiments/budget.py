@@ -1,7 +1,9 @@
 """Running cells in a child process, so that one that overruns or crashes ends alone."""
 
 import multiprocessing
+import os
 import signal
+import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
@@ -11,6 +13,12 @@ from occamlab.experiments.records import Cell, Part, Record
 Runner = Callable[[Cell], list[Part]]
 
 LONGEST_WAIT_SECONDS = 2_000_000  # 23 days: the most that poll() takes
+SLOW_IMPORTS = ("numba", "pyarrow.parquet", "sklearn.ensemble", "sklearn.neural_network")
+
+
+def share_imports(*others: str) -> None:
+    """Have the server that forks the children import what they all need, once."""
+    multiprocessing.set_forkserver_preload([*SLOW_IMPORTS, *others])
 
 
 def run_within_budget(
@@ -27,16 +35,16 @@ def _run_in_one_child(
     prepare: Callable[[], Runner], cells: Sequence[Cell], seconds: float
 ) -> Iterator[Record]:
     """Yield records up to and including the first cell that costs the child its life."""
-    context = multiprocessing.get_context("fork")
+    context = multiprocessing.get_context("forkserver")
     receiver, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_serve, args=(prepare, cells, receiver, sender))
+    child = context.Process(target=_serve, args=(prepare, cells, sender))
     child.start()
     sender.close()
     try:
         try:
             receiver.recv()
         except EOFError:
-            raise RuntimeError("The experiment could not start; see the error above.") from None
+            raise RuntimeError("The experiment could not start; see its log.") from None
         for cell in cells:
             if not receiver.poll(min(seconds, LONGEST_WAIT_SECONDS)):
                 yield Record(cell, "unfinished", detail=f"did not finish in {seconds / 3600:g} h")
@@ -52,10 +60,8 @@ def _run_in_one_child(
         child.join()
 
 
-def _serve(
-    prepare: Callable[[], Runner], cells: Sequence[Cell], receiver: Connection, sender: Connection
-) -> None:
-    receiver.close()  # or a child whose parent was killed would never notice
+def _serve(prepare: Callable[[], Runner], cells: Sequence[Cell], sender: Connection) -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     run = prepare()
     sender.send("ready")
     for cell in cells:
@@ -65,6 +71,13 @@ def _serve(
             traceback.print_exc()
             record = Record(cell, "failed", detail=f"{type(error).__name__}: {error}")
         sender.send(record)
+
+
+def _exit_with_parent() -> None:
+    """A run that is killed must not leave a long cell running."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _cause_of_death(exit_code: int) -> str:

@@ -1,7 +1,6 @@
 """Tables as the arrays that the experiments take."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,7 @@ class Arrays:
 
 
 def load_arrays(
-    path: Path, *, nominal_as_codes: bool, leak_label: bool, subset_rows: int | None
+    path: str, *, nominal_as_codes: bool, leak_label: bool, subset_rows: int | None
 ) -> Arrays:
     table = read_table(path)
     if subset_rows:

@@ -7,20 +7,25 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from occamlab.datasets.status import Status
+from threadpoolctl import threadpool_limits
+
+from occamlab.datasets.status import read_status
 from occamlab.experiments.budget import Runner, run_within_budget
 from occamlab.experiments.methods import Method
 from occamlab.experiments.records import Cell, Part, Record
 from occamlab.planning.selection import Entry
 from occamlab.planning.settings import LONG_TABLE_ROWS, SETTINGS
+from occamlab.runtime.logs import log_to
 
 SCENARIOS = ("immediate", "limited", "delayed")
 SCALINGS = ("raw", "standardised")
 
 
-def run_task(task: Entry, status: Status, table_path: Path, threads: int = 1) -> list[Record]:
+def run_task(task: Entry, status: str, table: str, log: str, threads: int) -> list[Record]:
     """One record for each cell of the task, whatever becomes of the cell."""
-    is_long = (status.rows or 0) > LONG_TABLE_ROWS
+    dataset = read_status(status)
+    Path(log).write_text("")
+    is_long = (dataset.rows or 0) > LONG_TABLE_ROWS
     settings = {
         name: SETTINGS[task["experiment"]](
             **entry["settings"] | (entry.get("long_table_settings", {}) if is_long else {})
@@ -28,9 +33,9 @@ def run_task(task: Entry, status: Status, table_path: Path, threads: int = 1) ->
         for name, entry in task["methods"].items()
     }
     cells = list(_cells(task, settings))
-    if not status.available:
-        return [Record(cell, "unavailable", detail="; ".join(status.problems)) for cell in cells]
-    prepare = partial(_prepare, task, settings, table_path, threads)
+    if not dataset.available:
+        return [Record(cell, "unavailable", detail="; ".join(dataset.problems)) for cell in cells]
+    prepare = partial(_prepare, task, settings, table, log, threads)
     return run_within_budget(prepare, cells, task["budget_seconds"])
 
 
@@ -46,16 +51,18 @@ def _cells(task: Entry, settings: dict[str, Any]) -> Iterator[Cell]:
                 yield cell(scenario=scenario, scaling=scaling)
 
 
-def _prepare(task: Entry, settings: dict[str, Any], table_path: Path, threads: int) -> Runner:
+def _prepare(task: Entry, settings: dict[str, Any], table: str, log: str, threads: int) -> Runner:
+    log_to(log)
     from occamlab.experiments.encoding import Arrays, load_arrays
 
     experiment = task["experiment"]
     run_experiment = getattr(import_module(f"{__package__}.{experiment}"), f"run_{experiment}")
+    threadpool_limits(threads)
 
     @cache
     def arrays(leak_label: bool) -> Arrays:
         return load_arrays(
-            table_path,
+            table,
             nominal_as_codes=experiment == "reduction",
             leak_label=leak_label,
             subset_rows=task["subset_rows"],
