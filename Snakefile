@@ -11,7 +11,7 @@ include: "workflow/rules/plan.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiments.smk"
 include: "workflow/rules/analysis.smk"
-include: "workflow/rules/closing.smk"
+include: "workflow/rules/hooks.smk"
 
 
 rule all:

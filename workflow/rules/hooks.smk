@@ -1,6 +1,7 @@
-# The run's last lines.
+# What happens as a run starts, and its last lines.
 
 from occamlab.planning.retries import reopen_failed, reopen_unavailable
+from occamlab.runtime.locks import lock_until_exit
 
 
 def report_and_reopen_gaps():
@@ -8,6 +9,11 @@ def report_and_reopen_gaps():
     statuses = map(status_path, PLAN.datasets)
     for message in (*reopen_unavailable(statuses), *reopen_failed(logs)):
         logger.warning(message)
+
+
+onstart:
+    if not workflow.execution_settings.lock:
+        lock_until_exit(RESULTS)
 
 
 onsuccess:
