@@ -81,5 +81,6 @@ rule experiment:
         ),
     run:
         write_records(
-            run_task(params.task, input.status, input.table, log[0], threads), output[0]
+            run_task(params.task, input.status, input.table, log[0], threads),
+            output[0],
         )

@@ -1,0 +1,15 @@
+# snakemake --cores all --configfile examples/own-methods.yaml --config datasets=[iris,wine]
+own_methods:
+  reduction:
+    Mine:
+      class: examples.own_reducer.CLASSNAME
+    TomekLinks:
+      class: imblearn.under_sampling.TomekLinks
+      parameters: { sampling_strategy: all }
+  offline:
+    TrimmedCentroids:
+      class: examples.own_classifiers.TrimmedCentroids
+      grid: { trim: [0, 0.1, 0.25] }
+  incremental:
+    RunningMeans:
+      class: examples.own_classifiers.RunningMeans
