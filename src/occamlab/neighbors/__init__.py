@@ -1,0 +1,1 @@
+"""Distances over mixed columns with gaps, exact nearest-neighbour search, and the vote."""

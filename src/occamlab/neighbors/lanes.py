@@ -1,0 +1,131 @@
+"""A numba type for 32 float32 values that are worked on at once.
+
+numba's own vectoriser keeps running sums in memory and gives up on short loops. With this type
+they stay in registers, on any processor that LLVM knows. ``+``, ``-`` and ``*`` work lane by
+lane; ``<=`` and ``!=`` give an integer with one bit a lane.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 32
+
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_INTEGER = ir.IntType(64)
+
+
+class _LanesType(types.Type):
+    pass
+
+
+@register_model(_LanesType)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+_lanes = _LanesType("Lanes")
+_row = types.Array(types.float32, 1, "C", readonly=True)
+
+
+def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Turn a function that emits LLVM code into one that compiled code can call."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            values = [
+                context.make_array(_row)(context, builder, value).data if kind == _row else value
+                for kind, value in zip(signature.args, arguments, strict=True)
+            ]
+            return emit(builder, *values)
+
+        if len(signature.args) == 1:
+            return intrinsic(lambda typing, a: (signature, generate))
+        return intrinsic(lambda typing, a, b: (signature, generate))
+
+    return define
+
+
+@_instruction(_lanes(_row))
+def load(builder: Any, row: Any) -> Any:
+    return builder.load(builder.bitcast(row, _VECTOR.as_pointer()), align=4)
+
+
+@_instruction(types.none(_row, _lanes))
+def store(builder: Any, row: Any, values: Any) -> Any:
+    builder.store(values, builder.bitcast(row, _VECTOR.as_pointer()), align=4)
+    return cgutils.voidptr_t(None)
+
+
+@_instruction(_lanes(types.float32))
+def repeat(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_VECTOR(ir.Undefined), value, _INTEGER(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+@_instruction(_lanes(_lanes, _lanes))
+def smaller(builder: Any, a: Any, b: Any) -> Any:
+    """The smaller in each lane; ``b`` where either is NaN."""
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+
+
+@_instruction(_lanes(_lanes, _lanes))
+def larger(builder: Any, a: Any, b: Any) -> Any:
+    """The larger in each lane; ``b`` where either is NaN."""
+    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@_instruction(types.float32(_lanes, types.int64))
+def lowest(builder: Any, values: Any, chosen: Any) -> Any:
+    """The lowest number in the lanes whose bit is set; infinity if there is none."""
+    return _reduce(builder, "fmin", values, chosen, float("inf"))
+
+
+@_instruction(types.float32(_lanes, types.int64))
+def highest(builder: Any, values: Any, chosen: Any) -> Any:
+    """The highest number in the lanes whose bit is set; minus infinity if there is none."""
+    return _reduce(builder, "fmax", values, chosen, float("-inf"))
+
+
+@_instruction(types.int64(types.int64))
+def first_bit(builder: Any, bits: Any) -> Any:
+    return builder.cttz(bits, cgutils.false_bit)
+
+
+def _reduce(builder: Any, name: str, values: Any, chosen: Any, neutral: float) -> Any:
+    flags = builder.bitcast(
+        builder.trunc(chosen, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)
+    )
+    numbers = builder.and_(flags, builder.fcmp_ordered("ord", values, values))
+    function = cgutils.get_or_insert_function(
+        builder.module,
+        ir.FunctionType(ir.FloatType(), [_VECTOR]),
+        f"llvm.vector.reduce.{name}.v{LANES}f32",
+    )
+    filled = builder.select(numbers, values, _VECTOR([neutral] * LANES))
+    return builder.call(function, [filled], fastmath=("nnan",))
+
+
+def _bits(builder: Any, comparison: str, a: Any, b: Any) -> Any:
+    flags = builder.fcmp_ordered(comparison, a, b)
+    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), _INTEGER)
+
+
+def _define_operator(symbol: Any, result: Any, emit: Callable[..., Any]) -> None:
+    type_callable(symbol)(lambda _: lambda a, b: result if a == b == _lanes else None)
+    lower_builtin(symbol, _LanesType, _LanesType)(
+        lambda context, builder, signature, arguments: emit(builder, *arguments)
+    )
+
+
+_define_operator(operator.add, _lanes, ir.IRBuilder.fadd)
+_define_operator(operator.sub, _lanes, ir.IRBuilder.fsub)
+_define_operator(operator.mul, _lanes, ir.IRBuilder.fmul)
+_define_operator(operator.le, types.int64, lambda builder, a, b: _bits(builder, "<=", a, b))
+_define_operator(operator.ne, types.int64, lambda builder, a, b: _bits(builder, "!=", a, b))

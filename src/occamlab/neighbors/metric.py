@@ -1,0 +1,88 @@
+"""The exact distance between two encoded rows, and the statistics that it needs."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from occamlab.neighbors.compiled import step
+from occamlab.neighbors.encoding import Encoding
+
+#: Differences up to 2 to this power can be squared and summed without overflow.
+SAFE_EXPONENT = 480
+TINY = np.finfo(np.float64).tiny
+
+
+class Metric(NamedTuple):
+    """What each column adds to a squared length."""
+
+    nominal: np.ndarray
+    #: A numeric difference is divided by its column's unit.
+    unit: np.ndarray
+    #: Added when either value is missing; without class shares, also for unequal nominal values.
+    gap_cost: np.ndarray
+    #: P(class | value), a row for each code. It has no columns unless the metric is HVDM.
+    class_shares: np.ndarray
+    #: The length that stands for a distance of 1: a power of two that keeps squares in range.
+    one: float
+
+
+@step
+def length(metric: Metric, a: np.ndarray, b: np.ndarray) -> float:
+    """The root of the sum over columns. Divided by the stored row's radius, it is the distance."""
+    total = 0.0
+    for column in range(len(a)):
+        difference = a[column] - b[column]
+        if math.isnan(difference):
+            total += metric.gap_cost[column]
+        elif not metric.nominal[column]:
+            difference /= metric.unit[column]
+            total += difference * difference
+        elif metric.class_shares.shape[1]:
+            total += _value_difference(metric.class_shares, int(a[column]), int(b[column]))
+        else:
+            total += metric.gap_cost[column] * (difference != 0)
+    return math.sqrt(total)
+
+
+@step
+def _value_difference(class_shares: np.ndarray, a: int, b: int) -> float:
+    total = 0.0
+    for label in range(class_shares.shape[1]):
+        difference = class_shares[a, label] - class_shares[b, label]
+        total += difference * difference
+    return total
+
+
+def fit_euclidean(encoding: Encoding, rows: np.ndarray, *, scale: bool) -> Metric:
+    nominal = encoding.nominal
+    ranges = np.where(nominal, 1.0, np.fmax.reduce(rows) - np.fmin.reduce(rows))
+    if scale:
+        unit, one = ranges, 1.0
+    else:
+        exponent = math.frexp(max(ranges.max(initial=0), TINY))[1]
+        one = 2.0 ** (min(max(exponent, 1), SAFE_EXPONENT) - exponent)
+        unit = np.full(len(ranges), 1 / one)
+    return Metric(nominal, unit, (ranges / unit) ** 2, np.empty((encoding.n_codes, 0)), one)
+
+
+def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Metric:
+    nominal = encoding.nominal
+    unit = np.ones(len(nominal))
+    unit[~nominal] = np.maximum(4 * _deviations(rows.T[~nominal]), TINY)
+    shares = _class_shares(rows[:, nominal], labels, encoding.n_codes)
+    return Metric(nominal, unit, np.ones(len(nominal)), shares, 1.0)
+
+
+def _deviations(columns: np.ndarray) -> np.ndarray:
+    # Dividing by a power of two changes no digit, and keeps the squares in range.
+    _, exponents = np.frexp(np.fmax.reduce(np.abs(columns), axis=1))
+    return np.ldexp(np.nanstd(np.ldexp(columns, -exponents[:, None]), axis=1), exponents)
+
+
+def _class_shares(codes: np.ndarray, labels: np.ndarray, n_codes: int) -> np.ndarray:
+    """Gaps and unknown values are not counted, so the latter have a share of 0 in every class."""
+    n_classes = labels.max() + 1
+    cells = (codes * n_classes + labels[:, None])[codes > 0].astype(np.intp)
+    counts = np.bincount(cells, minlength=n_codes * n_classes).reshape(n_codes, n_classes)
+    return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)

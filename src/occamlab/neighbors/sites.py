@@ -1,0 +1,138 @@
+"""Rows grouped into sites, and which of them are members of the searched subset.
+
+A *site* is a distinct pair of values and label. Its rows are equally far from everything, so
+duplicates cost one distance, one query and one neighbour list between them.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from occamlab.neighbors.compiled import kernel, step
+from occamlab.neighbors.lanes import first_bit
+
+#: No row, site or class. A numpy integer, or numba would compile a version for this value.
+NONE = np.int64(-1)
+WORD = 64
+
+
+class Sites(NamedTuple):
+    """Each site has a run of *slots* that hold its rows, the latest first."""
+
+    values: np.ndarray
+    label: np.ndarray
+    radius: np.ndarray
+    #: Site s has the slots from start[s] up to start[s + 1].
+    start: np.ndarray
+    n_members: np.ndarray
+    row_in_slot: np.ndarray
+    #: One bit a slot, set for members.
+    member_bits: np.ndarray
+
+
+class Rows(NamedTuple):
+    """By position in the presentation order."""
+
+    label: np.ndarray
+    site: np.ndarray
+    slot: np.ndarray
+    is_member: np.ndarray
+
+
+def find_sites(values: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each site's first row, and each row's site."""
+    buckets = np.full(1 << (2 * len(labels)).bit_length(), NONE)
+    first_rows, site_of = np.empty((2, len(labels)), np.int64)
+    n_sites = _group(values.view(np.uint64), labels, buckets, first_rows, site_of)
+    return first_rows[:n_sites], site_of
+
+
+@kernel
+def _group(
+    bits: np.ndarray,
+    labels: np.ndarray,
+    buckets: np.ndarray,
+    first_rows: np.ndarray,
+    site_of: np.ndarray,
+) -> int:
+    """Number the distinct rows with an open-addressed hash table."""
+    n_sites = 0
+    for row in range(len(labels)):
+        digest = np.uint64(labels[row])
+        for column in range(bits.shape[1]):
+            digest = scramble(digest ^ bits[row, column])
+        bucket = np.int64(digest) & (len(buckets) - 1)
+        while buckets[bucket] != NONE and not _same(bits, labels, row, buckets[bucket]):
+            bucket = (bucket + 1) & (len(buckets) - 1)
+        if buckets[bucket] == NONE:
+            buckets[bucket] = first_rows[n_sites] = row
+            site_of[row] = n_sites
+            n_sites += 1
+        else:
+            site_of[row] = site_of[buckets[bucket]]
+    return n_sites
+
+
+@step
+def _same(bits: np.ndarray, labels: np.ndarray, a: int, b: int) -> bool:
+    for column in range(bits.shape[1]):
+        if bits[a, column] != bits[b, column]:
+            return False
+    return labels[a] == labels[b]
+
+
+@step
+def scramble(bits: np.uint64) -> np.uint64:
+    """The output function of SplitMix64: each bit of the result depends on all the input."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+def lay_out(
+    values: np.ndarray, labels: np.ndarray, radii: np.ndarray, site_of: np.ndarray
+) -> tuple[Sites, Rows]:
+    """``values``, ``labels`` and ``radii`` are the sites'. No row is a member yet."""
+    n_rows = len(site_of)
+    start = np.zeros(len(labels) + 1, np.int64)
+    np.bincount(site_of).cumsum(out=start[1:])
+    sites = Sites(
+        values,
+        labels,
+        radii,
+        start,
+        n_members=np.zeros(len(labels), np.int64),
+        row_in_slot=np.empty(n_rows, np.int64),
+        member_bits=np.zeros(n_rows // WORD + 1, np.int64),
+    )
+    rows = Rows(labels[site_of], site_of, np.empty(n_rows, np.int64), np.zeros(n_rows, bool))
+    _assign_slots(site_of, start[1:].copy(), rows.slot, sites.row_in_slot)
+    return sites, rows
+
+
+@kernel
+def _assign_slots(
+    site_of: np.ndarray, ends: np.ndarray, slot_of: np.ndarray, row_in_slot: np.ndarray
+) -> None:
+    for row in range(len(site_of)):
+        ends[site_of[row]] -= 1
+        slot_of[row] = ends[site_of[row]]
+        row_in_slot[slot_of[row]] = row
+
+
+@step
+def toggle(sites: Sites, rows: Rows, row: int) -> None:
+    """Make a member of a row that is none, or the reverse."""
+    rows.is_member[row] = not rows.is_member[row]
+    sites.n_members[rows.site[row]] += 1 if rows.is_member[row] else -1
+    sites.member_bits[rows.slot[row] // WORD] ^= 1 << (rows.slot[row] % WORD)
+
+
+@step
+def member_slot(sites: Sites, slot: int) -> int:
+    """The first slot from this one on that holds a member. There must be one."""
+    while True:
+        bits = sites.member_bits[slot // WORD] >> (slot % WORD)
+        if bits:
+            return slot + first_bit(bits)
+        slot += WORD - slot % WORD

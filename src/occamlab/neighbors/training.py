@@ -1,0 +1,87 @@
+"""A training set with its fitted distance: where a user's table meets the compiled code."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from occamlab.neighbors.encoding import Encoding, fit_encoding
+from occamlab.neighbors.index import Index, build_index, with_radii
+from occamlab.neighbors.inputs import METRICS, Table, check_choice
+from occamlab.neighbors.metric import fit_euclidean, fit_hvdm
+from occamlab.neighbors.pace import Pace
+from occamlab.neighbors.queries import enemy_distances
+from occamlab.neighbors.sketch import fit_sketch
+
+#: HVDM learns nothing from a value seen once, or an id column would give the label away.
+FEWEST_FOR_CLASS_SHARES = 2
+
+
+@dataclass(frozen=True)
+class Training:
+    """Row i of ``index`` is row ``order[i]`` of the table."""
+
+    encoding: Encoding
+    index: Index
+    order: np.ndarray
+    is_adaptive: bool
+
+    def index_of(self, positions: np.ndarray) -> Index:
+        """An index of these rows of the table alone, under the same distance and order."""
+        index = self.index
+        rows = np.repeat(
+            np.arange(len(self.order)),
+            np.bincount(positions, minlength=len(self.order))[self.order],
+        )
+        sites = index.rows.site[rows]
+        return build_index(
+            index.metric,
+            index.sketch,
+            index.sites.values[sites],
+            index.sites.label[sites],
+            index.sites.radius[sites],
+        )
+
+    def index_of_new(self, table: Table, labels: np.ndarray, pace: Pace) -> Index:
+        """An index of other rows than the table's, under the same distance."""
+        index, values = self.index, self.encoding.rows(table)
+        radii = np.full(len(values), index.metric.one)
+        if self.is_adaptive:
+            euclidean = with_radii(index, np.full(len(index.sites.label), index.metric.one))
+            radii = _adaptive_radii(euclidean, values, labels, pace)
+        return build_index(index.metric, index.sketch, values, labels, radii)
+
+
+def fit_training(
+    table: Table,
+    labels: np.ndarray,
+    order: np.ndarray,
+    pace: Pace,
+    *,
+    metric: str,
+    categorical_features: Any,
+    scale: bool,
+) -> Training:
+    check_choice("metric", metric, METRICS)
+    check_choice("scale", scale, (True, False))
+    if metric == "hvdm":
+        encoding, values = fit_encoding(table, categorical_features, fewest=FEWEST_FOR_CLASS_SHARES)
+        fitted = fit_hvdm(encoding, values, labels)
+    else:
+        encoding, values = fit_encoding(table, categorical_features)
+        fitted = fit_euclidean(encoding, values, scale=scale)
+    sketch = fit_sketch(fitted, values)
+    radii = np.full(len(order), fitted.one)
+    index = build_index(fitted, sketch, values.take(order, axis=0), labels[order], radii)
+    if metric == "adaptive":
+        radii = _adaptive_radii(index, index.sites.values, index.sites.label, pace)
+        index = with_radii(index, radii)
+    return Training(encoding, index, order, metric == "adaptive")
+
+
+def _adaptive_radii(
+    euclidean: Index, values: np.ndarray, labels: np.ndarray, pace: Pace
+) -> np.ndarray:
+    """The length to the nearest enemy at a positive distance, or that of 1 if there is none."""
+    distances = enemy_distances(euclidean, values, labels, pace, beyond=0.0)
+    return np.where(np.isinf(distances), 1.0, distances) * euclidean.metric.one

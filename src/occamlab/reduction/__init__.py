@@ -1,0 +1,28 @@
+"""Thirteen ways to choose the training rows that a nearest-neighbour classifier keeps."""
+
+from occamlab.reduction.base import KeepAll, ReductionWarning
+from occamlab.reduction.classifier import ReducedKNNClassifier
+from occamlab.reduction.condensing import CNN, IB2, RNN
+from occamlab.reduction.drop import DROP1, DROP2, DROP3, DROP4, DROP5
+from occamlab.reduction.editing import ENN, RENN, AllKNN
+from occamlab.reduction.encoding_length import DEL
+from occamlab.reduction.ib3 import IB3
+
+__all__ = [
+    "CNN",
+    "DEL",
+    "DROP1",
+    "DROP2",
+    "DROP3",
+    "DROP4",
+    "DROP5",
+    "ENN",
+    "IB2",
+    "IB3",
+    "RENN",
+    "RNN",
+    "AllKNN",
+    "KeepAll",
+    "ReducedKNNClassifier",
+    "ReductionWarning",
+]

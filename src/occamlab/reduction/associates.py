@@ -1,0 +1,112 @@
+"""What the removal of one member would do to the votes of the rows that list it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from occamlab.neighbors.compiled import kernel, long_step, step
+from occamlab.neighbors.index import Index, toggle_member
+from occamlab.neighbors.sites import NONE
+from occamlab.reduction.lists import Lists, Scratch, is_correct, update_list
+
+
+class Associates(NamedTuple):
+    """For each member, a chain of the sites that have it in the needed part of their lists.
+
+    A site owns as many links as its list needs rows. When a member goes, each link in its chain
+    moves to the member that takes its place.
+    """
+
+    first_link: np.ndarray
+    next_link: np.ndarray
+
+
+class Shrinking(NamedTuple):
+    """All that a compiled pass over S works with."""
+
+    index: Index
+    lists: Lists
+    associates: Associates
+    scratch: Scratch
+    spared: np.ndarray
+
+
+class Effect(NamedTuple):
+    """What a removal would change."""
+
+    #: The change in the number of other members that are classified correctly, leave-one-out.
+    on_members: int
+    #: The same for the rows outside S.
+    on_outsiders: int
+    #: Whether some row would turn from right to wrong, if members vote for themselves too.
+    spoils_a_row: bool
+
+
+def link_associates(index: Index, lists: Lists, sites: np.ndarray) -> Associates:
+    """Chain these sites, whose lists must be up to date."""
+    associates = Associates(
+        np.full(len(index.rows.site), NONE), np.empty(len(lists.count) * lists.needed, np.int64)
+    )
+    _link_all(lists, associates, sites)
+    return associates
+
+
+@kernel
+def _link_all(lists: Lists, associates: Associates, sites: np.ndarray) -> None:
+    for site in sites:
+        for place in range(min(lists.needed, lists.count[site])):
+            _link(associates, lists.rows[site, place], site * lists.needed + place)
+
+
+@step
+def _link(associates: Associates, member: int, link: int) -> None:
+    associates.next_link[link] = associates.first_link[member]
+    associates.first_link[member] = link
+
+
+@long_step
+def effect_of_removal(state: Shrinking, member: int) -> Effect:
+    sites, lists = state.index.sites, state.lists
+    on_members, on_outsiders, spoils_a_row = 0, 0, False
+    link = state.associates.first_link[member]
+    while link != NONE:
+        site = link // lists.needed
+        # The site's rows all get the same vote, but for those that are in the list themselves.
+        change = _change(state, site, NONE, member)
+        spoils_a_row |= change < 0
+        on_outsiders += change * (sites.start[site + 1] - sites.start[site] - sites.n_members[site])
+        on_members += change * sites.n_members[site]
+        for place in range(min(lists.needed, lists.count[site])):
+            row = lists.rows[site, place]
+            if state.index.rows.site[row] == site:
+                on_members += _change(state, site, row, member) - change
+        link = state.associates.next_link[link]
+    return Effect(on_members, on_outsiders, spoils_a_row)
+
+
+@step
+def _change(state: Shrinking, site: int, own_row: int, member: int) -> int:
+    """1 if the vote would turn right without ``member``, -1 if it would turn wrong, else 0."""
+    without = is_correct(state.index, state.lists, state.scratch, site, own_row, member)
+    return int(without) - int(
+        is_correct(state.index, state.lists, state.scratch, site, own_row, NONE)
+    )
+
+
+@long_step
+def remove(state: Shrinking, member: int) -> bool:
+    """Remove a member and mend the lists that held it, unless it is the last."""
+    index, lists, associates = state.index, state.lists, state.associates
+    if index.size[0] == 1:
+        state.spared[0] = True
+        return False
+    toggle_member(index, member)
+    link = associates.first_link[member]
+    while link != NONE:
+        following = associates.next_link[link]
+        site = link // lists.needed
+        update_list(index, lists, state.scratch, site)
+        if lists.count[site] >= lists.needed:
+            _link(associates, lists.rows[site, lists.needed - 1], link)
+        link = following
+    return True

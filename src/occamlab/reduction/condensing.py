@@ -1,0 +1,105 @@
+"""IB2, CNN and RNN: keep the rows that the rows kept so far get wrong."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from occamlab.neighbors.compiled import kernel
+from occamlab.neighbors.index import Index, toggle_member
+from occamlab.neighbors.queries import Ranking, find_nearest, new_ranking
+from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.vote import vote
+from occamlab.neighbors.walk import Walk, new_walk
+from occamlab.reduction.associates import Shrinking, effect_of_removal, remove
+from occamlab.reduction.base import Reducer
+from occamlab.reduction.passes import Passes
+from occamlab.reduction.subset import Subset
+
+
+class IB2(Reducer):
+    """Instance-based learner 2 (Aha, Kibler and Albert 1991).
+
+    Starts with no rows, and in one scan adds each row that those kept so far misclassify.
+    """
+
+    def _reduce(self, subset: Subset) -> None:
+        _scan(subset, _start_empty(subset))
+
+
+class CNN(Reducer):
+    """Condensed nearest neighbour (Hart 1968).
+
+    Repeats IB2's scan until one adds nothing.
+    """
+
+    def _reduce(self, subset: Subset) -> None:
+        _condense(subset)
+
+
+class RNN(Reducer):
+    """Reduced nearest neighbour (Gates 1972).
+
+    Visits CNN's rows in order, and removes each unless that would turn a correctly classified
+    training row wrong.
+    """
+
+    def _reduce(self, subset: Subset) -> None:
+        _condense(subset)
+        Passes(subset).once(_remove_harmless, subset.in_order())
+
+
+class Memory(NamedTuple):
+    """What the last search from each site showed."""
+
+    #: The size of S when the vote was last right. It still is, if S has not grown.
+    right_at_size: np.ndarray
+    #: The distance to the k-th neighbour, which can only fall as S grows.
+    reach: np.ndarray
+
+
+def _condense(subset: Subset) -> None:
+    memory = _start_empty(subset)
+    while _scan(subset, memory):
+        pass
+
+
+def _start_empty(subset: Subset) -> Memory:
+    subset.clear()
+    n_sites = len(subset.index.sites.label)
+    return Memory(np.full(n_sites, NONE), np.full(n_sites, np.inf))
+
+
+def _scan(subset: Subset, memory: Memory) -> bool:
+    """Add the rows that S misclassifies when their turn comes. Return whether there were any."""
+    size, outsiders = len(subset), np.flatnonzero(~subset.is_member)
+    walk, ranking = new_walk(subset.index.tree), new_ranking(subset.k)
+    subset.pace.in_order(
+        "adding",
+        len(outsiders),
+        lambda piece: _add_misclassified(subset.index, walk, ranking, memory, outsiders[piece]),
+    )
+    return len(subset) > size
+
+
+@kernel
+def _add_misclassified(
+    index: Index, walk: Walk, ranking: Ranking, memory: Memory, candidates: np.ndarray
+) -> None:
+    for row in candidates:
+        site = index.rows.site[row]
+        if memory.right_at_size[site] == index.size[0]:
+            continue
+        count = find_nearest(index, walk, index.sites.values[site], memory.reach[site], ranking)
+        if count == len(ranking.rows):
+            memory.reach[site] = ranking.distances[count - 1]
+        if vote(index.rows.label, ranking.rows[:count]) == index.rows.label[row]:
+            memory.right_at_size[site] = index.size[0]
+        else:
+            toggle_member(index, row)
+
+
+@kernel
+def _remove_harmless(state: Shrinking, candidates: np.ndarray) -> None:
+    for member in candidates:
+        if not effect_of_removal(state, member).spoils_a_row:
+            remove(state, member)

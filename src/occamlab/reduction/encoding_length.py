@@ -1,0 +1,98 @@
+"""DEL: remove members while that shortens the description of S and of its mistakes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from occamlab.neighbors.compiled import kernel, long_step, step
+from occamlab.reduction.associates import Shrinking, effect_of_removal, remove
+from occamlab.reduction.base import Reducer
+from occamlab.reduction.lists import is_misclassified
+from occamlab.reduction.passes import Passes
+from occamlab.reduction.subset import Subset
+
+#: A rise of fewer bits than this is rounding error.
+TOLERANCE = 1e-9
+#: A term that is this small beside the sum so far ends a series.
+NEGLIGIBLE = 1e-17
+
+
+class Ledger(NamedTuple):
+    n_classes: int
+    #: One number: how many rows outside S are misclassified.
+    n_exceptions: np.ndarray
+
+
+class DEL(Reducer):
+    """Decremental encoding length (Wilson and Martinez 2000).
+
+    Removes a row if that does not lengthen the code for the kept rows and for the other rows
+    that they misclassify: first the misclassified rows, in order, then all, those farthest from
+    another class first, until a pass removes nothing.
+    """
+
+    def _reduce(self, subset: Subset) -> None:
+        passes = Passes(subset)
+        ledger = Ledger(int(subset.index.sites.label.max()) + 1, np.zeros(1, np.int64))
+        only_misclassified = True
+        passes.once(_shorten, subset.in_order(), ledger, only_misclassified)
+        passes.until_stable(_shorten, subset.far_first(), ledger, not only_misclassified)
+
+
+@kernel
+def _shorten(
+    state: Shrinking, candidates: np.ndarray, ledger: Ledger, only_misclassified: bool
+) -> None:
+    index = state.index
+    n_rows = len(index.rows.site)
+    cost = _cost(n_rows, index.size[0], ledger.n_exceptions[0], ledger.n_classes)
+    for member in candidates:
+        misclassified = is_misclassified(index, state.lists, state.scratch, member)
+        if only_misclassified and not misclassified:
+            continue
+        effect = effect_of_removal(state, member)
+        n_exceptions = ledger.n_exceptions[0] + misclassified - effect.on_outsiders
+        new_cost = _cost(n_rows, index.size[0] - 1, n_exceptions, ledger.n_classes)
+        if new_cost <= cost + TOLERANCE and remove(state, member):
+            cost, ledger.n_exceptions[0] = new_cost, n_exceptions
+
+
+@step
+def _cost(n_rows: int, n_members: int, n_exceptions: int, n_classes: int) -> float:
+    """The bits that say which rows are kept and which are exceptions, and their classes."""
+    return (
+        _choice_bits(n_members, n_rows)
+        + n_members * math.log2(n_classes)
+        + _choice_bits(n_exceptions, n_rows - n_members)
+        + n_exceptions * math.log2(max(n_classes - 1, 1))
+    )
+
+
+@long_step
+def _choice_bits(most: int, among: int) -> float:
+    """log* of the number of ways to choose up to ``most`` things."""
+    if most >= among:
+        term = float(among)
+    elif 2 * most < among:
+        term = _log2_lower_tail(most, among)
+    else:
+        term = among + math.log2(1 - math.exp2(_log2_lower_tail(among - most - 1, among) - among))
+    total = 0.0
+    while term > 0:
+        total += term
+        term = math.log2(term)
+    return total
+
+
+@step
+def _log2_lower_tail(most: int, among: int) -> float:
+    """log₂ Σ binomial(among, j) for j ≤ most < among / 2, where the terms fall quickly."""
+    total, term = 1.0, 1.0
+    for j in range(most, 0, -1):
+        term *= j / (among - j + 1)
+        total += term
+        if term < total * NEGLIGIBLE:
+            break
+    largest = math.lgamma(among + 1) - math.lgamma(among - most + 1) - math.lgamma(most + 1)
+    return largest / math.log(2) + math.log2(total)

@@ -1,0 +1,187 @@
+"""IB3: add misclassified rows, and trust only those with a good record."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from occamlab.neighbors.compiled import kernel, step
+from occamlab.neighbors.index import Index, distance_to, toggle_member
+from occamlab.neighbors.queries import Ranking, new_ranking, rank
+from occamlab.neighbors.sites import NONE, member_slot, scramble
+from occamlab.neighbors.vote import vote
+from occamlab.neighbors.walk import Walk, new_walk, next_site, start_walk
+from occamlab.reduction.base import Reducer
+from occamlab.reduction.subset import Subset
+
+Z_ACCEPTABLE = 0.9
+Z_POOR = 0.7
+
+
+class Records(NamedTuple):
+    """Each row's hits and tries as a member, and each class's count among the rows seen."""
+
+    hits: np.ndarray
+    tries: np.ndarray
+    class_counts: np.ndarray
+
+
+class Search(NamedTuple):
+    """Working space for one row's turn."""
+
+    walk: Walk
+    voters: Ranking
+    #: The members met on the way, in no order: all that are as near as the voters, and some more.
+    met: Ranking
+    seed: int
+
+
+class IB3(Reducer):
+    """Instance-based learner 3 (Aha, Kibler and Albert 1991).
+
+    As IB2, but each kept row has a record of how often it shared the class of a new row nearby.
+    Only rows whose record is significantly better than their class's frequency vote and, at the
+    end, remain. Those significantly worse are removed on the way.
+    """
+
+    def _reduce(self, subset: Subset) -> None:
+        subset.clear()
+        index, rows = subset.index, np.arange(len(subset.is_member))
+        records = Records(
+            hits=np.zeros_like(rows),
+            tries=np.zeros_like(rows),
+            class_counts=np.zeros(index.sites.label.max() + 1, np.int64),
+        )
+        seed = int(subset.generator.integers(2**62))
+        search = Search(new_walk(index.tree), new_ranking(subset.k), new_ranking(len(rows)), seed)
+        subset.pace.in_order(
+            "adding",
+            len(rows),
+            lambda piece: _learn(index, records, search, rows[piece], subset.spared),
+        )
+        acceptable = np.empty(len(rows), bool)
+        _judge_all(index.rows.label, records, acceptable)
+        subset.keep_only(acceptable)
+
+
+@kernel
+def _learn(
+    index: Index, records: Records, search: Search, rows: np.ndarray, spared: np.ndarray
+) -> None:
+    """A row's position is also the number of rows seen before it."""
+    labels, voters = index.rows.label, search.voters
+    for row in rows:
+        n_voters, n_met = _find_acceptable(index, records, search, row)
+        while n_voters < min(len(voters.rows), n_met):
+            _draw_voter(search, row, n_voters, n_met)
+            n_voters += 1
+        if vote(labels, voters.rows[:n_voters]) != labels[row]:
+            toggle_member(index, row)
+            records.hits[row] = records.tries[row] = 1
+        records.class_counts[labels[row]] += 1
+        if n_voters:
+            n_poor = _try_members(
+                labels, records, search, row, n_met, voters.distances[n_voters - 1]
+            )
+            _remove_poor(index, search.met.rows[:n_poor], spared)
+
+
+@step
+def _find_acceptable(index: Index, records: Records, search: Search, row: int) -> tuple[int, int]:
+    """Rank the nearest acceptable members. Return their number, and that of the members met."""
+    sites, voters, query = index.sites, search.voters, index.sites.values[index.rows.site[row]]
+    n_voters, n_met, limit = np.int64(0), np.int64(0), np.inf
+    start_walk(index.tree, index.sketch, search.walk, query)
+    while True:
+        site = next_site(index.tree, index.sketch, search.walk, limit, NONE)
+        if site == NONE:
+            break
+        distance = distance_to(index, query, site)
+        slot = sites.start[site] - 1
+        for _ in range(sites.n_members[site]):
+            slot = member_slot(sites, slot + 1)
+            member = sites.row_in_slot[slot]
+            search.met.rows[n_met], search.met.distances[n_met] = member, distance
+            n_met += 1
+            if _is_acceptable(records, member, sites.label[site], row):
+                rank(voters, n_voters, member, distance)
+                n_voters = min(n_voters + 1, len(voters.rows))
+        if n_voters == len(voters.rows):
+            limit = voters.distances[n_voters - 1]
+    return n_voters, n_met
+
+
+@step
+def _draw_voter(search: Search, row: int, n_voters: int, n_met: int) -> None:
+    """Add a random member to the voters. With too few acceptable ones, all have been met.
+
+    The lowest ticket wins. A ticket is a hash, so the draw does not depend on the order of ``met``.
+    """
+    draw = scramble(np.uint64(search.seed + row))
+    drawn, lowest_ticket = NONE, np.uint64(0)
+    for place in range(n_met):
+        member = search.met.rows[place]
+        ticket = scramble(draw + np.uint64(member))
+        if (drawn == NONE or ticket < lowest_ticket) and member not in search.voters.rows[
+            :n_voters
+        ]:
+            drawn, lowest_ticket = place, ticket
+    rank(search.voters, n_voters, search.met.rows[drawn], search.met.distances[drawn])
+
+
+@step
+def _try_members(
+    labels: np.ndarray, records: Records, search: Search, row: int, n_met: int, reach: float
+) -> int:
+    """Give a try to the members within reach. Move those now poor to the front; count them."""
+    n_poor = 0
+    for place in range(n_met):
+        member = search.met.rows[place]
+        if search.met.distances[place] <= reach:
+            records.tries[member] += 1
+            records.hits[member] += labels[member] == labels[row]
+            if _is_poor(records, member, labels[member], row + 1):
+                search.met.rows[n_poor] = member
+                n_poor += 1
+    return n_poor
+
+
+@step
+def _remove_poor(index: Index, poor: np.ndarray, spared: np.ndarray) -> None:
+    """If they are all of S, the latest stays."""
+    stays = NONE
+    if len(poor) == index.size[0]:
+        spared[0] = True
+        for member in poor:
+            stays = max(stays, member)
+    for member in poor:
+        if member != stays:
+            toggle_member(index, member)
+
+
+@kernel
+def _judge_all(labels: np.ndarray, records: Records, acceptable: np.ndarray) -> None:
+    for row in range(len(labels)):
+        acceptable[row] = _is_acceptable(records, row, labels[row], len(labels))
+
+
+@step
+def _is_acceptable(records: Records, member: int, label: int, n_seen: int) -> bool:
+    hit_rate = _bound(records.hits[member], records.tries[member], -Z_ACCEPTABLE)
+    return hit_rate > _bound(records.class_counts[label], n_seen, Z_ACCEPTABLE)
+
+
+@step
+def _is_poor(records: Records, member: int, label: int, n_seen: int) -> bool:
+    hit_rate = _bound(records.hits[member], records.tries[member], Z_POOR)
+    return hit_rate < _bound(records.class_counts[label], n_seen, -Z_POOR)
+
+
+@step
+def _bound(successes: int, trials: int, z: float) -> float:
+    """An end of Wilson's score interval: the upper for a positive z, else the lower."""
+    if trials == 0:
+        return 1.0 if z > 0 else 0.0
+    share = successes / trials
+    spread = z * math.sqrt(share * (1 - share) / trials + z * z / (4 * trials * trials))
+    return (share + z * z / (2 * trials) + spread) / (1 + z * z / trials)

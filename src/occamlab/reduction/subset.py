@@ -1,0 +1,55 @@
+"""The subset S that a method grows or shrinks, within the training set T."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from occamlab.neighbors.index import Index, set_members
+from occamlab.neighbors.pace import Pace
+from occamlab.neighbors.queries import enemy_distances
+
+
+@dataclass
+class Subset:
+    """S is the members of ``index``. Rows are numbered in their presentation order."""
+
+    index: Index
+    k: int
+    generator: np.random.Generator
+    pace: Pace
+    #: One flag, which compiled code can set: a removal was skipped, lest S become empty.
+    spared: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))
+
+    def __len__(self) -> int:
+        return int(self.index.size[0])
+
+    @property
+    def is_member(self) -> np.ndarray:
+        return self.index.rows.is_member
+
+    def in_order(self) -> np.ndarray:
+        return np.flatnonzero(self.is_member)
+
+    def far_first(self) -> np.ndarray:
+        """The members, by falling distance to their nearest enemy in S; ties stay in order."""
+        sites = self.index.sites
+        occupied = np.flatnonzero(sites.n_members)
+        distances = np.empty(len(sites.label))
+        distances[occupied] = enemy_distances(
+            self.index, sites.values[occupied], sites.label[occupied], self.pace
+        )
+        members = self.in_order()
+        return members[np.argsort(-distances[self.index.rows.site[members]], kind="stable")]
+
+    def clear(self) -> None:
+        set_members(self.index, np.zeros_like(self.is_member))
+
+    def keep_only(self, wanted: np.ndarray) -> bool:
+        """Remove all other members at once, unless none would remain. Return whether any went."""
+        remaining = self.is_member & wanted
+        count = np.count_nonzero(remaining)
+        self.spared |= count == 0
+        if count in (0, len(self)):
+            return False
+        set_members(self.index, remaining)
+        return True
