@@ -1,5 +1,6 @@
 """Online classifiers that choose the class with the shortest description of a row."""
 
+from occamlab.gmdl.refined.classifier import RefinedGMDLClassifier
 from occamlab.gmdl.thesis.classifier import GMDLClassifier
 
-__all__ = ["GMDLClassifier"]
+__all__ = ["GMDLClassifier", "RefinedGMDLClassifier"]

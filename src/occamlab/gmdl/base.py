@@ -1,8 +1,6 @@
 """What the two classifiers share: scikit-learn's interface around a compiled online model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -22,9 +20,9 @@ from occamlab.runtime.threads import progress, run_pieces
 
 _NO_LABELS = np.empty(0, np.int64)
 # Work is counted in values learnt, about a microsecond each.
-_BLOCK_WORK = 2**19  # Between two chances to show progress or to stop.
-_PIECE_WORK = 2**13  # Worth handing to a thread.
+_BLOCK_WORK = 2**20  # Between two chances to show progress or to stop.
 _READS_PER_WORK = 64
+_PIECE_READS = 2**19  # Worth handing to a thread.
 
 
 class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
@@ -40,8 +38,13 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Forget everything, and learn the rows in one pass."""
-        vars(self).pop("_model", None)
-        return self.partial_fit(X, y)
+        before = self.__dict__.copy()
+        self.__dict__.pop("_model", None)
+        try:
+            return self.partial_fit(X, y)
+        except BaseException:  # Bad input or Ctrl-C must not cost the model that was there.
+            self.__dict__ = before
+            raise
 
     def partial_fit(
         self,
@@ -71,15 +74,22 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
             _NO_LABELS if predicted is None else checked_labels(predicted, "predicted", len(rows))
         )
         declared = _NO_LABELS if classes is None else checked_labels(classes, "classes")
-        if not self._knows(labels, guesses, declared):
+        if not self.__sklearn_is_fitted__():
             self._admit(labels, guesses, declared)
+        try:
+            y_codes, guess_codes, _ = map(self._codes, (labels, guesses, declared))
+        except KeyError:
+            self._admit(labels, guesses, declared)
+            y_codes, guess_codes = self._codes(labels), self._codes(guesses)
 
-        step = max(_BLOCK_WORK // self._work_per_row(predicted is not None), 1)
-        for start in progress(range(0, len(rows), step), self._label(), -(-len(rows) // step)):
+        if len(rows) == 1:
+            self._learn_block(settings, rows, y_codes, guess_codes)
+            return self
+        step = max(_BLOCK_WORK // self._work_per_row(), 1)
+        starts = range(0, len(rows), step)
+        for start in progress(starts, type(self).__name__ if self.verbose else None, len(starts)):
             block = slice(start, start + step)
-            y_codes = self._codes(labels[block])
-            self._learn(settings, as_kernel_rows(rows[block]), y_codes, self._codes(guesses[block]))
-            self.n_samples_seen_ += len(y_codes)
+            self._learn_block(settings, rows[block], y_codes[block], guess_codes[block])
         return self
 
     def description_length(self, X: ArrayLike) -> np.ndarray:
@@ -88,10 +98,10 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
         settings = self._settings()
         rows = checked_rows(self, X, reset=False)
         lengths = np.empty((len(rows), len(self.classes_)))
-        if lengths.size * rows.shape[1] <= _PIECE_WORK * _READS_PER_WORK:
+        if lengths.size * rows.shape[1] <= _PIECE_READS:
             self._describe(settings, as_kernel_rows(rows), lengths)
             return lengths
-        step = max(_PIECE_WORK * _READS_PER_WORK // self._model.class_densities.size, 1)
+        step = max(_PIECE_READS // self._model.class_densities.size, 1)
         run_pieces(
             lambda piece: self._describe(settings, as_kernel_rows(rows[piece]), lengths[piece]),
             [slice(start, start + step) for start in range(0, len(rows), step)],
@@ -152,39 +162,22 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
     def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
         """Fill ``densities``, classes × values."""
 
-    def _work_per_row(self, with_predictions: bool) -> int:
-        reads = self._model.class_densities.size if with_predictions else 0
-        return self.n_features_in_ + (self.n_features_in_**2 // 16 + reads) // _READS_PER_WORK
+    def _learn_block(
+        self, settings: Any, rows: np.ndarray, y: np.ndarray, predicted: np.ndarray
+    ) -> None:
+        self._learn(settings, as_kernel_rows(rows), y, predicted)
+        self.n_samples_seen_ += len(y)
 
-    def _run(self, pieces: list[tuple[int, Callable[[], None]]]) -> None:
-        """Run (work, call) pairs in threads, the longest first, so that they end together."""
-        worth_threads = sum(work for work, _ in pieces) > _PIECE_WORK
-        calls = [call for _, call in sorted(pieces, key=lambda piece: -piece[0])]
-        run_pieces(lambda call: call(), calls, n_jobs=self.n_jobs if worth_threads else None)
-
-    def _column_pieces(
-        self, learn: Callable[[int, int], None], n_rows: int
-    ) -> Iterator[tuple[int, Callable[[], None]]]:
-        """Cut ``learn(first_column, end_column)`` into pieces for `_run`."""
-        step = -(-_PIECE_WORK // n_rows)
-        for first in range(0, self.n_features_in_, step):
-            end = min(first + step, self.n_features_in_)
-            yield n_rows * (end - first), partial(learn, first, end)
-
-    def _label(self) -> str | None:
-        return type(self).__name__ if self.verbose else None
+    def _work_per_row(self) -> int:
+        """Its values, and what it may take to read every density and to update a prototype."""
+        n_features = self.n_features_in_
+        reads = self._model.class_densities.size + n_features**2 // 16
+        return n_features + reads // _READS_PER_WORK
 
     def _codes(self, labels: np.ndarray) -> np.ndarray:
         if not len(labels):
             return _NO_LABELS
         return np.array([self._code_of[label] for label in labels.tolist()], np.int64)
-
-    def _knows(self, labels: np.ndarray, guesses: np.ndarray, declared: np.ndarray) -> bool:
-        return self.__sklearn_is_fitted__() and self._code_of.keys() >= {
-            *labels.tolist(),
-            *guesses.tolist(),
-            *declared.tolist(),
-        }
 
     def _admit(self, *labels: np.ndarray) -> None:
         """Start the model, or make room in it for new classes, which keep ``classes_`` sorted."""

@@ -71,7 +71,7 @@ def first_n(n: int) -> int:
 @inlined
 def first_of(members: int) -> int:
     """The position of a mask's first member."""
-    return trailing_zeros(members)
+    return trailing_zeros(members)  # type: ignore[call-arg]
 
 
 @inlined

@@ -4,8 +4,11 @@ scikit-learn's validation takes longer than learning a row, or even a small tabl
 is plainly right is taken as it is, and all the rest goes to scikit-learn, for its messages.
 """
 
+from collections.abc import Callable
+from functools import lru_cache
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +18,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from occamlab.gmdl.numerics import has_infinity
+
+Settings = TypeVar("Settings")
 
 _NUMERIC_KINDS = "fiub"
 
@@ -38,6 +43,27 @@ class Range(NamedTuple):
         return float(value)
 
 
+def settings_reader(
+    make: Callable[..., Settings], **ranges: Range
+) -> Callable[[BaseEstimator], Settings]:
+    """A function that checks an estimator's numeric parameters, and returns ``make`` of them."""
+    parameters = attrgetter(*ranges)
+
+    def checked(values: tuple) -> Settings:
+        checks = zip(ranges.items(), values, strict=True)
+        return make(**{name: valid.check(name, value) for (name, valid), value in checks})
+
+    remembered = lru_cache(checked)
+
+    def read(estimator: BaseEstimator) -> Settings:
+        try:
+            return remembered(parameters(estimator))
+        except TypeError:  # A list, say, cannot be remembered, and deserves the usual message.
+            return checked(parameters(estimator))
+
+    return read
+
+
 def check_n_jobs(n_jobs: Any) -> None:
     if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise ValueError(
@@ -50,11 +76,13 @@ def checked_rows(estimator: BaseEstimator, X: ArrayLike, reset: bool) -> np.ndar
     rows: Any = X
     names = None
     if type(X) is not np.ndarray and isinstance(X, pd.DataFrame):
-        rows, names = X.to_numpy(), X.columns.tolist()
+        names = X.columns.tolist()
+        if all(dtype.kind in _NUMERIC_KINDS for dtype in X.dtypes.to_numpy()):
+            rows = X.to_numpy(np.float64)
+        else:
+            _refuse_text_columns(X)
     if _is_plain(rows) and (_adopt if reset else _is_as_fitted)(estimator, rows, names):
         return rows
-    if isinstance(X, pd.DataFrame):
-        _refuse_text_columns(X)
     return validate_data(estimator, X, reset=reset, dtype=np.float64, ensure_all_finite="allow-nan")
 
 

@@ -19,6 +19,7 @@ _EXPONENT_BIAS = 1023
 # Adding this rounds to an integer, and leaves that integer, biased, in the sum's low bits.
 _ROUNDER = 1.5 * 2.0**_MANTISSA_BITS + _EXPONENT_BIAS
 _TAYLOR = np.array([math.log(2) ** n / math.factorial(n) for n in range(14)])
+_ARTANH = np.array([2 / math.log(2) / n for n in range(1, 21, 2)])
 
 
 @_fused
@@ -36,6 +37,18 @@ def exp2(x: float) -> float:
     return (odd * fraction + even) * power
 
 
+@_fused
+def log2(x: float) -> float:
+    """log₂ x to double precision, for a normal, positive x."""
+    exponent = floor_log2(x * math.sqrt(2))
+    near_one = np.int64(np.float64(x).view(np.int64) - (exponent << _MANTISSA_BITS))
+    ratio = (near_one.view(np.float64) - 1) / (near_one.view(np.float64) + 1)
+    series = 0.0
+    for n in range(len(_ARTANH) - 1, -1, -1):
+        series = series * (ratio * ratio) + _ARTANH[n]
+    return exponent + ratio * series
+
+
 @inlined
 def floor_log2(x: float) -> int:
     """The binary exponent of a positive number; -1023 for zero and subnormals."""
@@ -48,12 +61,6 @@ def tame(x: float) -> float:
     if abs(x) > HUGE:
         return math.copysign(HUGE * (1 + math.log(abs(x) / HUGE)), x)
     return x
-
-
-@inlined
-def tame_row(row: np.ndarray, out: np.ndarray) -> None:
-    for i in range(len(row)):
-        out[i] = tame(row[i])
 
 
 @kernel

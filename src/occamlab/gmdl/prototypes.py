@@ -1,6 +1,7 @@
-"""A class's running mean and scatter matrix, kept as a Cholesky factor so that a step is O(d²).
+"""Running means and scatter matrices, kept as Cholesky factors so that a step is O(d²).
 
-A ``factor`` is an upper triangular R with scatter = RᵀR. A mean is NaN until its feature is seen.
+A ``factor`` is an upper triangular R with scatter = RᵀR. Of a scatter matrix, only the upper
+triangle is kept.
 """
 
 import math
@@ -10,29 +11,27 @@ import numpy as np
 from occamlab.gmdl.numerics import inlined, kernel
 
 _FARTHEST = 1e250
+_MANY_VECTORS = 16
+_LEAST_PIVOT = 1e-12  # As a share of the diagonal entry; rounding decides below that.
 
 
 @inlined
-def deviate(x: np.ndarray, mean: np.ndarray, out: np.ndarray) -> None:
-    """Write x − mean to ``out``. What is missing counts as the mean."""
-    for i in range(len(x)):
-        difference = x[i] - mean[i]
-        out[i] = 0.0 if math.isnan(difference) else difference
+def advance_mean(mean: float, x: float, count: float) -> tuple[float, float]:
+    """Welford's step for the ``count``-th value: the new mean, and the root of the new scatter."""
+    deviation = x - mean
+    return mean + deviation / count, deviation * math.sqrt(1 - 1 / count)
 
 
 @kernel
-def advance_mean(mean: np.ndarray, x: np.ndarray, n_rows: int, out: np.ndarray) -> None:
-    """Welford's step for the ``n_rows``-th row. The scatter grows by the outer square of out."""
-    deviate(x, mean, out)
-    scale = math.sqrt(1 - 1 / n_rows)
-    for i in range(len(x)):
-        mean[i] = x[i] if math.isnan(mean[i]) else mean[i] + out[i] / n_rows
-        out[i] *= scale
+def add_outer_square(scatter: np.ndarray, vector: np.ndarray) -> None:
+    """Add vvᵀ to a scatter matrix."""
+    for k in range(len(vector)):
+        _add_multiple(scatter[k, k:], vector[k], vector[k:])
 
 
 @kernel
-def add_outer_square(factor: np.ndarray, vector: np.ndarray) -> None:
-    """Add vvᵀ to the scatter by Givens rotations. ``vector`` is used up."""
+def rotate_in(factor: np.ndarray, vector: np.ndarray) -> None:
+    """Add vvᵀ to a factor's scatter, by Givens rotations. ``vector`` is used up."""
     for k in range(len(vector)):
         if vector[k] == 0:
             continue
@@ -44,13 +43,97 @@ def add_outer_square(factor: np.ndarray, vector: np.ndarray) -> None:
 
 
 @kernel
-def squared_distance(factor: np.ndarray, vector: np.ndarray) -> float:
-    """vᵀ scatter⁻¹ v, by forward substitution. ``vector`` is used up."""
-    total = 0.0
+def factorise(matrix: np.ndarray) -> None:
+    """Turn a scatter matrix into its factor, in place. Unlike LAPACK's, it cannot fail."""
+    for k in range(len(matrix)):
+        row = matrix[k, k:]
+        least = _LEAST_PIVOT * row[0]
+        for above in range(k):
+            _add_multiple(row, -matrix[above, k], matrix[above, k:])
+        row[0] = max(row[0], least)
+        scale = 1 / math.sqrt(row[0])
+        for j in range(len(row)):
+            row[j] *= scale
+
+
+@kernel
+def squared_distances(factor: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """vᵀ scatter⁻¹ v for each column v of ``vectors``, which is whitened: replaced by R⁻ᵀv."""
+    n_features, n_vectors = vectors.shape
+    if n_vectors >= _MANY_VECTORS:
+        _whiten_together(factor, vectors)
+    else:
+        vector = np.empty(n_features)
+        for r in range(n_vectors):
+            for k in range(n_features):
+                vector[k] = vectors[k, r]
+            _whiten(factor, vector)
+            for k in range(n_features):
+                vectors[k, r] = vector[k]
+    distances = np.zeros(n_vectors)
+    for k in range(n_features):
+        for r in range(n_vectors):
+            distances[r] = _bounded(distances[r] + vectors[k, r] ** 2)
+    return distances
+
+
+@kernel
+def _whiten(factor: np.ndarray, vector: np.ndarray) -> None:
+    """Forward substitution."""
     for k in range(len(vector)):
-        row, rest = factor[k, k:], vector[k:]
-        whitened = rest[0] / row[0]
-        total += whitened**2
-        for j in range(len(rest)):
-            rest[j] -= whitened * row[j]
-    return total if total < _FARTHEST else _FARTHEST
+        vector[k] /= factor[k, k]
+        _add_multiple(vector[k + 1 :], -vector[k], factor[k, k + 1 :])
+
+
+@inlined
+def _whiten_together(factor: np.ndarray, vectors: np.ndarray) -> None:
+    """The same arithmetic, with the innermost loop across the vectors."""
+    for k in range(len(vectors)):
+        row, pivot = vectors[k], factor[k, k]
+        for above in range(k):
+            _add_multiple(row, -factor[above, k], vectors[above])
+        for r in range(len(row)):
+            row[r] /= pivot
+
+
+@inlined
+def _bounded(distance: float) -> float:
+    return distance if distance < _FARTHEST else _FARTHEST
+
+
+@kernel
+def leave_out(factor: np.ndarray, whitened: np.ndarray, gaps: np.ndarray) -> tuple[float, float]:
+    """Marginalise the features at ``gaps``, by projecting out their whitened axes.
+
+    Return the squared distance over the other features, and the change in log₂ det scatter.
+    """
+    axes = np.zeros((len(gaps), len(whitened)))
+    change = 0.0
+    for n, i in enumerate(gaps):
+        axis = axes[n]
+        axis[i] = 1.0
+        _whiten(factor, axis)
+        for earlier in range(n):
+            _project_out(axis, axes[earlier])
+        change += math.log2(_dot(axis, axis))
+        _project_out(whitened, axis)
+    return _bounded(_dot(whitened, whitened)), change
+
+
+@kernel
+def _project_out(vector: np.ndarray, direction: np.ndarray) -> None:
+    _add_multiple(vector, -_dot(vector, direction) / _dot(direction, direction), direction)
+
+
+@inlined
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total
+
+
+@inlined
+def _add_multiple(target: np.ndarray, multiple: float, source: np.ndarray) -> None:
+    for j in range(len(target)):
+        target[j] += multiple * source[j]

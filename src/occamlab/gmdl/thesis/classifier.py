@@ -1,8 +1,9 @@
 """The GMDL classifier."""
 
-from functools import lru_cache, partial
+import math
+from functools import partial
 from numbers import Integral
-from operator import attrgetter
+from operator import call, itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,24 +11,26 @@ from sklearn.utils import check_random_state
 
 from occamlab.gmdl.base import OnlineMDLClassifier
 from occamlab.gmdl.density import evaluate
-from occamlab.gmdl.inputs import Range
+from occamlab.gmdl.inputs import Range, settings_reader
 from occamlab.gmdl.numerics import HUGE
 from occamlab.gmdl.thesis.learning import learn_columns, learn_prototype, learn_rows
 from occamlab.gmdl.thesis.lengths import describe
 from occamlab.gmdl.thesis.model import Model, Settings, blank_model
+from occamlab.runtime.threads import run_pieces
 
-_RANGES = {
-    "sigma": Range(0, HUGE),
-    "tau": Range(0, 100),
-    "beta": Range(-512, 0, "[)"),
-    "omega": Range(0, 1e6),
-    "forgetting": Range(0, 1, "(]"),
-    "learning_rate": Range(0, 1e6),
-    "momentum": Range(0, 1, "[)"),
-    "min_weight": Range(0, 1, "(]"),
-}
-_parameters = attrgetter(*_RANGES)
+_read_settings = settings_reader(
+    Settings,
+    sigma=Range(0, HUGE),
+    tau=Range(0, 100),
+    beta=Range(-512, 0, "[)"),
+    omega=Range(0, 1e6),
+    forgetting=Range(0, 1, "(]"),
+    learning_rate=Range(0, 1e6),
+    momentum=Range(0, 1, "[)"),
+    min_weight=Range(0, 1, "(]"),
+)
 _FEW_ROWS = 16
+_PIECE_VALUES = 2**13  # Worth handing to a thread.
 
 
 class GMDLClassifier(OnlineMDLClassifier):
@@ -114,10 +117,7 @@ class GMDLClassifier(OnlineMDLClassifier):
         return self._model.weights.copy()
 
     def _settings(self) -> Settings:
-        try:
-            settings = _remembered_settings(*_parameters(self))
-        except TypeError:  # A list, say, cannot be remembered, and deserves the usual message.
-            settings = _checked_settings(*_parameters(self))
+        settings = _read_settings(self)
         if settings.tau > 0 and self.__sklearn_is_fitted__() and not self._model.class_means.size:
             raise ValueError("A model fitted with tau=0 keeps no prototypes: fit it again.")
         return settings
@@ -136,27 +136,24 @@ class GMDLClassifier(OnlineMDLClassifier):
         if len(predicted) or len(X) <= _FEW_ROWS:
             learn_rows(model, settings, X, y, predicted, rows_before)
             return
-        pieces = []
+        pieces = []  # (values to learn, call)
         for c in np.flatnonzero(np.bincount(y)).tolist():
             rows = np.flatnonzero(y == c)
-            learn = partial(learn_columns, model, settings, X, c, rows, rows_before)
-            pieces += self._column_pieces(learn, len(rows))
             pieces.append((len(rows), partial(learn_prototype, model, X, c, rows)))
-        self._run(pieces)
+            learn = partial(learn_columns, model, settings, X, c, rows, rows_before)
+            width = math.ceil(_PIECE_VALUES / len(rows))
+            for first in range(0, X.shape[1], width):
+                end = min(first + width, X.shape[1])
+                pieces.append((len(rows) * (end - first), partial(learn, first, end)))
+        pieces.sort(key=itemgetter(0), reverse=True)  # So that the threads end together.
+        n_jobs = self.n_jobs if X.size > _PIECE_VALUES else None
+        run_pieces(call, [piece for _, piece in pieces], n_jobs=n_jobs)
 
     def _describe(self, settings: Settings, X: np.ndarray, lengths: np.ndarray) -> None:
         describe(self._model, settings, X, lengths)
 
     def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
         evaluate(self._model.class_densities, feature, values, densities)
-
-
-def _checked_settings(*values: Any) -> Settings:
-    checks = zip(_RANGES.items(), values, strict=True)
-    return Settings(**{name: valid.check(name, value) for (name, valid), value in checks})
-
-
-_remembered_settings = lru_cache(_checked_settings)
 
 
 def _seed(random_state: Any) -> int:

@@ -1,14 +1,15 @@
 """How GMDL learns: row by row, or a class's columns at a time, with the same result."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from occamlab.gmdl.compression import WORKSPACE
 from occamlab.gmdl.density import add, known_to_all, settle
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import inlined, kernel, tame, tame_row
-from occamlab.gmdl.prototypes import add_outer_square, advance_mean
+from occamlab.gmdl.numerics import inlined, kernel, tame
+from occamlab.gmdl.prototypes import advance_mean, rotate_in
 from occamlab.gmdl.thesis.lengths import describe, feature_costs
 from occamlab.gmdl.thesis.model import MOST_WEIGHT, Model, Settings
 from occamlab.gmdl.thesis.noise import push_apart
@@ -25,9 +26,10 @@ def learn_rows(
 ) -> None:
     """Learn each row in turn. ``predicted`` is empty, or moves the feature weights."""
     row = np.empty(1, np.int64)
+    first_column: Any = np.int64(0)  # A literal 0 would compile `learn_columns` a second time.
     for r in range(len(X)):
         row[0] = r
-        learn_columns(model, settings, X, y[r], row, rows_before, np.int64(0), X.shape[1])
+        learn_columns(model, settings, X, y[r], row, rows_before, first_column, X.shape[1])
         learn_prototype(model, X, y[r], row)
         if len(predicted) and model.class_rows[predicted[r]]:
             _move_weights(model, settings, X[r : r + 1], y[r], predicted[r])
@@ -71,12 +73,16 @@ def learn_prototype(model: Model, X: np.ndarray, c: int, rows: np.ndarray) -> No
     if not model.class_means.size:
         model.class_rows[c] += len(rows)
         return
-    x, deviation = np.empty(X.shape[1]), np.empty(X.shape[1])
+    means, deviation = model.class_means[c], np.empty(X.shape[1])
     for r in rows:
         model.class_rows[c] += 1
-        tame_row(X[r], x)
-        advance_mean(model.class_means[c], x, model.class_rows[c], deviation)
-        add_outer_square(model.class_factors[c], deviation)
+        for i in range(len(means)):
+            x = means[i] if math.isnan(X[r, i]) else tame(X[r, i])
+            if math.isnan(means[i]):
+                means[i], deviation[i] = x, 0.0
+            else:
+                means[i], deviation[i] = advance_mean(means[i], x, model.class_rows[c])
+        rotate_in(model.class_factors[c], deviation)
 
 
 @inlined

@@ -6,8 +6,8 @@ import numpy as np
 
 from occamlab.gmdl.density import HEADROOM, known_to_all, read
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import exp2, floor_log2, inlined, kernel, tame, tame_row
-from occamlab.gmdl.prototypes import deviate, squared_distance
+from occamlab.gmdl.numerics import exp2, floor_log2, inlined, kernel, tame
+from occamlab.gmdl.prototypes import squared_distances
 from occamlab.gmdl.thesis.model import Model, Settings
 
 _MOST_BITS = 1074  # Where a double underflows.
@@ -23,8 +23,8 @@ def describe(model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarra
     for start in range(0, len(X), _TILE_ROWS):
         tile = slice(start, start + _TILE_ROWS)
         _sum_feature_costs(model, settings.omega, X[tile], lengths[tile])
-    if settings.tau > 0:
-        _apply_prototype_term(model, settings, X, lengths)
+        if settings.tau > 0:
+            _apply_prototype_term(model, settings, X[tile], lengths[tile])
     for c in range(len(model.class_rows)):
         n_components = 0
         for density in model.class_densities[c]:
@@ -79,20 +79,30 @@ def _apply_prototype_term(
     model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarray
 ) -> None:
     """Multiply each length by S^tau, which grows with the distance to the class's prototype."""
-    x, deviation = np.empty(X.shape[1]), np.empty(X.shape[1])
-    distances = np.empty(len(model.class_rows))
+    distances = _prototype_distances(model, X)
     floor = 2.0**settings.beta
     for r in range(len(X)):
-        tame_row(X[r], x)
         nearest, farthest = np.inf, 0.0
         for c, n_rows in enumerate(model.class_rows):
             if n_rows:
-                deviate(x, model.class_means[c], deviation)
-                distance = math.sqrt(n_rows * squared_distance(model.class_factors[c], deviation))
-                distances[c] = distance
-                nearest, farthest = min(nearest, distance), max(farthest, distance)
+                nearest, farthest = min(nearest, distances[c, r]), max(farthest, distances[c, r])
         span = farthest - nearest
         for c, n_rows in enumerate(model.class_rows):
             if n_rows:
-                rescaled = (distances[c] - nearest) / span if span > 0 else 0.0
+                rescaled = (distances[c, r] - nearest) / span if span > 0 else 0.0
                 lengths[r, c] *= (1 - math.log2(1 - rescaled + floor)) ** settings.tau
+
+
+@inlined
+def _prototype_distances(model: Model, X: np.ndarray) -> np.ndarray:
+    """Mahalanobis distances, classes × rows. What is missing counts as the class's mean."""
+    distances = np.empty((len(model.class_rows), len(X)))
+    deviations = np.empty((X.shape[1], len(X)))
+    for c, n_rows in enumerate(model.class_rows):
+        for i, mean in enumerate(model.class_means[c]):
+            for r in range(len(X)):
+                difference = tame(X[r, i]) - mean
+                deviations[i, r] = 0.0 if math.isnan(difference) else difference
+        for r, square in enumerate(squared_distances(model.class_factors[c], deviations)):
+            distances[c, r] = math.sqrt(n_rows * square)
+    return distances

@@ -23,8 +23,8 @@ class Settings(NamedTuple):
 class Model(NamedTuple):
     class_rows: np.ndarray
     class_densities: np.ndarray  # classes × features
-    class_means: np.ndarray  # classes × features; no features unless prototypes are kept
-    class_factors: np.ndarray  # classes × features × features; likewise
+    class_means: np.ndarray  # classes × features, NaN until seen; empty without prototypes
+    class_factors: np.ndarray  # classes × features × features; likewise empty
     weights: np.ndarray
     velocities: np.ndarray
     seed: int

@@ -1,0 +1,1 @@
+"""GMDL without noise, whole bits or units, and with prototypes that are codes."""

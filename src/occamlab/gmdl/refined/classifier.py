@@ -1,0 +1,128 @@
+"""The refined GMDL classifier."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from occamlab.gmdl.base import OnlineMDLClassifier
+from occamlab.gmdl.density import evaluate
+from occamlab.gmdl.inputs import Range, as_kernel_rows, settings_reader
+from occamlab.gmdl.refined.columns import blank_columns
+from occamlab.gmdl.refined.learning import learn_rows
+from occamlab.gmdl.refined.lengths import describe
+from occamlab.gmdl.refined.model import CODES, Model, Settings, blank_model, candidate_blends
+
+OPENING_ROWS = 32
+MOST_FEATURES = 2_000
+_read_settings = settings_reader(
+    Settings, shrinkage=Range(1e-3, 1e9), degrees_of_freedom=Range(0.1, 1e6)
+)
+
+
+class RefinedGMDLClassifier(OnlineMDLClassifier):
+    """An online classifier that blends three codes for a row, with weights that it learns.
+
+    The codes are GMDL's per-feature densities, a Student-t on the class's covariance, and a
+    Student-t on the covariance pooled over the classes. It draws nothing at random, needs no
+    scaling, and treats far outliers as missing values.
+
+    Parameters
+    ----------
+    codes : sequence of {"densities", "prototype", "pooled"}, default=all three
+        The codes that may have a share in the blend.
+    shrinkage : float, default=3
+        A class's covariance is shrunk toward the pooled one, as if by so many rows.
+    degrees_of_freedom : float, default=5
+        Of the Student-t codes; fewer give heavier tails.
+    n_jobs : int or None, default=None
+        Threads for prediction; -1 for all cores. The result does not depend on it.
+    verbose : bool, default=False
+        Show progress while learning.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+    blend_ : dict
+        Each code's share. Rows learnt with ``predicted`` leave it alone.
+    n_components_ : ndarray of shape (classes, features)
+    n_samples_seen_ : int
+    """
+
+    _model: Model
+
+    def __init__(
+        self,
+        *,
+        codes: Sequence[str] = CODES,
+        shrinkage: float = 3,
+        degrees_of_freedom: float = 5,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.codes = codes
+        self.shrinkage = shrinkage
+        self.degrees_of_freedom = degrees_of_freedom
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    @property
+    def blend_(self) -> dict[str, float]:
+        """Each code's share in the description length."""
+        self._check_fitted()
+        return dict(zip(CODES, self._model.blend.tolist(), strict=True))
+
+    def _settings(self) -> Settings:
+        return _read_settings(self)
+
+    def _blank_model(self, n_classes: int) -> Model:
+        if self.__sklearn_is_fitted__():
+            return blank_model(n_classes, self.n_features_in_, self._model.blends)
+        if self.n_features_in_ > MOST_FEATURES:
+            raise ValueError(
+                f"X has {self.n_features_in_} features, and the limit is {MOST_FEATURES}, since "
+                "each class keeps a covariance matrix. Reduce them, or use GMDLClassifier."
+            )
+        blends = candidate_blends(_checked_codes(self.codes))
+        self._opening: list[tuple[np.ndarray, np.ndarray, bool]] = []
+        return blank_model(n_classes, self.n_features_in_, blends)
+
+    def _learn(
+        self, settings: Settings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
+    ) -> None:
+        is_feedback = len(predicted) > 0
+        if (wanted := OPENING_ROWS - self.n_samples_seen_) > 0:
+            self._opening.append((X[:wanted].copy(), self.classes_[y[:wanted]], is_feedback))
+            self._learn_opening(settings)
+            if len(X) >= wanted:
+                self._opening.clear()
+            X, y = X[wanted:], y[wanted:]
+        learn_rows(self._model, settings, X, y, is_feedback)
+
+    def _learn_opening(self, settings: Settings) -> None:
+        """Learn the first rows anew: only together do they show which of them are outliers."""
+        row_parts, label_parts, _ = zip(*self._opening, strict=True)
+        model = self._blank_model(len(self.classes_))
+        model.columns[:] = blank_columns(np.concatenate(row_parts))
+        counts = np.bincount(self._codes(np.concatenate(label_parts)))
+        model.class_strays[np.flatnonzero(counts > 1)] = 0  # Only a lone row gets a long reach.
+        for rows, labels, is_feedback in self._opening:
+            learn_rows(model, settings, as_kernel_rows(rows), self._codes(labels), is_feedback)
+        self._model = model
+
+    def _describe(self, settings: Settings, X: np.ndarray, lengths: np.ndarray) -> None:
+        describe(self._model, settings, X, lengths)
+
+    def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
+        column = self._model.columns[feature]
+        step = 2 * column["unit"] or 1.0
+        evaluate(
+            self._model.class_densities, feature, (values - column["origin"]) / step, densities
+        )
+        densities /= abs(step)
+
+
+def _checked_codes(codes: Any) -> tuple[str, ...]:
+    if not isinstance(codes, list | tuple) or not codes or any(c not in CODES for c in codes):
+        raise ValueError(f"codes must be a list of one or more of {CODES}, not {codes!r}.")
+    return tuple(codes)
