@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import arff
@@ -15,15 +15,24 @@ _TYPED_ATTRIBUTE = re.compile(
 )
 
 
+class ArffError(ValueError):
+    """A file breaks the rules of the format."""
+
+
 def read_arff(path: Path, encoding: str = "utf-8-sig") -> tuple[pd.DataFrame, dict[str, bool]]:
     """Every cell as text or a gap, and whether the header declares each column numeric."""
     numeric: list[bool] = []
+    line_numbers = count(1)  # The library stops counting lines when it yields rows one by one.
     with path.open(encoding=encoding) as file:
-        content = arff.load(_declared_as_text(file, numeric), return_type=arff.DENSE_GEN)
-        names = [name for name, _ in content["attributes"]]
-        pieces = [pd.DataFrame(columns=names, dtype=str)]
-        while rows := list(islice(content["data"], _ROWS_AT_ONCE)):
-            pieces.append(pd.DataFrame(rows, columns=names, dtype=str))
+        lines = (line for line, _ in zip(file, line_numbers, strict=False))
+        try:
+            content = arff.load(_declared_as_text(lines, numeric), return_type=arff.DENSE_GEN)
+            names = [name for name, _ in content["attributes"]]
+            pieces = [pd.DataFrame(columns=names, dtype=str)]
+            while rows := list(islice(content["data"], _ROWS_AT_ONCE)):
+                pieces.append(pd.DataFrame(rows, columns=names, dtype=str))
+        except arff.ArffException as error:
+            raise ArffError(error.message.replace("%d", str(next(line_numbers) - 1), 1)) from error
     return pd.concat(pieces, ignore_index=True), dict(zip(names, numeric, strict=True))
 
 

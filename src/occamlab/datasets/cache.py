@@ -1,6 +1,7 @@
 """Keeps downloads, such that a job killed at any moment leaves nothing that a later one trusts."""
 
 import shutil
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +11,8 @@ from typing import TypeVar
 from occamlab.datasets.errors import SourceError
 
 Content = TypeVar("Content")
+
+_ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
 def read_through_cache(
@@ -24,7 +27,12 @@ def read_through_cache(
             return read(folder)
         shutil.rmtree(folder, ignore_errors=True)
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f"{folder.name}.partial-", dir=folder.parent) as scratch:
+    prefix = f"{folder.name}.partial-"
+    for leftover in folder.parent.glob(f"{prefix}*"):
+        with suppress(OSError):
+            if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(leftover)
+    with TemporaryDirectory(prefix=prefix, dir=folder.parent) as scratch:
         fresh = Path(scratch, folder.name)
         fresh.mkdir()
         download(fresh)

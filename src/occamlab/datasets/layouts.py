@@ -54,9 +54,7 @@ def read_class_sizes_first(files: Files, entry: Entry) -> pd.DataFrame:
 def read_joined_labels(files: Files, entry: Entry) -> pd.DataFrame:
     """A table of readings, and a table that gives the label of each recording by its key."""
     key, label = entry["layout"]["key"], entry["layout"]["label_name"]
-    readings, recordings = (
-        pd.read_csv(file, sep=r"\s+", float_precision="round_trip") for file in files
-    )
+    readings, recordings = (pd.read_csv(file, sep=r"\s+") for file in files)
     labels = readings.pop(key).map(recordings.set_index(key)[label])
     return readings.assign(label=labels)
 

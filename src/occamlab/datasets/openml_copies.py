@@ -7,10 +7,11 @@ from functools import partial, partialmethod
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from unittest.mock import patch
 from urllib.parse import quote, urlsplit
 
 import pandas as pd
-from arff import ArffException
+import requests
 
 from occamlab.datasets.arff_files import read_arff
 from occamlab.datasets.cache import Content, read_through_cache
@@ -62,15 +63,11 @@ def _read(folder: Path) -> OpenMLCopy:
     try:
         roles = json.loads((folder / "roles.json").read_text(encoding="utf-8"))
         return OpenMLCopy(*read_arff(folder / "dataset.arff"), **roles)
-    except (OSError, ValueError, ArffException) as error:
+    except (OSError, ValueError) as error:
         raise SourceError(f"cannot read the ARFF file: {error}") from error
 
 
 def _download(dataset_id: int, sources: Sources, folder: Path) -> None:
-    from unittest.mock import patch
-
-    import requests
-
     require_answer("openml", sources)
     # The client has no timeout of its own, trusts whatever is in its cache, and checks the
     # checksum of ARFF files but not of Parquet ones.
@@ -80,7 +77,7 @@ def _download(dataset_id: int, sources: Sources, folder: Path) -> None:
         patch.object(requests.Session, "request", request),
         patch.dict(os.environ, OPENML_CACHE_DIR=client_cache, OPENML_SKIP_PARQUET="true"),
     ):
-        import openml
+        import openml  # Slow, and it creates folders: only for a download.
 
         openml.config.server = sources.servers["openml"]
         openml.config.apikey = ""  # It would show in the addresses that error messages quote.

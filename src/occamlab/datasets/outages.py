@@ -1,7 +1,7 @@
 """Finds out which servers answer, so that a run with no network waits once and not once a job.
 
-The first job that needs a server calls them all at the same time. It leaves a mark in the cache
-for each that stays silent, and the jobs after it read the mark.
+The first job that needs a server calls them all at the same time. If it had to wait for a
+failure, it leaves a mark in the cache, which spares the jobs after it that wait.
 """
 
 import hashlib
@@ -11,10 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Thread
 
+import requests
+
 from occamlab.datasets.errors import SourceError
 from occamlab.datasets.sources import Sources
 
 _REMEMBER_SECONDS = 60
+_SHARE_OF_TIMEOUT_WORTH_SPARING = 0.05
 
 
 def forget_outages(cache_dir: str | Path) -> None:
@@ -27,35 +30,17 @@ def require_answer(source: str, sources: Sources) -> None:
     if source not in sources.servers:
         raise SourceError("not listed under `sources`")
     server = sources.servers[source]
-    if not _marked(server, sources):
-        # Threads, because the timeout of a request does not cover looking up the host's name.
-        failures: dict[str, str] = {}
-        calls = {
-            address: Thread(target=_call, args=(address, sources, failures), daemon=True)
-            for address in sources.servers.values()
-        }
-        for call in calls.values():
-            call.start()
-        calls[server].join(sources.timeout_seconds)
-        if server in failures:
-            raise SourceError(failures[server])
-        if not calls[server].is_alive():
-            return
-        for address, call in calls.items():
-            if call.is_alive():
-                _mark(address, sources).parent.mkdir(parents=True, exist_ok=True)
-                _mark(address, sources).touch()
-    raise SourceError(f"no answer from {server} within {sources.timeout_seconds:g} s")
-
-
-def _call(server: str, sources: Sources, failures: dict[str, str]) -> None:
-    import requests  # Jobs that are served locally do without its import time.
-
-    try:
-        # Longer than the caller waits, which thus tells silence by the thread being alive.
-        requests.head(server, timeout=2 * sources.timeout_seconds + 1)
-    except requests.RequestException as error:
-        failures[server] = f"cannot reach {server}: {root_cause(error)}"
+    if _is_marked(server, sources):
+        raise SourceError(f"no answer from {server} at the last try, under a minute ago")
+    started = time.monotonic()
+    unmarked = [other for other in sources.servers.values() if not _is_marked(other, sources)]
+    failures = _call_all(unmarked, sources.timeout_seconds)
+    if time.monotonic() - started > _SHARE_OF_TIMEOUT_WORTH_SPARING * sources.timeout_seconds:
+        for mark in (_mark(failed, sources) for failed in failures):
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+    if server in failures:
+        raise SourceError(failures[server])
 
 
 def root_cause(error: BaseException) -> str:
@@ -65,11 +50,34 @@ def root_cause(error: BaseException) -> str:
     return str(error) or type(error).__name__
 
 
+def _call_all(servers: list[str], seconds: float) -> dict[str, str]:
+    """Why each server that gave no answer in time did not."""
+    failures = {server: f"no answer from {server} within {seconds:g} s" for server in servers}
+
+    def call(server: str) -> None:
+        try:
+            requests.head(server, timeout=seconds)
+            failures.pop(server, None)
+        except requests.Timeout:
+            pass
+        except requests.RequestException as error:
+            failures[server] = f"cannot reach {server}: {root_cause(error)}"
+
+    # Daemon threads, because a request's timeout does not cover looking up the host's name.
+    calls = [Thread(target=call, args=(server,), daemon=True) for server in failures]
+    deadline = time.monotonic() + seconds
+    for thread in calls:
+        thread.start()
+    for thread in calls:
+        thread.join(deadline - time.monotonic())
+    return dict(failures)
+
+
 def _mark(server: str, sources: Sources) -> Path:
     return sources.cache_dir / "outages" / hashlib.sha256(server.encode()).hexdigest()[:16]
 
 
-def _marked(server: str, sources: Sources) -> bool:
+def _is_marked(server: str, sources: Sources) -> bool:
     with suppress(FileNotFoundError):
         return time.time() - _mark(server, sources).stat().st_mtime < _REMEMBER_SECONDS
     return False

@@ -69,7 +69,7 @@ def as_nominal(values: pd.Series, spell: Callable[[str], str] = str) -> pd.Serie
     levels = pd.Index(_ascending(set(spelt)), dtype=str)
     # A gap has the code -1, which picks the last entry.
     new_codes = np.append(levels.get_indexer(spelt), -1)[codes]
-    return pd.Series(pd.Categorical.from_codes(new_codes, levels), name=values.name)
+    return pd.Series(pd.Categorical.from_codes(new_codes, levels), values.index, name=values.name)
 
 
 def _ascending(levels: set[str]) -> list[str]:

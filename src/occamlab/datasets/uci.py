@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+import requests
+
 from occamlab.datasets.cache import read_through_cache
 from occamlab.datasets.conformity import checked_table
 from occamlab.datasets.errors import SourceError
@@ -12,6 +14,10 @@ from occamlab.datasets.sources import Entry, Sources
 from occamlab.datasets.table import Table
 
 _BLOCK_BYTES = 1 << 20
+
+
+class _NotServed(SourceError):
+    """The server answers, but not with the file."""
 
 
 def file_urls(entry: Entry, server: str) -> list[str]:
@@ -31,27 +37,22 @@ def from_uci(name: str, entry: Entry, sources: Sources) -> Table:
 
 def _download_dataset(entry: Entry, sources: Sources, folder: Path) -> None:
     """Take the files themselves or, once those older addresses are gone, the dataset's zip."""
-    import requests
-
     require_answer("uci", sources)
     server = sources.servers["uci"]
-
-    def download(url: str) -> None:
-        try:
-            with requests.get(url, stream=True, timeout=sources.timeout_seconds) as reply:
-                reply.raise_for_status()
-                with (folder / PurePosixPath(url).name).open("wb") as file:
-                    file.writelines(reply.iter_content(_BLOCK_BYTES))
-        except requests.HTTPError:
-            raise
-        except requests.RequestException as error:
-            raise SourceError(f"{url} stopped short: {root_cause(error)}") from error
-
+    download = partial(_download, folder=folder, timeout=sources.timeout_seconds)
     try:
-        try:
-            for url in file_urls(entry, server):
-                download(url)
-        except requests.HTTPError:
-            download(f"{server}/static/public/{entry['uci']['archive']}")
-    except requests.HTTPError as error:
-        raise SourceError(str(error)) from error
+        for url in file_urls(entry, server):
+            download(url)
+    except _NotServed:
+        download(f"{server}/static/public/{entry['uci']['archive']}")
+
+
+def _download(url: str, folder: Path, timeout: float) -> None:
+    try:
+        with requests.get(url, stream=True, timeout=timeout) as reply:
+            if not reply.ok:
+                raise _NotServed(f"{url} answers {reply.status_code} {reply.reason}")
+            with (folder / PurePosixPath(url).name).open("wb") as file:
+                file.writelines(reply.iter_content(_BLOCK_BYTES))
+    except requests.RequestException as error:
+        raise SourceError(f"{url} did not arrive whole: {root_cause(error)}") from error

@@ -55,13 +55,13 @@ class Cells:
 
 
 def tidy(text: str) -> str:
-    """Without outer spaces, and with one spelling of each accented letter."""
-    return unicodedata.normalize("NFC", text.strip(SPACES))
+    """With one plain space between words, and one spelling of each accented letter."""
+    return " ".join(unicodedata.normalize("NFC", text.strip(SPACES)).split())
 
 
 def name_key(name: str) -> str:
     """What two spellings of one column's name have in common."""
-    return " ".join(tidy(name).casefold().split())
+    return tidy(name).casefold()
 
 
 def shown(value: object) -> str:

@@ -1,19 +1,15 @@
 """Decides whether each of a user's columns is numeric or nominal, and refuses to guess."""
 
-import re
 from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
 
 from occamlab.datasets.own import numerals
-from occamlab.datasets.own.cells import Cells, tidy
+from occamlab.datasets.own.categories import as_categories, refuse_near_twins
+from occamlab.datasets.own.cells import Cells
 from occamlab.datasets.own.gaps import GAP_WORDS, with_gaps, without_marker_numbers
 from occamlab.datasets.sources import Entry
-from occamlab.datasets.table import as_nominal
-
-_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")
-_DECIMAL_COMMA = re.compile(r"(-?\d+),(\d{1,2})")
 
 
 def typed_features(
@@ -24,10 +20,13 @@ def typed_features(
     for name in names:
         declared_nominal = cells.numeric.get(name) is False
         column = with_gaps(cells.frame[name], entry, () if declared_nominal else GAP_WORDS)
-        if declared_nominal or name in nominal or not _is_numeric(cells, name, column):
+        if declared_nominal or name in nominal:
             columns[name] = as_categories(column)
-        else:
+        elif _is_numeric(cells, name, column):
             numbers[name] = column
+        else:
+            columns[name] = as_categories(column)
+            refuse_near_twins(cells, name, columns[name])
     marks = {
         name: numerals.evident_mark(column.dropna())
         for name, column in numbers.items()
@@ -40,20 +39,8 @@ def typed_features(
             mark = entry.get("decimal", marks[name] or usual_mark)
             column = _parsed(cells, name, column, mark, mark_is_set="decimal" in entry)
             column = without_marker_numbers(column, entry)
-        columns[name] = _finite(cells, name, column.astype(float)).reset_index(drop=True)
-    return pd.DataFrame({name: columns[name] for name in names}, copy=False)
-
-
-def as_categories(column: pd.Series) -> pd.Series:
-    """Ascending categories, in which 1 and 1.0 are the same, as are 1.5 and 1,5."""
-
-    def spell(value: object) -> str:
-        text = tidy(str(value))
-        if whole := _WHOLE_NUMBER.fullmatch(text):
-            return whole[1]
-        return text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text
-
-    return as_nominal(column, spell)
+        columns[name] = _finite(cells, name, column.astype(float))
+    return pd.DataFrame({name: columns[name] for name in names}, copy=False).reset_index(drop=True)
 
 
 def _is_numeric(cells: Cells, name: str, column: pd.Series) -> bool:

@@ -6,16 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-from arff import ArffException
+import pyarrow.parquet as pq
 from pandas.api.types import is_any_real_numeric_dtype
 from python_calamine import CalamineError
 
-from occamlab.datasets.arff_files import read_arff
+from occamlab.datasets.arff_files import ArffError, read_arff
 from occamlab.datasets.errors import DataError
 from occamlab.datasets.own.cells import Cells
 from occamlab.datasets.own.delimited import read_delimited
 from occamlab.datasets.own.workbooks import read_workbook
 from occamlab.datasets.sources import Entry
+
+_DAMAGE = (OSError, EOFError, zlib.error, ArffError, CalamineError, pa.ArrowException)
 
 
 def read_cells(path: Path, entry: Entry) -> Cells:
@@ -34,14 +36,7 @@ def read_cells(path: Path, entry: Entry) -> Cells:
         ) from error
     except LookupError as error:
         raise DataError(f"{path}: {error}. Correct `encoding`.") from error
-    except (
-        OSError,
-        EOFError,
-        zlib.error,
-        ArffException,
-        CalamineError,
-        pa.ArrowException,
-    ) as error:
+    except _DAMAGE as error:
         raise DataError(f"{path} cannot be read as a {path.suffix} file: {error}") from error
 
 
@@ -56,17 +51,25 @@ def _read_arff(path: Path, entry: Entry) -> Cells:
 
 
 def _read_parquet(path: Path, entry: Entry) -> Cells:
-    frame = pd.read_parquet(path, to_pandas_kwargs={"split_blocks": True, "self_destruct": True})
-    frame = frame.rename(columns=str)
-    numeric = {}
-    for name, column in frame.items():
-        if is_any_real_numeric_dtype(column):
-            numeric[name] = True
-        else:
-            frame[name] = column.astype(str)
-            if column.dtype == "category":
+    columns, numeric = {}, {}
+    with pq.ParquetFile(path) as file:
+        # Parquet itself forgets that a column of numbers was categorical in pandas.
+        described = (file.schema_arrow.pandas_metadata or {}).get("columns", ())
+        categorical = {c["field_name"] for c in described if c["pandas_type"] == "categorical"}
+        for field in file.schema_arrow:
+            name = field.name
+            if name.startswith("__index_level_"):  # An index of pandas that had no name.
+                continue
+            if pa.types.is_nested(field.type) or "binary" in str(field.type):
+                column = pd.Series(index=range(file.metadata.num_rows), dtype=float)
+            else:
+                column = file.read([name], use_threads=False).column(0).to_pandas()
+            if name in categorical or column.dtype == "category":
                 numeric[name] = False
-    return declared_cells(str(path), frame, numeric)
+            elif is_any_real_numeric_dtype(column):
+                numeric[name] = True
+            columns[name] = column if numeric.get(name) else column.astype(str)
+    return declared_cells(str(path), pd.DataFrame(columns, copy=False), numeric)
 
 
 _TEXT = (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".csv.gz", ".tsv.gz")

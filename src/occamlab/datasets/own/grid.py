@@ -56,8 +56,8 @@ def below_header(origin: str, header: Row, rows: Iterable[Row]) -> tuple[pd.Data
         values = frame[position].str.strip(SPACES)
         if (values == "").all():
             del frame[position]
-        elif position == 0 and values.is_unique and not values.str.contains(r"\d[.,]\d").any():
-            del frame[position]  # The row names that pandas and R write.
+        elif position == frame.columns[0] and _are_row_names(values):
+            del frame[position]
             notes.append("The first column has no name and only names the rows. It is left out.")
         else:
             names[position] = f"column {position + 1}"
@@ -71,6 +71,11 @@ def below_header(origin: str, header: Row, rows: Iterable[Row]) -> tuple[pd.Data
     return frame, notes
 
 
+def _are_row_names(values: pd.Series) -> bool:
+    """As pandas and R write them: all different, and no measurements."""
+    return values.is_unique and not values.str.contains(r"\d[.,]\d").any()
+
+
 def _body(origin: str, header: Row, rows: Iterable[Row]) -> Iterator[Row]:
     header_number, names = header
     named_width = max(position for position, name in enumerate(names, 1) if tidy(name))
@@ -82,8 +87,8 @@ def _body(origin: str, header: Row, rows: Iterable[Row]) -> Iterator[Row]:
         if len(cells) != len(names):
             if len(cells) < named_width or "".join(cells[len(names) :]).strip(SPACES):
                 raise DataError(
-                    f"{origin}, row {number}: {len(cells)} cells, where the header in row "
-                    f"{header_number} has {named_width}. Delete the row if it is no data; else "
+                    f"{origin}, row {number}: the header in row {header_number} has {named_width} "
+                    f"cells, and this row {len(cells)}. Delete the row if it is not data; else "
                     "give it a cell for each column, and quote values that contain the delimiter."
                 )
             cells = (cells + [""] * len(names))[: len(names)]

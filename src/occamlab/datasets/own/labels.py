@@ -3,8 +3,8 @@
 import pandas as pd
 
 from occamlab.datasets.errors import DataError
+from occamlab.datasets.own.categories import as_categories, refuse_near_twins
 from occamlab.datasets.own.cells import Cells
-from occamlab.datasets.own.features import as_categories
 from occamlab.datasets.own.gaps import GAP_WORDS, with_gaps
 from occamlab.datasets.own.numerals import is_number
 from occamlab.datasets.sources import Entry
@@ -17,7 +17,7 @@ _FEW_CLASSES = 10
 
 def class_labels(cells: Cells, name: str, entry: Entry, *, declared: bool) -> pd.Series:
     """The labels as categories. ``declared`` says that they are classes, however many."""
-    labels = as_categories(with_gaps(cells.frame[name], entry, ())).set_axis(cells.frame.index)
+    labels = as_categories(with_gaps(cells.frame[name], entry, ()))
     if labels.isna().any():
         raise cells.error(
             name, labels.isna(), "the label is missing. Fill it in, or delete the row."
@@ -31,6 +31,7 @@ def class_labels(cells: Cells, name: str, entry: Entry, *, declared: bool) -> pd
         )
     if not declared:
         _refuse_non_classes(cells, name, labels, entry)
+        refuse_near_twins(cells, name, labels)
     return labels.reset_index(drop=True)
 
 

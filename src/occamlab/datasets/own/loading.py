@@ -60,5 +60,5 @@ def _table(cells: Cells, entry: Entry) -> tuple[Table, list[str]]:
     empty = [name for name, column in features.items() if column.isna().all()]
     if len(empty) == len(names):
         raise DataError(f"{cells.origin} has no column with values besides the label and `ignore`.")
-    notes = [f"Column {name!r} has no values. It is left out." for name in empty]
+    notes = [f"Column {name!r} holds no numbers or text. It is left out." for name in empty]
     return Table(features.drop(columns=empty), labels), notes

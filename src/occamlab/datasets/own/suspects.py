@@ -30,15 +30,6 @@ def warnings_about(table: Table) -> Iterator[str]:
             yield f"Column {name!r} looks like an id: it differs from row to row. {advice}"
         if _gives_label_away(column.iloc[sample], classes):
             yield f"Column {name!r} gives the label away, and may be derived from it. {advice}"
-    for name, column in (*table.features.items(), (table.labels.name, table.labels)):
-        if column.dtype == "category":
-            levels = column.cat.categories
-            alike = levels[levels.str.casefold().duplicated(keep=False)]
-            if len(alike):
-                yield (
-                    f"Column {name!r} has values that differ only in letter case, and count as "
-                    f"different: {', '.join(map(shown, alike[:6]))}."
-                )
     for label, size in table.classes.items():
         if label in GAP_WORDS:
             yield f"The label {label!r} is taken as a class (rows: {size:,}), not as a gap."

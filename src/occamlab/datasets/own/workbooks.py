@@ -43,5 +43,11 @@ def _rows(workbook: CalamineWorkbook, sheet: str, decimal: str) -> list[Row]:
         is_number = isinstance(value, float)
         return str(value).removesuffix(".0").replace(".", decimal) if is_number else str(value)
 
-    values = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+    has_merges = Path(str(workbook.path)).suffix.lower() != ".ods"  # The library's limit.
+    content = workbook.get_sheet_by_name(sheet, load_merged_cells=has_merges)
+    values = content.to_python(skip_empty_area=False)
+    # A cell merged down several rows shows its value in all of them, but stores it in the first.
+    for (top, left), (bottom, _) in content.merged_cell_ranges or ():
+        for row in values[top + 1 : bottom + 1]:
+            row[left : left + 1] = values[top][left : left + 1]
     return [(number, [text(value) for value in row]) for number, row in enumerate(values, 1)]

@@ -1,0 +1,69 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from occamlab.datasets.errors import DataError
+from occamlab.datasets.fetch import Sources
+from occamlab.datasets.own import load_own
+from tests.datasets.server import Server
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def catalog():
+    return yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
+
+
+@pytest.fixture
+def server():
+    with Server() as running:
+        yield running
+
+
+@pytest.fixture
+def sources(tmp_path, server, monkeypatch):
+    """Makes settings with the given order, in which both servers are the loopback one."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    (tmp_path / "mirror").mkdir()
+
+    def make(*order, **changes):
+        defaults = {
+            "mirror": tmp_path / "mirror",
+            "bundled": ROOT / "data/bundled",
+            "cache_dir": tmp_path / "cache",
+            "openml_server": f"{server.address}/api/v1/xml",
+            "uci_server": server.address,
+            "timeout_seconds": 20,
+        }
+        return Sources(order, **defaults | changes)
+
+    return make
+
+
+@pytest.fixture
+def load(tmp_path):
+    """Loads a user's file with this content, or the one that is there."""
+    offline = Sources((), None, tmp_path, tmp_path, "", "", 0)
+
+    def load_file(content=None, name="table.csv", **entry):
+        path = tmp_path / name
+        if content is not None:
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_own("mine", {"path": str(path), "label": "kind", **entry}, offline)
+
+    return load_file
+
+
+@pytest.fixture
+def refusal(load):
+    """The message with which such a file is refused."""
+
+    def message(*args, **entry):
+        with pytest.raises(DataError) as caught:
+            load(*args, **entry)
+        return str(caught.value)
+
+    return message

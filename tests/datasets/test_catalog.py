@@ -1,0 +1,88 @@
+import csv
+import gzip
+
+import jsonschema
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from occamlab.datasets.fetch import fetch
+from tests.datasets.conftest import ROOT
+
+BUNDLED = sorted(path.name.split(".")[0] for path in (ROOT / "data/bundled").glob("*.csv.gz"))
+
+
+def test_the_catalog_fits_its_schema_and_adds_up(catalog):
+    schema = yaml.safe_load((ROOT / "workflow/schemas/datasets.schema.yaml").read_text("utf-8"))
+    jsonschema.validate({"catalog": catalog}, schema)
+    assert len(catalog) == 24
+    for entry in catalog.values():
+        assert sum(entry["classes"].values()) == entry["rows"]
+        assert ("fingerprint" in entry) != entry.get("large", False)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({"catalog": {"iris": catalog["iris"] | {"nominl": []}}}, schema)
+
+
+def test_every_bundled_table_is_the_catalogs_and_credited(catalog, sources):
+    credits = (ROOT / "data/bundled/README.md").read_text("utf-8")
+    assert len(BUNDLED) == 16
+    for name in BUNDLED:
+        _, status = fetch(name, catalog[name], sources("bundled"))
+        assert status.fingerprint == catalog[name]["fingerprint"]
+        assert list(status.classes) == list(catalog[name]["classes"])
+        assert f"| {name} |" in credits
+
+
+@pytest.mark.parametrize(("name", "width"), [("adult", 108), ("contrac", 21), ("fertility", 40)])
+def test_one_hot_widths_are_the_papers(catalog, sources, name, width):
+    table, _ = fetch(name, catalog[name], sources("bundled"))
+    nominal = table.features.select_dtypes("category")
+    levels = nominal.nunique(dropna=False).sum()
+    assert table.features.shape[1] - nominal.shape[1] + levels == width
+
+
+def test_the_uci_files_give_what_plain_parsing_gives(catalog, sources, shared):
+    folder = shared / "datasets"
+    with (folder / "catalog.csv").open(encoding="utf-8") as file:
+        complete = [facts for facts in csv.DictReader(file) if facts["status"] == "complete"]
+    assert len(complete) == 20
+    for facts in complete:
+        name = facts["name"]
+        table, _ = fetch(name, catalog[name], sources("mirror", mirror=folder / "uci"))
+        cells = _split(folder, facts)
+        assert list(table.labels) == list(cells.pop(int(facts["label_column"])))
+        cells = cells.drop(columns=[int(c) for c in facts["dropped_columns"].split(";") if c])
+        for ours, theirs in zip(table.features, cells, strict=True):
+            column, expected = table.features[ours], cells[theirs].mask(cells[theirs] == "?")
+            if column.dtype == float:
+                np.testing.assert_array_equal(column, [float(cell) for cell in expected])
+            else:
+                np.testing.assert_array_equal(column.factorize()[0], expected.factorize()[0])
+
+
+def _split(folder, facts):
+    delimiter = {"comma": ",", "semicolon": ";", "space": " ", "tab": "\t"}[facts["delimiter"]]
+    rows = []
+    for file in facts["file"].split(";"):
+        lines = gzip.decompress((folder / file).read_bytes()).decode().replace(", ", ",")
+        rows += [line.split(delimiter) for line in lines.splitlines() if line][
+            facts["header"] == "yes" :
+        ]
+    return pd.DataFrame(rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "extract", "called"),
+    [
+        ("covertype", "covtype.subset.data.gz", "covtype.data.gz"),
+        ("susy", "SUSY.subset.csv.gz", "SUSY.csv.gz"),
+    ],
+)
+def test_an_extract_never_passes_for_its_dataset(catalog, sources, shared, name, extract, called):
+    mirror = shared / "datasets/uci"
+    assert fetch(name, catalog[name], sources("mirror", mirror=mirror))[0] is None
+    (sources().mirror / called).write_bytes((mirror / extract).read_bytes())
+    table, status = fetch(name, catalog[name], sources("mirror"))
+    assert table is None
+    assert f"where the dataset has {catalog[name]['rows']:,}" in status.problems[0]

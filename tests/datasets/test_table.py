@@ -1,0 +1,63 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from occamlab.datasets.status import read_status, write_status
+from occamlab.datasets.table import Table, as_nominal, read_table, write_table
+
+
+def make(numbers=(1.5, np.nan, 0.0), levels=("10", None, "2"), labels=("b", "a", "b")):
+    features = pd.DataFrame({"size": numbers, "class": as_nominal(pd.Series(levels))})
+    return Table(features, as_nominal(pd.Series(labels, name="class")))
+
+
+@pytest.mark.parametrize(
+    ("values", "levels"),
+    [
+        (["10", "2", "-0.33", "-1"], ["-1", "-0.33", "2", "10"]),
+        (["b", "10", "2"], ["10", "2", "b"]),
+    ],
+)
+def test_levels_ascend(values, levels):
+    column = as_nominal(pd.Series(values))
+    assert list(column.cat.categories) == levels
+    assert list(column) == values
+
+
+def test_a_table_survives_its_file(tmp_path):
+    write_table(make(), tmp_path / "table.parquet")
+    table = read_table(tmp_path / "table.parquet")
+    pd.testing.assert_frame_equal(table.features, make().features)
+    pd.testing.assert_series_equal(table.labels, make().labels, check_names=False)
+
+
+def test_a_status_survives_its_file(tmp_path):
+    status = make().status("ñ", "mirror", notes=["a note"])
+    write_status(status, tmp_path / "status.json")
+    assert read_status(tmp_path / "status.json") == status
+    assert (status.rows, status.features, status.classes) == (3, 2, {"a": 1, "b": 2})
+
+
+def test_the_fingerprint_sees_values_and_order_but_not_bit_patterns():
+    tables = [
+        make(),
+        make(numbers=(np.nextafter(1.5, 2), np.nan, 0.0)),
+        make(numbers=(0.0, np.nan, 1.5)),
+        make(levels=("11", None, "2")),
+        make(labels=("a", "b", "b")),
+    ]
+    assert len({table.fingerprint for table in tables}) == len(tables)
+    assert make(numbers=(1.5, -np.nan, -0.0)).fingerprint == make().fingerprint
+
+
+def test_imports_are_light():
+    code = """
+import sys, occamlab.datasets.status
+assert "pandas" not in sys.modules
+import occamlab.datasets.fetch, occamlab.datasets.own
+assert not {"openml", "sklearn", "numba"} & set(sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
