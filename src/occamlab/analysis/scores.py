@@ -3,16 +3,15 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from occamlab.analysis.results import Condition, Key, Result, write_summary
 from occamlab.analysis.spreadsheet import write_csv
-from occamlab.experiments.records import Part, Record, read_records
+from occamlab.experiments.records import Cell, Part, Record, read_records
 from occamlab.experiments.scoring import macro_f
 from occamlab.planning.selection import Entry
 
@@ -28,20 +27,14 @@ COLUMNS = {
         *("accuracy", "balanced_accuracy", "predict_seconds", "parameters", "data", "detail"),
     ),
 }
-FOLD_MEASURES = ("accuracy", "balanced_accuracy", "storage", "seconds", "predict_seconds")
-MEASURES = (*FOLD_MEASURES, "macro_f", *(f"{measure}_error" for measure in FOLD_MEASURES))
-SUMMARY_COLUMNS = (
-    *("protocol", "dataset", "method", "distance", "scenario", "scaling", "reseed"),
-    *("status", "detail", "parameters", "curve", *MEASURES),
-)
 
 
-@dataclass(frozen=True)
-class Scored:
-    """A cell's rows of ``scores.csv``, and its one row of the summary."""
+class Scored(NamedTuple):
+    """A cell's summary, and its numbers for each of its rows in ``scores.csv``."""
 
+    cell: Cell
+    result: Result
     rows: list[Row]
-    summary: Row
 
 
 def write_scores(
@@ -51,29 +44,17 @@ def write_scores(
     score_file = cache(lambda path: list(map(score, read_records(path))))
     cells = [(protocol, scored) for protocol, path in runs for scored in score_file(path)]
     columns = COLUMNS[design["study"]]
-    write_csv(scores_path, columns, (map(row.get, columns) for row in _reported(design, cells)))
-    summaries = [scored.summary | {"protocol": protocol} for protocol, scored in cells]
-    summary = pd.DataFrame(summaries, columns=SUMMARY_COLUMNS)
-    summary.astype(dict.fromkeys(MEASURES, float)).to_parquet(summary_path)
+    write_csv(scores_path, columns, (map(row.get, columns) for row in _rows(design, cells)))
+    summaries = [(name, cell.reseed, _key(cell), result) for name, (cell, result, _) in cells]
+    write_summary(summaries, summary_path)
 
 
 def score(record: Record) -> Scored:
-    cell = {key: "" if value is None else value for key, value in vars(record.cell).items()}
-    cell |= {"status": record.status, "detail": record.detail, "parameters": "", "curve": []}
     if record.status != "ok":
-        return Scored([cell], cell)
+        return Scored(record.cell, Result(record.status, record.detail), [{}])
     confusions = np.array([part.confusion for part in record.parts])
-    if record.cell.distance:
-        folds = _fold_scores(record.parts, confusions)
-        rows = [
-            cell | {"repeat": part.repeat, "fold": part.fold} | dict(zip(folds, row, strict=True))
-            for part, *row in zip(record.parts, *folds.values(), strict=True)
-        ]
-        return Scored(rows, cell | _means_over_folds(record.parts, folds, confusions))
-    totals = cell | _totals(record.parts, confusions)
-    if record.cell.scenario != "offline":
-        totals["curve"] = [macro_f(so_far) for so_far in confusions.cumsum(axis=0)]
-    return Scored([totals], totals)
+    score_parts = _by_fold if record.cell.distance else _in_total
+    return score_parts(record.cell, record.parts, confusions)
 
 
 def accuracy(confusions: np.ndarray) -> np.ndarray:
@@ -88,50 +69,61 @@ def balanced_accuracy(confusions: np.ndarray) -> np.ndarray:
     return 100 * recalls.sum(axis=-1) / np.count_nonzero(sizes, axis=-1)
 
 
-def _fold_scores(parts: list[Part], confusions: np.ndarray) -> dict[str, list[float]]:
+def _by_fold(cell: Cell, parts: list[Part], confusions: np.ndarray) -> Scored:
     kept, offered = np.array([(part.kept_rows, part.training_rows) for part in parts]).T
-    return {
-        "accuracy": accuracy(confusions).tolist(),
-        "balanced_accuracy": balanced_accuracy(confusions).tolist(),
-        "storage": (100 * kept / offered).tolist(),
+    measures = {
+        "accuracy": accuracy(confusions),
+        "balanced_accuracy": balanced_accuracy(confusions),
+        "storage": 100 * kept / offered,
         "seconds": [part.seconds for part in parts],
         "predict_seconds": [part.predict_seconds for part in parts],
     }
 
+    def named(numbers: np.ndarray) -> Row:
+        return dict(zip(measures, numbers.tolist(), strict=True))
 
-def _means_over_folds(
-    parts: list[Part], folds: dict[str, list[float]], confusions: np.ndarray
-) -> Row:
-    values = np.array(list(folds.values()))
+    folds = np.array(list(measures.values())).T
+    # A rare class is absent from most folds, so its recall comes from their sum.
+    pooled = {"balanced_accuracy": float(balanced_accuracy(confusions.sum(axis=0)))}
     # Repeats test the same rows again, so they do not shrink the standard error.
-    errors = values.std(axis=1, ddof=1) / np.sqrt(len({part.fold for part in parts}))
-    return (
-        dict(zip(folds, values.mean(axis=1), strict=True))
-        | {f"{measure}_error": error for measure, error in zip(folds, errors, strict=True)}
-        # A rare class is absent from most folds, so its recall comes from their sum.
-        | {"balanced_accuracy": float(balanced_accuracy(confusions.sum(axis=0)))}
+    errors = folds.std(axis=0, ddof=1) / np.sqrt(len({part.fold for part in parts}))
+    rows = [
+        named(numbers) | {"repeat": part.repeat, "fold": part.fold}
+        for part, numbers in zip(parts, folds, strict=True)
+    ]
+    return Scored(
+        cell, Result(values=named(folds.mean(axis=0)) | pooled, errors=named(errors)), rows
     )
 
 
-def _totals(parts: list[Part], confusions: np.ndarray) -> Row:
+def _in_total(cell: Cell, parts: list[Part], confusions: np.ndarray) -> Scored:
     total = confusions.sum(axis=0)
-    choices = Counter(json.dumps(part.parameters) for part in parts if part.parameters)
-    return {
+    values = {
         "macro_f": macro_f(total),
         "accuracy": float(accuracy(total)),
         "balanced_accuracy": float(balanced_accuracy(total)),
         "seconds": sum(part.seconds for part in parts),
         "predict_seconds": sum(part.predict_seconds for part in parts),
-        "parameters": max(choices, key=choices.__getitem__, default=""),
     }
+    ((commonest, _),) = Counter(json.dumps(part.parameters) for part in parts).most_common(1)
+    parameters = json.loads(commonest)
+    is_stream = _key(cell).condition.experiment == "incremental"
+    curve = list(map(macro_f, confusions.cumsum(axis=0))) if is_stream else []
+    result = Result(values=values, parameters=parameters, curve=curve)
+    return Scored(cell, result, [values | {"parameters": commonest if parameters else None}])
 
 
-def _reported(design: Entry, cells: list[tuple[str, Scored]]) -> Iterator[Row]:
-    for protocol, scored in cells:
-        if scored.summary["reseed"]:
+def _key(cell: Cell) -> Key:
+    condition = Condition(cell.distance or "", cell.scenario or "", cell.scaling or "")
+    return Key(condition, cell.dataset, cell.method)
+
+
+def _rows(design: Entry, cells: list[tuple[str, Scored]]) -> Iterator[Row]:
+    for protocol, (cell, result, rows) in cells:
+        if cell.reseed:
             continue
-        is_generated = design["datasets"][scored.summary["dataset"]].get("generated")
-        data = "generated" if is_generated else "real"
+        data = "generated" if design["datasets"][cell.dataset].get("generated") else "real"
         if design["subset_rows"]:
             data += ", cut down for a smoke run"
-        yield from (row | {"protocol": protocol, "data": data} for row in scored.rows)
+        labels = {"protocol": protocol, "status": result.status, "detail": result.detail}
+        yield from (vars(cell) | labels | {"data": data} | row for row in rows)

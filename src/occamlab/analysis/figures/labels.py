@@ -1,0 +1,68 @@
+"""Names beside the points of a scatter plot, placed so that none covers another or a point."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+
+from occamlab.analysis.figures.sheet import text_width
+from occamlab.analysis.figures.style import MUTED
+
+LABEL_HEIGHT = 0.15
+MARK_RADIUS = 0.05
+STEP = 0.03
+LEADER_FROM = 0.09
+# In inches of distance: what a label pays for a leader that passes through something.
+CROSSING_COST = 0.4
+SPOTS_TRIED = 400
+
+
+def label_points(
+    panel: Axes, size: tuple[float, float], points: np.ndarray, names: Sequence[str]
+) -> None:
+    """The panel's limits must be final. ``size`` is the panel's, in inches."""
+    anchors = (panel.transData + panel.transAxes.inverted()).transform(points) * size
+    halves = np.array([(text_width(name) / 2 + 0.02, LABEL_HEIGHT / 2) for name in names])
+    centres = place_labels(anchors, halves, size)
+    for name, centre in zip(names, centres / size, strict=True):
+        panel.text(centre[0], centre[1], name, ha="center", va="center", transform=panel.transAxes)
+    ends = np.clip(anchors, centres - halves, centres + halves)
+    leaders = np.stack([anchors, ends], axis=1)[np.hypot(*(ends - anchors).T) > LEADER_FROM]
+    lines = LineCollection(list(leaders / size), color=MUTED, lw=0.5, transform=panel.transAxes)
+    panel.add_collection(lines, autolim=False)
+
+
+def place_labels(anchors: np.ndarray, halves: np.ndarray, size: tuple[float, float]) -> np.ndarray:
+    """Give each box, of these half sizes, the nearest free spot. The most crowded choose first."""
+    spots = np.mgrid[0 : size[0] : STEP, 0 : size[1] : STEP].reshape(2, -1).T
+    taken, taken_halves = anchors, np.full_like(anchors, MARK_RADIUS)
+    crowding = (np.linalg.norm(anchors[:, None] - anchors, axis=2) < 0.4).sum(axis=1)
+    centres = np.empty_like(anchors)
+    for index in np.argsort(-crowding, kind="stable"):
+        anchor, half = anchors[index], halves[index]
+        is_free = ((spots >= half) & (spots <= size - half)).all(axis=1)
+        for centre, reach in zip(taken, taken_halves + half, strict=True):
+            is_free &= (abs(spots[:, 0] - centre[0]) >= reach[0]) | (
+                abs(spots[:, 1] - centre[1]) >= reach[1]
+            )
+        free = spots[is_free] if is_free.any() else spots
+        ends = np.clip(anchor, free - half, free + half)
+        cost = np.hypot(*(ends - anchor).T) + 0.2 * abs(free[:, 1] - anchor[1])
+        nearest = np.argsort(cost, kind="stable")[:SPOTS_TRIED]
+        others = np.arange(len(taken)) != index
+        crossings = _crossings(anchor, ends[nearest], taken[others], taken_halves[others])
+        best = nearest[np.argmin(cost[nearest] + CROSSING_COST * crossings)]
+        centres[index] = free[best]
+        leader = np.linspace(anchor, ends[best], 6)[1:]  # Later labels keep off it.
+        taken = np.vstack([taken, free[best], leader])
+        taken_halves = np.vstack([taken_halves, half, np.full_like(leader, 0.01)])
+    return centres
+
+
+def _crossings(
+    start: np.ndarray, ends: np.ndarray, boxes: np.ndarray, halves: np.ndarray
+) -> np.ndarray:
+    """How many boxes the line to each end passes through."""
+    along = np.linspace(start, ends, 6)[2:, :, None]
+    return (abs(along - boxes) < halves).all(axis=-1).any(axis=0).sum(axis=-1)

@@ -1,0 +1,144 @@
+"""Mean-rank plots and critical-difference diagrams, a panel for each comparison."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator
+
+from occamlab.analysis.comparison import Comparison
+from occamlab.analysis.figures.sheet import Sheet, shortened, text_width
+from occamlab.analysis.figures.style import INK, Style
+from occamlab.analysis.significance import ALPHA, FEWEST_DATASETS
+from occamlab.analysis.views import View
+
+LINE = 0.165  # inches for a label
+BAR_LINES = 0.4  # the share of a line that a group's bar takes
+
+
+def mean_ranks(view: View, styles: Mapping[str, Style]) -> Sheet | None:
+    """As on slides 71 to 80."""
+    comparisons = view.comparisons.values()
+    if not comparisons:
+        return None
+    labels = [shortened(name) for one in comparisons for name in one.grid.names]
+    sheet = Sheet(
+        "Mean rank over the datasets (1 is the best)",
+        [*view.notes(), "n is the number of datasets."],
+        _panel_titles(view),
+        height=max(0.2 * 4, LINE * max(len(one.grid.names) for one in comparisons)),
+        left=max(map(text_width, labels)) + 0.1,
+        below=0.3,
+    )
+    for panel, comparison in zip(sheet.panels, comparisons, strict=True):
+        ranks = comparison.mean_ranks
+        name_bars(panel, ranks, styles)
+        for row, rank in enumerate(ranks.values()):
+            panel.text(rank, row, f" {rank:.2f}", va="center_baseline", size=8)
+        panel.set_xlim(0, 1.2 * len(ranks))
+        panel.xaxis.set_visible(False)
+        panel.spines["bottom"].set_visible(False)
+    return sheet
+
+
+def critical_differences(view: View, styles: Mapping[str, Style]) -> Sheet | None:
+    comparisons = view.comparisons.values()
+    if not comparisons:
+        return None
+    depth = max(map(_depth, comparisons))
+    caption = [
+        "Mean ranks, the best on the left; n is the number of datasets. A black bar joins methods "
+        f"that lie within Nemenyi's critical difference (CD) at the {ALPHA} level."
+    ]
+    if not all(one.can_conclude for one in comparisons):
+        caption.append(f"Under {FEWEST_DATASETS} datasets are too few for a conclusion.")
+    sheet = Sheet(
+        "Critical-difference diagrams",
+        [*view.notes(), *caption],
+        _panel_titles(view),
+        height=LINE * (depth + 2.6),
+        left=0,
+        below=0.15,
+    )
+    for panel, comparison in zip(sheet.panels, comparisons, strict=True):
+        _diagram(panel, sheet.panel_size[0], comparison, styles)
+        panel.set_ylim(depth, -2.6)
+    return sheet
+
+
+def name_bars(panel: Axes, lengths: Mapping[str, float], styles: Mapping[str, Style]) -> None:
+    """A bar for each method, from the top down, with its name on the left."""
+    rows, colors = range(len(lengths)), [styles[name].color for name in lengths]
+    panel.hlines(rows, 0, list(lengths.values()), colors=colors, lw=7.5)
+    panel.set_ylim(len(lengths) - 0.4, -0.6)
+    panel.yaxis.set_visible(False)
+    beside = panel.get_yaxis_transform()
+    for row, name in enumerate(lengths):
+        panel.text(-0.02, row, shortened(name), ha="right", va="center_baseline", transform=beside)
+
+
+def _panel_titles(view: View) -> list[list[str]]:
+    """A row for each distance; in the GMDL study, for offline and for each scaling."""
+    rows = groupby(
+        view.comparisons.items(),
+        lambda item: (item[0][0].experiment, item[0][0].distance, item[0][0].scaling),
+    )
+    return [[f"{one.title} (n = {one.n_datasets})" for _, one in row] for _, row in rows]
+
+
+def _depth(comparison: Comparison) -> float:
+    """In lines below the axis: the groups' bars, then half of the names."""
+    return BAR_LINES * len(comparison.groups) + (len(comparison.mean_ranks) + 1) // 2 + 0.5
+
+
+def _diagram(
+    panel: Axes, width: float, comparison: Comparison, styles: Mapping[str, Style]
+) -> None:
+    """Drawn with x in inches, and y in lines below the axis of ranks."""
+    ranks, count = comparison.mean_ranks, len(comparison.mean_ranks)
+    names = list(ranks)
+    better, worse = names[: (count + 1) // 2], names[(count + 1) // 2 :][::-1]
+    left, right = (
+        min(max(text_width(shortened(name)) for name in side) + 0.12, 0.4 * width)
+        for side in (better, worse)
+    )
+
+    def x(rank: float) -> float:
+        return left + (rank - 1) / (count - 1) * (width - left - right)
+
+    panel.set_axis_off()
+    panel.set_xlim(0, width)
+    rules = [[(x(1), 0), (x(count), 0)]]
+    rules += [[(x(rank), 0), (x(rank), -0.25)] for rank in range(1, count + 1)]
+    most_numbers = max(1, int((width - left - right) / 0.25))
+    for rank in MaxNLocator(most_numbers, integer=True).tick_values(1, count):
+        if 1 <= rank <= count:
+            panel.text(x(rank), -0.45, f"{rank:g}", ha="center", size=8)
+    reach = x(min(count, 1 + comparison.critical_difference))
+    rules += [
+        [(x(1), -1.5), (reach, -1.5)],
+        *([(end, -1.65), (end, -1.35)] for end in (x(1), reach)),
+    ]
+    panel.text(x(1), -1.85, f"CD = {comparison.critical_difference:.2f}", size=8)
+    panel.add_collection(LineCollection(rules, color=INK, lw=0.8))
+
+    elbows, top = [], BAR_LINES * len(comparison.groups) + 0.9
+    for side, edge, align in (
+        (better, left - 0.06, "right"),
+        (worse, width - right + 0.06, "left"),
+    ):
+        for row, name in enumerate(side):
+            elbows.append([(x(ranks[name]), 0), (x(ranks[name]), top + row), (edge, top + row)])
+            label = f" {shortened(name)} "
+            panel.text(edge, top + row, label, ha=align, va="center_baseline")
+    colors = [styles[name].color for name in (*better, *worse)]
+    panel.add_collection(LineCollection(elbows, colors=colors, lw=1.2))
+    bars = [
+        [
+            (x(ranks[group[0]]) - 0.02, BAR_LINES * row),
+            (x(ranks[group[-1]]) + 0.02, BAR_LINES * row),
+        ]
+        for row, group in enumerate(comparison.groups, start=1)
+    ]
+    panel.add_collection(LineCollection(bars, color=INK, lw=2.2))

@@ -1,0 +1,1 @@
+"""The report: one self-contained page, and the results page of the docs."""
