@@ -56,7 +56,7 @@ paper_methods:
       keeps_gaps: true
       takes_gmdl_settings: true
     MLP:
-      class: sklearn.neural_network.MLPClassifier
+      class: occamlab.experiments.perceptron.StreamingMLPClassifier
       batch: baselines
     PA:
       class: occamlab.experiments.linear.StreamingSGDClassifier

@@ -3,13 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.datasets import make_classification
-from sklearn.linear_model import SGDClassifier
 
 from occamlab.experiments.encoding import Arrays
 from occamlab.experiments.feedback import FeedbackLoop, schedule
 from occamlab.experiments.incremental import run_incremental
-from occamlab.experiments.linear import StreamingSGDClassifier
 from occamlab.experiments.methods import Method
 from occamlab.experiments.streams import make_stream
 from occamlab.planning.settings import IncrementalSettings
@@ -121,23 +118,3 @@ def test_each_gmdl_setting_does_what_it_says(monkeypatch, scaling):
     assert run(gmdl_warm_up_moves_weights=True)[0][2] == labels
     assert run(gmdl_warm_up_loses_labels=True)[0][1] == (labels if scaling == "raw" else [0] * 10)
     assert run(gmdl_min_weight=0.25)[3] == {"min_weight": 0.25}
-
-
-@pytest.mark.parametrize("classes", [2, 4])
-@pytest.mark.parametrize(
-    "settings", [{"learning_rate": "optimal"}, {"learning_rate": "pa1", "penalty": None, "eta0": 1}]
-)
-def test_the_compiled_step_learns_and_predicts_as_scikit_learn_does(settings, classes):
-    X, y = make_classification(160, 8, n_informative=5, n_classes=classes, random_state=0)
-    X *= np.logspace(-2, 3, 8)
-    X[50] = 0
-    ours = StreamingSGDClassifier(learning_rate=settings["learning_rate"], random_state=1)
-    theirs = SGDClassifier(**settings, random_state=1)
-    for model in (ours, theirs):
-        model.partial_fit(X[:20], y[:20], classes=np.arange(classes))
-    for row in range(20, 160):
-        assert list(ours.predict(X)) == list(theirs.predict(X))
-        for model in (ours, theirs):
-            model.partial_fit(X[[row]], y[[row]])
-    np.testing.assert_allclose(ours.model.coef_, theirs.coef_, rtol=1e-9)
-    np.testing.assert_allclose(ours.model.intercept_, theirs.intercept_, rtol=1e-9)

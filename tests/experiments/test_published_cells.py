@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.data import load
-from occamlab.datasets.table import Table
+from occamlab.datasets.table import Table, as_nominal
 from occamlab.experiments.encoding import one_hot
 from occamlab.experiments.incremental import run_incremental
 from occamlab.experiments.methods import Method
@@ -19,7 +19,7 @@ PUBLISHED = pd.read_csv(ROOT / "data/published/gmdl_macro_f.csv", index_col=[0, 
 
 def bundled(name):
     features, labels = load(name, None)
-    return one_hot(Table(features, pd.Series(labels, dtype="category")))
+    return one_hot(Table(features, as_nominal(pd.Series(labels))))
 
 
 def score(parts):
@@ -43,7 +43,10 @@ def test_offline_cells(dataset, name, method):
 @pytest.mark.parametrize("scenario", ["immediate", "delayed"])
 @pytest.mark.parametrize("dataset", ["contrac", "wine"])
 def test_mlp_cells(dataset, scenario):
-    data, method = bundled(dataset), Method("sklearn.neural_network.MLPClassifier")
+    data, method = (
+        bundled(dataset),
+        Method("occamlab.experiments.perceptron.StreamingMLPClassifier"),
+    )
     settings = IncrementalSettings(leak_label=False, warm_up_scale="whole_dataset")
     ours = max(
         score(run_incremental(data, method, settings, scenario=scenario, scaling=s, seed=123456789))
