@@ -2,11 +2,14 @@
 
 import gzip
 
+import jsonschema
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from occamlab.datasets.fetch import fetch
+from tests.datasets.conftest import ROOT
 
 
 def column_of(*values, delimiter=","):
@@ -90,6 +93,23 @@ def test_the_way_out_works(load, case, setting, values):
 def test_one_column_settles_the_decimal_mark_of_another(load):
     table, _ = load("a;b;kind\n1,234;0,5;x\n2,345;1;y\n")
     assert list(table.features["a"]) == [1.234, 2.345]
+
+
+@pytest.mark.parametrize(
+    ("entry", "faults"),
+    [
+        ({"path": "a.csv", "label": "kind", "missing": ["-", -999]}, []),
+        ({"openml": 61}, []),
+        ({"label": "kind"}, ["path"]),
+        ({"path": "a.csv"}, ["label"]),
+        ({"path": "a.csv", "openml": 61}, ["path"]),
+        ({"openml": 61, "nominals": []}, ["nominals"]),
+    ],
+)
+def test_the_schema_names_the_key_at_fault(entry, faults):
+    schema = yaml.safe_load((ROOT / "workflow/schemas/own_dataset.schema.yaml").read_text("utf-8"))
+    errors = jsonschema.Draft202012Validator(schema).iter_errors(entry)
+    assert [error.message.split("'")[1] for error in errors] == faults
 
 
 def test_bad_settings_are_named(refusal):

@@ -2,11 +2,9 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: One entry of own_datasets. See docs/own-data.md.
 type: object
 additionalProperties: false
-oneOf:
-  - required: [path]
-  - required: [openml]
-dependentRequired:
-  path: [label]
+if: {required: [openml]}
+then: {propertyNames: {not: {const: path}}}
+else: {required: [path, label]}
 properties:
   path: {type: string, minLength: 1, description: "A CSV, TSV, ARFF, Parquet or Excel file."}
   openml: {type: integer, minimum: 1, description: The id of a dataset on OpenML.}
