@@ -12,8 +12,9 @@ def dataset_entry(wildcards):
 
 
 def own_file(wildcards):
-    entry = dataset_entry(wildcards)
-    return [str(Path(entry["path"]).expanduser())] if "path" in entry else []
+    """None if it is missing, for the job to say so."""
+    path = Path(dataset_entry(wildcards).get("path", "")).expanduser()
+    return [str(path)] if path.is_file() else []
 
 
 # Where the data comes from is no param: the table is the same, so a change reruns nothing.
@@ -25,7 +26,7 @@ rule fetch:
         status=STATUS,
     log:
         LOGS + "/datasets/{dataset}.log",
-    priority: 100  # A fault in a user's file shows before the long jobs start.
+    priority: 100
     localrule: True  # Compute nodes often have no network.
     conda:
         "../envs/occamlab.yaml"

@@ -34,6 +34,9 @@ def methods_to_compile(wildcards):
 
 
 rule compile:
+    input:
+        # Every experiment waits for this rule, so a fault in a user's file shows before any starts.
+        [status_path(name) for name, entry in PLAN.datasets.items() if entry["own"]],
     output:
         touch(RESULTS + "/runs/{study}.compiled"),
     log:

@@ -1,6 +1,7 @@
 # What happens as a run starts, and its last lines.
 
-from occamlab.planning.retries import reopen_failed, reopen_unavailable
+from occamlab.datasets.outages import forget_outages
+from occamlab.planning.closing import refusals, reopen_failed, reopen_unavailable
 from occamlab.runtime.locks import lock_until_exit
 
 
@@ -14,12 +15,15 @@ def report_and_reopen_gaps():
 onstart:
     if not workflow.execution_settings.lock:
         lock_until_exit(RESULTS)
+    forget_outages(Path(config["cache_dir"]).expanduser())
 
 
 onsuccess:
-    logger.info(f"Tables and the report are in {RESULTS}, figures in {FIGURES}.")
+    logger.info(f"The results are in {RESULTS}, and the figures in {FIGURES}.")
     report_and_reopen_gaps()
 
 
 onerror:
     report_and_reopen_gaps()
+    for message in refusals(f"{LOGS}/datasets/{name}.log" for name in DATASETS):
+        logger.error(message)

@@ -9,7 +9,7 @@ from snakemake.utils import min_version, validate
 from occamlab.planning.dependencies import code_digest
 from occamlab.planning.names import file_name
 from occamlab.planning.plan import Plan
-from occamlab.planning.selection import ConfigError
+from occamlab.planning.selection import ConfigError, describe_fault
 
 min_version("9.0")
 
@@ -22,10 +22,7 @@ try:
     PLAN = Plan(config)
 except WorkflowError as error:
     # Snakemake's own message prints the whole schema and the whole config.
-    fault = error.__context__
-    raise WorkflowError(
-        f"In {fault.json_path.replace('$', 'config', 1)}: {fault.message}"
-    ) from None
+    raise WorkflowError(describe_fault(error.__context__)) from None
 except ConfigError as error:
     raise WorkflowError(str(error)) from None
 

@@ -8,11 +8,14 @@ import traceback
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
 
+from tqdm import tqdm
+
 from occamlab.experiments.records import Cell, Part, Record
 
 Runner = Callable[[Cell], list[Part]]
 
 LONGEST_WAIT_SECONDS = 2_000_000  # 23 days: the most that poll() takes
+TIDYING_SECONDS = 5
 SLOW_IMPORTS = ("numba", "pyarrow.parquet", "sklearn.ensemble", "sklearn.neural_network")
 
 
@@ -55,6 +58,7 @@ def _run_in_one_child(
                 child.join()
                 yield Record(cell, "failed", detail=_cause_of_death(child.exitcode or 0))
                 return
+        child.join(TIDYING_SECONDS)
     finally:
         child.kill()
         child.join()
@@ -62,6 +66,7 @@ def _run_in_one_child(
 
 def _serve(prepare: Callable[[], Runner], cells: Sequence[Cell], sender: Connection) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which a killed child would leak.
     run = prepare()
     sender.send("ready")
     for cell in cells:

@@ -13,6 +13,17 @@ class ConfigError(ValueError):
     """A config that passes the schema but cannot be run."""
 
 
+def describe_fault(fault: Any) -> str:
+    """A ``jsonschema.ValidationError`` in one line."""
+    message = f"In {fault.json_path.replace('$', 'config', 1)}: {fault.message}."
+    if fault.validator == "additionalProperties":
+        return f"{message} Choose from: {', '.join(fault.schema['properties'])}."
+    if fault.validator == "oneOf":
+        keys = [key for choice in fault.validator_value for key in choice.get("required", [])]
+        return f"{message} It needs exactly one of: {', '.join(keys)}."
+    return message
+
+
 def select_datasets(config: Entry) -> dict[str, Entry]:
     """The chosen entries, each marked ``own`` or not, and ``small`` or not."""
     _refuse_shared_names("dataset", config["catalog"], config["own_datasets"])

@@ -6,11 +6,22 @@ from pathlib import Path
 from occamlab.datasets.status import read_status
 from occamlab.experiments.records import read_records
 
+REFUSAL = "Refused: "
+
+
+def refusals(log_paths: Iterable[str]) -> Iterator[str]:
+    """The messages with which fetch jobs stopped the run."""
+    for path in filter(Path.exists, map(Path, log_paths)):
+        _, mark, message = path.read_text(encoding="utf-8").partition(REFUSAL)
+        if mark:
+            yield mark + message.strip()
+
 
 def reopen_unavailable(status_paths: Iterable[str]) -> Iterator[str]:
-    """Delete the status of each unavailable dataset, and describe it."""
+    """Delete the status of each unavailable dataset, and describe it and any doubtful one."""
     for path in filter(Path.exists, map(Path, status_paths)):
         status = read_status(path)
+        yield from (f"Note on {status.name}: {note}" for note in status.notes)
         if not status.available:
             path.unlink()
             causes = "".join(f"\n  - {problem}" for problem in status.problems)
