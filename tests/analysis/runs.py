@@ -36,7 +36,14 @@ def random_record(cell, settings):
     counts = generator.integers([[30, 1], [1, 30]], [[60, 20], [20, 60]], size=(2, 2, 2)).tolist()
     kept = generator.integers(5, 100)
     parts = [
-        Part(confusion, 0.001 * kept, 0.0001, fold=fold, training_rows=101, kept_rows=int(kept) + fold)
+        Part(
+            confusion,
+            0.001 * kept,
+            0.0001,
+            fold=fold,
+            training_rows=101,
+            kept_rows=int(kept) + fold,
+        )
         for fold, confusion in enumerate(counts)
     ]
     return Record(cell, "ok", parts)
@@ -58,7 +65,9 @@ class Run:
         paths = {id(job): str(folder / f"job-{i}.json") for i, job in enumerate(self.plan.jobs)}
         for job in self.plan.jobs:
             records = [
-                Record(cell, "unavailable") if cell.dataset in unavailable else record(cell, settings)
+                Record(cell, "unavailable")
+                if cell.dataset in unavailable
+                else record(cell, settings)
                 for cell, settings in _cells(job.task)
             ]
             write_records(records, paths[id(job)])
@@ -89,7 +98,9 @@ def _cells(task):
         conditions = {
             "reduction": [(distance, None, None) for distance in settings.get("distances", ())],
             "offline": [(None, "offline", "standardised")],
-            "incremental": product([None], ("immediate", "limited", "delayed"), ("raw", "standardised")),
+            "incremental": product(
+                [None], ("immediate", "limited", "delayed"), ("raw", "standardised")
+            ),
         }
         for condition in conditions[task["experiment"]]:
             yield Cell(task["dataset"], method, *condition, reseed=reseed), settings

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -41,20 +42,20 @@ class Replica:
     def difference(self) -> float | None:
         return None if isinstance(self.ours, str) else self.ours - self.published
 
-    @property
-    def spread(self) -> float | None:
-        """How far apart two runs with different seeds may lie, plus the slides' rounding."""
+    @cached_property
+    def spread(self) -> tuple[float, float] | None:
+        """Where a run with yet another seed should land, widened by the slides' rounding."""
         if isinstance(self.ours, str) or not self.reruns or self.place.measure == REDUCTION_TIME:
             return None
-        deviation = np.std([self.ours, *self.reruns], ddof=1)
-        quantile = stdtrit(len(self.reruns), (1 + COVERAGE) / 2)
+        runs = np.array([self.ours, *self.reruns])
+        quantile = stdtrit(len(runs) - 1, (1 + COVERAGE) / 2)
         rounding = 10 ** -published.DECIMALS[self.place.measure] / 2
-        return float(quantile * np.sqrt(2) * deviation + rounding)
+        reach = quantile * runs.std(ddof=1) * np.sqrt(1 + 1 / len(runs)) + rounding
+        return float(runs.mean() - reach), float(runs.mean() + reach)
 
     @property
     def is_within_spread(self) -> bool | None:
-        spread, difference = self.spread, self.difference
-        return None if spread is None or difference is None else abs(difference) <= spread
+        return None if self.spread is None else self.spread[0] <= self.published <= self.spread[1]
 
 
 def replicas(study: Study) -> list[Replica]:
@@ -97,9 +98,9 @@ def _figures(slides: Slides, results: Results) -> Iterator[tuple[Place, float, f
         slide = published.SLIDE_OF_DISTANCE_MEANS[measure]
         for row, column in np.ndindex(values.shape):
             place = Place(slide, distances[column], grid.datasets[row], MEAN, measure)
-            yield place, float(grid.values[row, column]), _if_whole(values[row, column])
+            yield place, float(grid.values[row, column]), _if_whole(values.item(row, column))
 
 
 def _if_whole(mean: float) -> float | str:
     """A mean over fewer datasets or methods than the slides' would be another quantity."""
-    return "incomplete" if np.isnan(mean) else float(mean)
+    return "incomplete" if np.isnan(mean) else mean

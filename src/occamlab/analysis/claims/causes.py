@@ -8,6 +8,7 @@ from occamlab.analysis.claims.findings import Claim, Verdict
 from occamlab.analysis.protocols import differing_settings
 from occamlab.analysis.study import Study
 from occamlab.analysis.wording import listed
+from occamlab.planning.selection import Entry
 
 
 def causes(study: Study, claim: Claim, evidence: dict[str, Evidence]) -> list[str]:
@@ -43,8 +44,8 @@ def _unexplained(
     if claim.on(evidence[first]).verdict == claim.on(evidence[second]).verdict:
         return
     before, after = _on_shared_datasets(claim, evidence[first], evidence[second])
-    differing = differing_settings(study.protocols[first], study.protocols[second])
-    candidates = [setting for setting in differing if setting in claim.settings]
+    differing = differing_settings(*(_as_applied(study, protocol) for protocol in (first, second)))
+    candidates = [name for name in differing if name in claim.settings]
     untried = [setting for setting in candidates if setting not in tried]
     if before == after:
         yield f"The datasets differ: on those in common, {first} and {second} both give {after}."
@@ -62,3 +63,11 @@ def _unexplained(
 def _on_shared_datasets(claim: Claim, first: Evidence, second: Evidence) -> tuple[Verdict, Verdict]:
     shared = set(claim.on(first).datasets) & set(claim.on(second).datasets)
     return claim.on(first.on(shared)).verdict, claim.on(second.on(shared)).verdict
+
+
+def _as_applied(study: Study, protocol: str) -> Entry:
+    """Its settings, less the datasets that they name but the run does not have."""
+    return {
+        name: [one for one in value if one in study.datasets] if name.endswith("_on") else value
+        for name, value in study.protocols[protocol].items()
+    }

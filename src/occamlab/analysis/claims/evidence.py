@@ -70,8 +70,8 @@ class Evidence:
         return list(map(Figures.of, grids))
 
     def complete_grids(self, topics: Sequence[Topic], names: Sequence[str]) -> list[Grid]:
-        if absent := [str(topic) for topic in topics if topic not in self.grids]:
-            raise InsufficientError(f"No figures for: {'; '.join(absent)}.")
+        if any(topic not in self.grids for topic in topics):
+            raise InsufficientError("The slides do not give the figures that this takes.")
         grids = [self.grids[topic].of(names).complete() for topic in topics]
         if lacking := [name for name in names if any(name not in grid.names for grid in grids)]:
             raise InsufficientError(f"The results that it needs are missing for {listed(lacking)}.")

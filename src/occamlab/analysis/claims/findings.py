@@ -45,7 +45,7 @@ class Duel(NamedTuple):
 
 def duel(figures: Figures, measure: Measure, first: str, second: str) -> Duel:
     if figures.grid is None:
-        return Duel(0, "means only, no test")
+        return Duel(0, "means only")
     differences = figures.grid[first] - figures.grid[second]
     p = wilcoxon(differences)
     is_better = (signed_ranks(differences).sum() > 0) == measure.higher_is_better

@@ -78,8 +78,8 @@ def condensers_trade_best(evidence: Evidence) -> Finding:
         def profile(name: str) -> str:
             return f"{name} ({accuracy.means[name]:.2f}% right, {storage.means[name]:.2f}% kept)"
 
-        rivals = listed(map(profile, better)) or "no other method"
-        detail = f"{profile(method)} is outdone, in at most twice its time, by {rivals}."
+        rivals = listed(map(profile, better)) or "none"
+        detail = f"Outdoing {profile(method)} in at most twice its time: {rivals}."
         return Finding(decide(holds=not better, fails=is_clear), detail, accuracy.datasets)
 
     return all_of(map(judge, CONDENSERS))

@@ -12,9 +12,10 @@ from occamlab.analysis.figures.style import MUTED
 LABEL_HEIGHT = 0.15
 MARK_RADIUS = 0.05
 STEP = 0.03
-LEADER_FROM = 0.09
-# In inches of distance: what a label pays for a leader that passes through something.
-CROSSING_COST = 0.4
+LEADER_FROM = 0.08
+# In inches of distance: what a label pays for crossing something with its leader, and for
+# standing next to a point that is not its own.
+CROSSING_COST, NEIGHBOUR_COST = 0.6, 0.15
 SPOTS_TRIED = 400
 
 
@@ -42,17 +43,16 @@ def place_labels(anchors: np.ndarray, halves: np.ndarray, size: tuple[float, flo
     for index in np.argsort(-crowding, kind="stable"):
         anchor, half = anchors[index], halves[index]
         is_free = ((spots >= half) & (spots <= size - half)).all(axis=1)
-        for centre, reach in zip(taken, taken_halves + half, strict=True):
-            is_free &= (abs(spots[:, 0] - centre[0]) >= reach[0]) | (
-                abs(spots[:, 1] - centre[1]) >= reach[1]
-            )
+        is_free &= ~_inside(spots, taken, taken_halves + half).any(axis=-1)
         free = spots[is_free] if is_free.any() else spots
         ends = np.clip(anchor, free - half, free + half)
         cost = np.hypot(*(ends - anchor).T) + 0.2 * abs(free[:, 1] - anchor[1])
         nearest = np.argsort(cost, kind="stable")[:SPOTS_TRIED]
         others = np.arange(len(taken)) != index
         crossings = _crossings(anchor, ends[nearest], taken[others], taken_halves[others])
-        best = nearest[np.argmin(cost[nearest] + CROSSING_COST * crossings)]
+        neighbours = _inside(free[nearest], anchors[others[: len(anchors)]], half + 2 * MARK_RADIUS)
+        penalty = CROSSING_COST * crossings + NEIGHBOUR_COST * neighbours.any(axis=-1)
+        best = nearest[np.argmin(cost[nearest] + penalty)]
         centres[index] = free[best]
         leader = np.linspace(anchor, ends[best], 6)[1:]  # Later labels keep off it.
         taken = np.vstack([taken, free[best], leader])
@@ -64,5 +64,13 @@ def _crossings(
     start: np.ndarray, ends: np.ndarray, boxes: np.ndarray, halves: np.ndarray
 ) -> np.ndarray:
     """How many boxes the line to each end passes through."""
-    along = np.linspace(start, ends, 6)[2:, :, None]
-    return (abs(along - boxes) < halves).all(axis=-1).any(axis=0).sum(axis=-1)
+    along = np.linspace(start, ends, 8)[2:]
+    return _inside(along, boxes, halves).any(axis=0).sum(axis=-1)
+
+
+def _inside(points: np.ndarray, centres: np.ndarray, halves: np.ndarray) -> np.ndarray:
+    """Whether each point lies in each box. The boxes make a new last axis."""
+    across, up = (
+        abs(points[..., None, axis] - centres[:, axis]) < halves[..., axis] for axis in (0, 1)
+    )
+    return across & up

@@ -1,11 +1,12 @@
 """Mean-rank plots and critical-difference diagrams, a panel for each comparison."""
 
+import math
 from collections.abc import Mapping
 from itertools import groupby
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.ticker import MaxNLocator
 
 from occamlab.analysis.comparison import Comparison
 from occamlab.analysis.figures.sheet import Sheet, shortened, text_width
@@ -13,7 +14,7 @@ from occamlab.analysis.figures.style import INK, Style
 from occamlab.analysis.significance import ALPHA, FEWEST_DATASETS
 from occamlab.analysis.views import View
 
-LINE = 0.165  # inches for a label
+LINE, GAP, NUMBER_WIDTH = 0.165, 0.06, 0.22  # in inches
 BAR_LINES = 0.4  # the share of a line that a group's bar takes
 
 
@@ -27,7 +28,7 @@ def mean_ranks(view: View, styles: Mapping[str, Style]) -> Sheet | None:
         "Mean rank over the datasets (1 is the best)",
         [*view.notes(), "n is the number of datasets."],
         _panel_titles(view),
-        height=max(0.2 * 4, LINE * max(len(one.grid.names) for one in comparisons)),
+        height=max(0.8, LINE * max(len(one.grid.names) for one in comparisons)),
         left=max(map(text_width, labels)) + 0.1,
         below=0.3,
     )
@@ -100,45 +101,32 @@ def _diagram(
     names = list(ranks)
     better, worse = names[: (count + 1) // 2], names[(count + 1) // 2 :][::-1]
     left, right = (
-        min(max(text_width(shortened(name)) for name in side) + 0.12, 0.4 * width)
-        for side in (better, worse)
+        max(text_width(shortened(name)) for name in side) + 2 * GAP for side in (better, worse)
     )
-
-    def x(rank: float) -> float:
-        return left + (rank - 1) / (count - 1) * (width - left - right)
-
+    scale = np.linspace(left, width - right, count)
+    x = dict(zip(names, np.interp(list(ranks.values()), range(1, count + 1), scale), strict=True))
     panel.set_axis_off()
     panel.set_xlim(0, width)
-    rules = [[(x(1), 0), (x(count), 0)]]
-    rules += [[(x(rank), 0), (x(rank), -0.25)] for rank in range(1, count + 1)]
-    most_numbers = max(1, int((width - left - right) / 0.25))
-    for rank in MaxNLocator(most_numbers, integer=True).tick_values(1, count):
-        if 1 <= rank <= count:
-            panel.text(x(rank), -0.45, f"{rank:g}", ha="center", size=8)
-    reach = x(min(count, 1 + comparison.critical_difference))
-    rules += [
-        [(x(1), -1.5), (reach, -1.5)],
-        *([(end, -1.65), (end, -1.35)] for end in (x(1), reach)),
-    ]
-    panel.text(x(1), -1.85, f"CD = {comparison.critical_difference:.2f}", size=8)
-    panel.add_collection(LineCollection(rules, color=INK, lw=0.8))
+    _rank_axis(panel, scale, comparison.critical_difference)
 
     elbows, top = [], BAR_LINES * len(comparison.groups) + 0.9
-    for side, edge, align in (
-        (better, left - 0.06, "right"),
-        (worse, width - right + 0.06, "left"),
-    ):
+    for side, edge, align in ((better, left - GAP, "right"), (worse, scale[-1] + GAP, "left")):
         for row, name in enumerate(side):
-            elbows.append([(x(ranks[name]), 0), (x(ranks[name]), top + row), (edge, top + row)])
-            label = f" {shortened(name)} "
-            panel.text(edge, top + row, label, ha=align, va="center_baseline")
+            elbows.append([(x[name], 0), (x[name], top + row), (edge, top + row)])
+            panel.text(edge, top + row, f" {shortened(name)} ", ha=align, va="center_baseline")
     colors = [styles[name].color for name in (*better, *worse)]
     panel.add_collection(LineCollection(elbows, colors=colors, lw=1.2))
-    bars = [
-        [
-            (x(ranks[group[0]]) - 0.02, BAR_LINES * row),
-            (x(ranks[group[-1]]) + 0.02, BAR_LINES * row),
-        ]
-        for row, group in enumerate(comparison.groups, start=1)
-    ]
-    panel.add_collection(LineCollection(bars, color=INK, lw=2.2))
+    for row, (first, *_, last) in enumerate(comparison.groups, start=1):
+        panel.plot([x[first], x[last]], [BAR_LINES * row] * 2, color=INK, lw=2.2)
+
+
+def _rank_axis(panel: Axes, scale: np.ndarray, critical_difference: float) -> None:
+    """``scale`` places each whole rank. Above it stands the critical difference."""
+    step = scale[1] - scale[0]
+    for index in range(0, len(scale), math.ceil(NUMBER_WIDTH / step)):
+        panel.text(scale[index], -0.45, str(index + 1), ha="center", size=8)
+    reach = min(scale[0] + step * critical_difference, scale[-1])
+    panel.text(scale[0], -1.85, f"CD = {critical_difference:.2f}", size=8)
+    panel.hlines([0, -1.5], scale[0], [scale[-1], reach], color=INK, lw=0.8)
+    panel.vlines(scale, 0, -0.25, color=INK, lw=0.8)
+    panel.vlines([scale[0], reach], -1.65, -1.35, color=INK, lw=0.8)

@@ -22,7 +22,7 @@ def accuracy_against_storage(view: View, styles: Mapping[str, Style]) -> Sheet |
     accuracy, storage = _grids(view, ACCURACY), _grids(view, STORAGE)
     if not accuracy:
         return None
-    where = f" on {shortened(view.study.label(view.datasets[0]))}" * (len(view.datasets) == 1)
+    where = f" on {shortened(view.study.label(view.datasets[0]), 4)}" * (len(view.datasets) == 1)
     sheet = Sheet(
         f"Accuracy against storage{where}",
         [*view.notes(), "Up and to the left is better. The grey steps are each panel's front."],
@@ -83,7 +83,7 @@ def distances(view: View, styles: Mapping[str, Style]) -> Sheet | None:
     if not grids:
         return None
     legend = dict(zip(DISTANCE_NAMES.values(), CATEGORY_STYLES, strict=True))
-    labels = {name: shortened(view.study.label(name)) for name in view.datasets}
+    labels = {name: shortened(view.study.label(name), 1.8) for name in view.datasets}
     sheet = Sheet(
         "The distances compared",
         [*view.notes(), "Storage leaves out kNN, which keeps every row."],

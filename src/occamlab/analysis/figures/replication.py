@@ -52,8 +52,10 @@ def _scatter(panel: Axes, figures: list[Replica], styles: Mapping[str, Style]) -
             (figure.published, figure.ours)
         )
     for (method, is_within), points in marks.items():
-        fill = {} if is_within else {"markerfacecolor": "none"}
-        panel.plot(*np.transpose(points), **styles[method]._asdict(), **fill, ls="", ms=5, mew=0.9)
+        fill = "full" if is_within else "none"
+        panel.plot(
+            *np.transpose(points), **styles[method]._asdict(), fillstyle=fill, ls="", ms=5, mew=0.9
+        )
     low, high = np.percentile([*panel.get_xlim(), *panel.get_ylim()], [0, 100])
     panel.plot([low, high], [low, high], color=MUTED, lw=0.6, zorder=0)
     panel.set(xlim=(low, high), ylim=(low, high), xlabel="Published", ylabel="Ours")

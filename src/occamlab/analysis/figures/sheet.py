@@ -24,14 +24,14 @@ DPI = 150
 FONT_POINTS = 9
 TITLE_HEIGHT, PANEL_TITLE_HEIGHT, LINE_HEIGHT, LEGEND_ROW_HEIGHT = 0.4, 0.3, 0.15, 0.22
 CAPTION_CHARACTERS = 145
-LONGEST_LABEL = 22
+WIDEST_LABEL = 1.1
 
 mpl.rcParams.update(
     {
         "text.parse_math": False,  # A dollar in a user's name is no formula.
         "text.color": INK,
         "font.size": FONT_POINTS,
-        "axes.titlesize": FONT_POINTS + 0.5,
+        "axes.titlesize": FONT_POINTS,
         "axes.titley": 1.0,
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -81,7 +81,10 @@ class Sheet:
             for column, panel_title in enumerate(titles):
                 start = MARGIN + column * column_width + left
                 box = (start / WIDTH, bottom / total, self.panel_size[0] / WIDTH, height / total)
-                self.panels.append(self.figure.add_axes(box, title=panel_title))
+                self.panels.append(self.figure.add_axes(box))
+                # A title that is wider than its panel overhangs on the left, where there is room.
+                half = text_width(panel_title) / 2 / self.panel_size[0]
+                self.panels[-1].set_title(panel_title, x=min(0.5, 1 - half))
 
     def save(self, stem: Path) -> None:
         stem.parent.mkdir(parents=True, exist_ok=True)
@@ -94,7 +97,7 @@ class Sheet:
         ]
         self.figure.legend(
             marks,
-            list(map(shortened, styles)),
+            [shortened(name, 2 * WIDEST_LABEL) for name in styles],
             loc="lower center",
             bbox_to_anchor=(0.5, bottom),
             ncols=columns,
@@ -105,10 +108,15 @@ class Sheet:
         )
 
 
-def shortened(name: str) -> str:
-    """A name on one line, without its middle if it is too long for a label."""
-    name, half = " ".join(name.split()), LONGEST_LABEL // 2
-    return name if len(name) <= LONGEST_LABEL else f"{name[:half]}…{name[1 - half :]}"
+@cache
+def shortened(name: str, inches: float = WIDEST_LABEL) -> str:
+    """A name on one line, without its middle if it is too wide."""
+    label = name = " ".join(name.split())
+    half = len(name) // 2
+    while text_width(label) > inches:
+        half -= 1
+        label = f"{name[:half]}…{name[len(name) - half :]}"
+    return label
 
 
 @cache
@@ -128,7 +136,7 @@ def log_x(panel: Axes, low: float, high: float) -> None:
 
 def _legend_shape(names: Iterable[str]) -> tuple[int, float]:
     """Its columns and its height."""
-    widths = [text_width(shortened(name)) + 0.45 for name in names]
+    widths = [text_width(shortened(name, 2 * WIDEST_LABEL)) + 0.45 for name in names]
     if not widths:
         return 0, 0
     rows = -(-len(widths) // int(WIDTH // max(widths)))

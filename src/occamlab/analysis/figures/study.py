@@ -12,19 +12,21 @@ from occamlab.analysis.views import View, views
 # A chart draws nothing where the view has nothing to show.
 Chart = Callable[[View, Mapping[str, Style]], Sheet | None]
 
-OF_ANY_VIEW: dict[str, dict[str, Chart]] = {
-    "reduction": {"accuracy-storage": reduction.accuracy_against_storage},
-    "gmdl": {"learning-curves": curves.learning_curves},
-}
-OF_SEVERAL_DATASETS: dict[str, dict[str, Chart]] = {
-    "reduction": {"distances": reduction.distances, "times": reduction.times},
-    "gmdl": {},
-}
-OF_COMPARISONS: dict[str, Chart] = {
-    "mean-ranks": ranks.mean_ranks,
-    "critical-differences": ranks.critical_differences,
-    "replication": replication.published_against_ours,
-}
+
+def charts(view: View) -> dict[str, Chart]:
+    """By the stems of their files."""
+    chosen: dict[str, Chart]
+    if view.study.name == "gmdl":
+        chosen = {"learning-curves": curves.learning_curves}
+    else:
+        chosen = {"accuracy-storage": reduction.accuracy_against_storage}
+        if view.scope != "dataset":
+            chosen |= {"distances": reduction.distances, "times": reduction.times}
+    return chosen | {
+        "mean-ranks": ranks.mean_ranks,
+        "critical-differences": ranks.critical_differences,
+        "replication": replication.published_against_ours,
+    }
 
 
 def write_figures(study: Study, folder: Path) -> None:
@@ -32,9 +34,8 @@ def write_figures(study: Study, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     styles = method_styles(study.methods.values())
     for view in views(study):
-        charts = OF_ANY_VIEW[study.name]
-        if view.scope != "dataset":
-            charts = charts | OF_SEVERAL_DATASETS[study.name] | OF_COMPARISONS
-        for name, chart in charts.items():
-            if not study.is_minor(view.protocol) and (sheet := chart(view, styles)):
+        if study.is_minor(view.protocol):
+            continue
+        for name, chart in charts(view).items():
+            if sheet := chart(view, styles):
                 sheet.save(folder / view.folder / name)

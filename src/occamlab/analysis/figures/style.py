@@ -36,10 +36,10 @@ PAPER_STYLES = {
     "DROP5": Style("#571008", "o"),
     "GMDL": Style("#cc3311", "o"),
     "GNB": Style("#33bbee", "s"),
-    "RF": Style("#117733", "^"),
+    "RF": Style("#009988", "^"),
     "SVM": Style("#aa4499", "D"),
     "MLP": Style("#0072b2", "s"),
-    "PA": Style("#44aa99", "^"),
+    "PA": Style("#77ccbb", "^"),
     "SGD": Style("#e69f00", "D"),
 }
 OWN_STYLES = (

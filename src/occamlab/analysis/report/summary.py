@@ -4,10 +4,17 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from occamlab.analysis.claims.findings import Verdict
 from occamlab.analysis.claims.verdicts import Judgement
 from occamlab.analysis.results import BETTER_SCALING, STATUS_NAMES
 from occamlab.analysis.study import Study
 from occamlab.analysis.wording import counted, listed
+
+VERBS: dict[Verdict, tuple[str, str]] = {
+    "holds": ("holds", "hold"),
+    "fails": ("fails", "fail"),
+    "inconclusive": ("is inconclusive", "are inconclusive"),
+}
 
 
 class LostCells(NamedTuple):
@@ -36,18 +43,9 @@ def main_protocols(judged: Sequence[Judgement]) -> list[str]:
 def tallies(judged: Sequence[Judgement]) -> Iterator[str]:
     for protocol in main_protocols(judged):
         verdicts = [one.findings[protocol].verdict for one in judged if protocol in one.findings]
-        yield (
-            f"Under {protocol}, of {counted(len(verdicts), 'claim')}: "
-            + listed(
-                f"{verdicts.count(verdict)} {one if verdicts.count(verdict) == 1 else many}"
-                for verdict, one, many in (
-                    ("holds", "holds", "hold"),
-                    ("fails", "fails", "fail"),
-                    ("inconclusive", "is inconclusive", "are inconclusive"),
-                )
-            )
-            + "."
-        )
+        counts = Counter(verdicts)
+        parts = (f"{counts[one]} {forms[counts[one] != 1]}" for one, forms in VERBS.items())
+        yield f"Under {protocol}, of {counted(len(verdicts), 'claim')}: {listed(parts)}."
 
 
 def lost_cells(study: Study) -> list[LostCells]:

@@ -86,7 +86,7 @@ def _text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[li
         own = bold.format(escape(cell.own_text)) if cell.is_best else escape(cell.own_text)
         return f"{own} {escape(cell.published_text)}" if cell.published else own
 
-    return [list(map(text, row)) for row in (table.header, *table.rows)]
+    return [list(map(escape, table.header)), *(list(map(text, row)) for row in table.rows)]
 
 
 def _csv_columns(table: Table) -> Iterator[list[object]]:

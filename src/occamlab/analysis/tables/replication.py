@@ -11,8 +11,8 @@ from occamlab.analysis.tables.table import BLANK, Cell, Table, Value
 from occamlab.analysis.views import View
 
 SPREAD_NOTE = (
-    f"The seed spread is the gap that {COVERAGE:.0%} of pairs of runs with different seeds stay "
-    "within, plus the slides' rounding. It is measured on the small datasets."
+    f"The seed spread is where a run with another seed lands {COVERAGE:.0%} of the time. It is "
+    "measured on the small datasets."
 )
 
 
@@ -54,7 +54,7 @@ def _summary(view: View, figures: list[Replica]) -> Table:
 def _cells(view: View, figures: list[Replica]) -> Table:
     header = [
         *("slide", "condition", "dataset", "method", "measure"),
-        *("published", "ours", "difference", "seed spread", "within spread"),
+        *("published", "ours", "difference", "spread from", "spread to", "within spread"),
     ]
     notes = [SPREAD_NOTE, "A mean is incomplete unless all that the slides average was run."]
     title = "Every published figure beside ours"
@@ -74,6 +74,6 @@ def _row(figure: Replica) -> list[Cell]:
         Value(figure.published, f".{DECIMALS[measure]}f"),
         Value(figure.ours, measure.format),
         BLANK if figure.difference is None else Value(figure.difference, f"+{measure.format}"),
-        BLANK if figure.spread is None else Value(figure.spread, measure.format),
+        *(Value(end, measure.format) for end in figure.spread or ("", "")),
         within,
     ]

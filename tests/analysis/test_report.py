@@ -1,0 +1,108 @@
+import re
+from html import unescape
+
+import pytest
+from PIL import Image
+
+from occamlab.analysis.figures.sheet import Sheet
+from occamlab.analysis.figures.study import write_figures
+from occamlab.analysis.report.docs import write_docs
+from occamlab.analysis.report.page import write_report
+from occamlab.analysis.tables.study import write_tables
+from occamlab.experiments.records import Record
+from tests.analysis.runs import Run, random_record
+
+MARKUP = "<script>alert('x')</script>"
+OWN_DATASET = {"path": "mine.csv", "label": "y"}
+FEW = {
+    "methods": ["kNN", "CNN", "PA"],
+    "distances": ["hvdm"],
+    "protocols": ["published", "corrected"],
+}
+
+
+def page_of(run):
+    write_report(run.contents(), run.config, run.folder / "report.html")
+    return (run.folder / "report.html").read_text(encoding="utf-8")
+
+
+def with_one_figure(run):
+    folder = run.folder / "figures/gmdl/published"
+    folder.mkdir(parents=True)
+    Image.new("RGBA", (4, 4), "red").save(folder / "replication.png")
+    return run
+
+
+def test_the_report_is_self_contained_with_verdicts_first_and_provenance_last(tmp_path):
+    page = page_of(with_one_figure(Run(tmp_path, datasets="small", unavailable=["pima"], **FEW)))
+    order = ["verdicts", "replication", "tables", "methods", "gaps", "provenance"]
+    assert re.findall(r'<h2 id="(\w+)"', page) == order
+    links = re.findall(r'(?:src|href)="(.)', page)
+    assert set(links) == {"#", "d"}
+    for text in ("Supply a mirror.", "0123abcd", "123456789", "scikit-learn 1.", "not judged"):
+        assert text in page
+
+
+def test_names_and_errors_stay_text(tmp_path):
+    def record(cell, settings):
+        fails = cell.method == MARKUP and cell.dataset == "iris"
+        return Record(cell, "failed", detail=MARKUP) if fails else random_record(cell, settings)
+
+    run = Run(
+        tmp_path,
+        record,
+        datasets=["iris", MARKUP],
+        methods=["kNN", MARKUP],
+        own_datasets={MARKUP: OWN_DATASET},
+        own_methods={"reduction": {MARKUP: {"class": "mine.Mine", "parameters": {"a": MARKUP}}}},
+        protocol_settings={MARKUP: {"based_on": "published", "repeats": 2, "label_noise": 0.2}},
+        protocols=["corrected", MARKUP],
+    )
+    page = page_of(run)
+    assert "<script" not in page
+    assert f"<b>{MARKUP}</b> failed on iris" in unescape(page)
+
+
+@pytest.mark.parametrize(
+    ("selection", "expected"),
+    [
+        ({"datasets": ["glass", "crx"], "protocols": ["noisy"]}, "Only 2 datasets"),
+        ({"datasets": ["wdbc", "libras"], "methods": ["PA"]}, "missing for GMDL"),
+        ({"datasets": ["iris"], "protocols": ["published"]}, "model = ReducedKNNClassifier("),
+        ({"datasets": "own", "own_datasets": {"a": OWN_DATASET}}, "model = make_pipeline("),
+        ({"datasets": ["iris"], "unavailable": ["iris"]}, "Unavailable: iris"),
+        ({"datasets": ["iris", "wine"], "unavailable": ["iris", "wine"]}, "Unavailable: iris"),
+        ({"datasets": ["glass"], "subset_rows": 60}, "A smoke run gives no verdicts"),
+        (
+            {"datasets": "own", "own_datasets": {"a": OWN_DATASET, "b": OWN_DATASET}},
+            "second comparison",
+        ),
+    ],
+)
+def test_any_selection_gives_a_report(tmp_path, monkeypatch, selection, expected):
+    monkeypatch.setattr(Sheet, "save", lambda sheet, stem: None)  # Painting is the slow part.
+    run = Run(tmp_path, **FEW | {"methods": ["kNN", "ENN", "RENN", "AllKNN"]} | selection)
+    for study in map(run.study, run.sources):
+        write_tables(study, tmp_path / "tables")
+        write_figures(study, tmp_path / "figures")
+    page = page_of(run)
+    assert expected in page
+    assert not re.search(r"\bnan\b", page)
+
+
+def test_the_docs_page_has_the_verdicts_and_links_its_figures(tmp_path):
+    run = with_one_figure(Run(tmp_path, datasets="small", **FEW))
+    write_docs(run.contents(), tmp_path / "docs/results.md", tmp_path / "docs/figures")
+    page = (tmp_path / "docs/results.md").read_text(encoding="utf-8")
+    assert (
+        "| With immediate feedback GMDL beats PA and SGD | holds (16) | inconclusive (0) |" in page
+    )
+    (link,) = re.findall(r"!\[.*\]\((.*)\)", page)
+    assert (tmp_path / "docs" / link).is_file()
+    assert str(tmp_path) not in page
+
+
+def test_the_docs_refuse_a_smoke_run(tmp_path):
+    contents = Run(tmp_path, datasets=["iris"], subset_rows=60, **FEW).contents()
+    with pytest.raises(ValueError, match="need verdicts"):
+        write_docs(contents, tmp_path / "results.md", tmp_path / "figures")
