@@ -76,7 +76,7 @@ def nominal_columns(table: Table, categorical_features: Any) -> list[int]:
 
 def _is_nominal(table: Table, column: int, dtype: Any) -> bool:
     if isinstance(dtype, np.dtype) and dtype.kind == "O":
-        values = _column(table, column)
+        values = np.asarray(_column(table, column))
         return pd.api.types.infer_dtype(values[~pd.isna(values)]) in ("string", "bytes", "boolean")
     return dtype.kind in "OUSTb"
 
@@ -113,9 +113,10 @@ def _numbers(table: Table, nominal: list[int]) -> np.ndarray:
 
 
 def _as_floats(table: Table, column: int) -> np.ndarray:
-    values = np.asarray(_column(table, column))
+    values = _column(table, column)
     if values.dtype.kind in "mMc":
         raise ValueError(f"Column {_name(table, column)} holds {values.dtype}; give real numbers.")
+    values = np.asarray(values)
     if values.dtype == object:
         values = np.where(pd.isna(values), np.nan, values)
     try:

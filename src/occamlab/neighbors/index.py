@@ -78,6 +78,12 @@ def toggle_member(index: Index, row: int) -> None:
             node = index.tree.parent[node]
 
 
+@kernel
+def toggle_members(index: Index, rows: np.ndarray) -> None:
+    for row in rows:
+        toggle_member(index, row)
+
+
 @step
 def distance_to(index: Index, query: np.ndarray, site: int) -> float:
     return length(index.metric, query, index.sites.values[site]) / index.sites.radius[site]

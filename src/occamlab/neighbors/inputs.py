@@ -15,14 +15,19 @@ METRICS = ("euclidean", "adaptive", "hvdm")
 
 def check_table(estimator: Any, X: Any, *, reset: bool) -> Table:
     """Return ``X`` as a frame or a 2-D array; record its columns, or compare them."""
+    # scikit-learn's checks take longer than a small prediction, so what they would pass goes
+    # round them.
     table = X
-    # check_array takes longer than a small prediction, so what it would pass goes round it.
     is_plain = type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fiub"
     if not (is_plain or isinstance(X, pd.DataFrame)) or 0 in X.shape:
         # numpy would turn the numbers in a list into text, if any value is text.
         cells = np.array(X, dtype=object) if isinstance(X, list | tuple) else X
         table = check_array(cells, dtype=None, ensure_all_finite=False, estimator=estimator)
-    validate_data(estimator, X, reset=reset, skip_check_array=True)
+    if reset:
+        estimator.n_features_in_ = table.shape[1]
+    has_names = not is_plain or hasattr(estimator, "feature_names_in_")
+    if has_names or table.shape[1] != estimator.n_features_in_:
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
     return table
 
 
@@ -30,7 +35,7 @@ def check_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the sorted classes, and each row's position among them."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None.")
-    if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iub"):
+    if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iubU"):
         y = _check_any_labels(y)
     if len(y) != n_rows:
         raise ValueError(f"X has {n_rows} rows, but y has {len(y)} labels.")

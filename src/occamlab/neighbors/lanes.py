@@ -9,12 +9,14 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 32
+CACHE_LINE = 64
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INTEGER = ir.IntType(64)
@@ -32,6 +34,14 @@ class _LanesModel(models.PrimitiveModel):
 
 _lanes = _LanesType("Lanes")
 _row = types.Array(types.float32, 1, "C", readonly=True)
+
+
+def aligned(array: np.ndarray) -> np.ndarray:
+    """A copy that starts on a cache line, so that no load straddles two."""
+    memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)
+    copy = np.ndarray(array.shape, array.dtype, memory, offset=-memory.ctypes.data % CACHE_LINE)
+    copy[...] = array
+    return copy
 
 
 def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -79,6 +89,11 @@ def smaller(builder: Any, a: Any, b: Any) -> Any:
 def larger(builder: Any, a: Any, b: Any) -> Any:
     """The larger in each lane; ``b`` where either is NaN."""
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+
+
+@_instruction(_lanes(_lanes, _lanes))
+def fill_gaps(builder: Any, values: Any, filling: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("ord", values, values), values, filling)
 
 
 @_instruction(types.float32(_lanes, types.int64))

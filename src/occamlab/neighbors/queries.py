@@ -1,4 +1,4 @@
-"""The nearest members, and the nearest member of another class."""
+"""What an index can be asked, for one query in compiled code or for many from Python."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Ranking(NamedTuple):
 
 
 def new_ranking(*shape: int) -> Ranking:
-    return Ranking(np.empty(shape, np.int64), np.empty(shape))
+    return Ranking(np.full(shape, NONE), np.full(shape, np.inf))
 
 
 @step
@@ -71,14 +71,13 @@ def find_nearest(
 
 
 def nearest_members(index: Index, queries: np.ndarray, k: int, pace: Pace) -> Ranking:
-    """A row of ``k`` neighbours for each query; fewer, if there are fewer members."""
-    found = new_ranking(len(queries), min(k, index.size[0]))
+    """A row of ``k`` neighbours for each query, filled up with NONE if there are too few."""
+    found = new_ranking(len(queries), k)
 
     def search(piece: slice) -> None:
         _find_all(index, new_walk(index.tree), queries[piece], *(part[piece] for part in found))
 
-    if index.size[0]:
-        pace.in_threads("neighbours", len(queries), search)
+    pace.in_threads("neighbours", len(queries), search)
     return found
 
 
@@ -127,3 +126,51 @@ def _find_enemies(
             if beyond < distance < nearest:
                 nearest = distance
         found[query] = nearest
+
+
+def have_members_within(
+    index: Index, queries: np.ndarray, limits: np.ndarray, count: int, pace: Pace
+) -> np.ndarray:
+    """Whether at least ``count`` members are nearer to each query than its limit."""
+    found = np.empty(len(queries), bool)
+
+    def search(piece: slice) -> None:
+        walk = new_walk(index.tree)
+        _count_up_to(index, walk, queries[piece], limits[piece], count, found[piece])
+
+    pace.in_threads("counting", len(queries), search)
+    return found
+
+
+@kernel
+def _count_up_to(
+    index: Index, walk: Walk, queries: np.ndarray, limits: np.ndarray, count: int, found: np.ndarray
+) -> None:
+    for query in range(len(queries)):
+        missing = count
+        start_walk(index.tree, index.sketch, walk, queries[query])
+        while missing > 0:
+            site = next_site(index.tree, index.sketch, walk, limits[query], NONE)
+            if site == NONE:
+                break
+            if distance_to(index, queries[query], site) < limits[query]:
+                missing -= index.sites.n_members[site]
+        found[query] = missing <= 0
+
+
+def all_distances(index: Index, queries: np.ndarray, sites: np.ndarray, pace: Pace) -> np.ndarray:
+    """The matrix of distances from each query to each of these sites."""
+    found = np.empty((len(queries), len(sites)))
+    pace.in_threads(
+        "distances",
+        len(queries),
+        lambda piece: _measure(index, queries[piece], sites, found[piece]),
+    )
+    return found
+
+
+@kernel
+def _measure(index: Index, queries: np.ndarray, sites: np.ndarray, found: np.ndarray) -> None:
+    for query in range(len(queries)):
+        for place in range(len(sites)):
+            found[query, place] = distance_to(index, queries[query], sites[place])

@@ -1,6 +1,6 @@
 """Rows as float32 points that are never farther apart than the rows themselves.
 
-Each axis adds min(difference², cap) to a squared distance, and its cap if either value is
+Each axis adds min(difference², cap) to a squared distance, or its gap cost if either value is
 missing. That one formula bounds every kind of column from below, so a search can discard most
 rows in float32 and compute exact distances for the few that remain.
 """
@@ -24,13 +24,15 @@ NUMERIC = -1
 
 
 class Sketch(NamedTuple):
-    """The first five arrays have an entry for each axis."""
+    """The first six arrays have an entry for each axis."""
 
     column: np.ndarray
     #: Which column of ``places`` a nominal axis reads, or NUMERIC.
     component: np.ndarray
     centre: np.ndarray
     unit: np.ndarray
+    gap_cost: np.ndarray
+    #: Infinite, except that codes without class shares are merely equal or not.
     cap: np.ndarray
     #: The coordinates of each nominal code.
     places: np.ndarray
@@ -49,12 +51,14 @@ def fit_sketch(metric: Metric, rows: np.ndarray) -> Sketch:
     nominal = metric.nominal[column]
     component = np.where(nominal, np.arange(len(column)) - column.searchsorted(column), NUMERIC)
     span = math.sqrt(metric.gap_cost.max(initial=1))
+    gap_cost = (metric.gap_cost / span**2 / np.maximum(n_axes, 1))[column].astype(np.float32)
     return Sketch(
         column,
         component,
         centre=np.where(nominal, 0, _centres(rows)[column]),
         unit=np.where(nominal, 1, metric.unit[column]) * span,
-        cap=(metric.gap_cost / span**2 / np.maximum(n_axes, 1))[column].astype(np.float32),
+        gap_cost=gap_cost,
+        cap=np.where(nominal & (n_classes == 0), gap_cost, np.float32(np.inf)),
         places=places,
         span=span,
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.neighbors.compiled import step
-from occamlab.neighbors.lanes import LANES, highest, load, lowest
+from occamlab.neighbors.lanes import LANES, aligned, highest, load, lowest
 
 #: The node above the root. Its one lane describes the whole tree.
 TOP = 0
@@ -49,8 +49,8 @@ def build_tree(points: np.ndarray, labels: np.ndarray) -> Tree:
     n_inner, n_nodes = len(first_child), len(parent)
     first_child += range(0, len(points), LANES)
     return Tree(
-        low=np.ascontiguousarray(_in_lanes(points, n_inner, n_nodes).swapaxes(1, 2)),
-        high=np.zeros((n_inner, points.shape[1], LANES), np.float32),
+        low=aligned(_in_lanes(points, n_inner, n_nodes).swapaxes(1, 2)),
+        high=aligned(np.zeros((n_inner, points.shape[1], LANES), np.float32)),
         weight=np.ones((n_nodes, LANES), np.float32),
         label=_in_lanes(labels, n_inner, n_nodes),
         occupied=np.zeros(n_nodes, np.int64),

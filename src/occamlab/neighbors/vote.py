@@ -25,7 +25,7 @@ def vote(labels: np.ndarray, voters: np.ndarray) -> int:
 
 
 def winners(labels: np.ndarray, voters: np.ndarray) -> np.ndarray:
-    """The vote of each row of ``voters``."""
+    """The vote of each row of ``voters``, which may be filled up with NONE."""
     found = np.empty(len(voters), np.int64)
     _vote_all(labels, voters, found)
     return found
@@ -34,7 +34,10 @@ def winners(labels: np.ndarray, voters: np.ndarray) -> np.ndarray:
 @kernel
 def _vote_all(labels: np.ndarray, voters: np.ndarray, found: np.ndarray) -> None:
     for query in range(len(voters)):
-        found[query] = vote(labels, voters[query])
+        count = voters.shape[1]
+        while count > 0 and voters[query, count - 1] == NONE:
+            count -= 1
+        found[query] = vote(labels, voters[query, :count])
 
 
 def vote_shares(labels: np.ndarray, voters: np.ndarray, n_classes: int) -> np.ndarray:

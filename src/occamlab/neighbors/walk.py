@@ -10,7 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from occamlab.neighbors.compiled import step
-from occamlab.neighbors.lanes import LANES, first_bit, larger, load, lowest, repeat, smaller, store
+from occamlab.neighbors.lanes import (
+    LANES,
+    fill_gaps,
+    first_bit,
+    larger,
+    load,
+    lowest,
+    repeat,
+    smaller,
+    store,
+)
 from occamlab.neighbors.sites import NONE
 from occamlab.neighbors.sketch import Sketch, project
 from occamlab.neighbors.tree import TOP, Tree, is_leaf
@@ -81,17 +91,34 @@ def next_site(tree: Tree, sketch: Sketch, walk: Walk, limit: float, except_label
         walk.pending[level] = tree.occupied[child]
         if except_label != NONE:
             walk.pending[level] &= load(tree.label[child]) != repeat(except_label)
-        store(walk.bounds[level], _lower_bounds(tree, sketch, walk, child))
+        if is_leaf(tree, child):
+            squares = _to_points(tree, sketch, walk, child)
+        else:
+            squares = _to_boxes(tree, sketch, walk, child)
+        store(walk.bounds[level], squares * load(tree.weight[child]))
     return NONE
 
 
 @step
-def _lower_bounds(tree: Tree, sketch: Sketch, walk: Walk, node: int) -> Any:
+def _to_points(tree: Tree, sketch: Sketch, walk: Walk, leaf: int) -> Any:
+    total = repeat(-walk.allowance[0])
+    for axis in range(len(walk.point)):
+        apart = load(tree.low[leaf, axis]) - repeat(walk.point[axis])
+        square = smaller(repeat(sketch.cap[axis]), apart * apart)
+        total = total + fill_gaps(square, repeat(sketch.gap_cost[axis]))
+    return total
+
+
+@step
+def _to_boxes(tree: Tree, sketch: Sketch, walk: Walk, node: int) -> Any:
+    """A box may hide a gap, so no axis adds more than its gap cost."""
     total = repeat(-walk.allowance[0])
     for axis in range(len(walk.point)):
         coordinate = repeat(walk.point[axis])
-        apart = load(tree.low[node, axis]) - coordinate
-        if not is_leaf(tree, node):
-            apart = larger(repeat(0.0), larger(apart, coordinate - load(tree.high[node, axis])))
-        total = total + smaller(apart * apart, repeat(sketch.cap[axis]))
-    return total * load(tree.weight[node])
+        below, above = (
+            load(tree.low[node, axis]) - coordinate,
+            coordinate - load(tree.high[node, axis]),
+        )
+        apart = larger(repeat(0.0), larger(below, above))
+        total = total + smaller(apart * apart, repeat(sketch.gap_cost[axis]))
+    return total

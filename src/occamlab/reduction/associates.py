@@ -28,6 +28,8 @@ class Shrinking(NamedTuple):
     lists: Lists
     associates: Associates
     scratch: Scratch
+    #: Whether rows outside S are associates too.
+    counts_outsiders: bool
     spared: np.ndarray
 
 
@@ -70,7 +72,9 @@ def effect_of_removal(state: Shrinking, member: int) -> Effect:
     on_members, on_outsiders, spoils_a_row = 0, 0, False
     link = state.associates.first_link[member]
     while link != NONE:
-        site = link // lists.needed
+        site, link = link // lists.needed, state.associates.next_link[link]
+        if not _counts(state, site):
+            continue
         # The site's rows all get the same vote, but for those that are in the list themselves.
         change = _change(state, site, NONE, member)
         spoils_a_row |= change < 0
@@ -80,8 +84,12 @@ def effect_of_removal(state: Shrinking, member: int) -> Effect:
             row = lists.rows[site, place]
             if state.index.rows.site[row] == site:
                 on_members += _change(state, site, row, member) - change
-        link = state.associates.next_link[link]
-    return Effect(on_members, on_outsiders, spoils_a_row)
+    return Effect(on_members, on_outsiders if state.counts_outsiders else 0, spoils_a_row)
+
+
+@step
+def _counts(state: Shrinking, site: int) -> bool:
+    return state.counts_outsiders or state.index.sites.n_members[site] > 0
 
 
 @step
@@ -105,8 +113,9 @@ def remove(state: Shrinking, member: int) -> bool:
     while link != NONE:
         following = associates.next_link[link]
         site = link // lists.needed
-        update_list(index, lists, state.scratch, site)
-        if lists.count[site] >= lists.needed:
-            _link(associates, lists.rows[site, lists.needed - 1], link)
+        if _counts(state, site):
+            update_list(index, lists, state.scratch, site)
+            if lists.count[site] >= lists.needed:
+                _link(associates, lists.rows[site, lists.needed - 1], link)
         link = following
     return True

@@ -1,22 +1,18 @@
 """A nearest-neighbour classifier that stores only the rows that a reducer keeps."""
 
-import inspect
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from occamlab.neighbors.inputs import (
-    METRICS,
     Table,
     check_labels,
     check_n_neighbors,
     check_table,
-    is_integer,
     random_generator,
 )
 from occamlab.neighbors.pace import Pace
@@ -26,9 +22,14 @@ from occamlab.neighbors.vote import vote_shares, winners
 from occamlab.reduction.base import Reducer
 from occamlab.reduction.drop import DROP3
 from occamlab.reduction.one_hot import OneHot, fit_one_hot
-
-SHARED_PARAMETERS = ("metric", "n_neighbors", "categorical_features", "scale", "random_state")
-DISTANCE_PARAMETERS = ("metric", "categorical_features", "scale")
+from occamlab.reduction.settings import (
+    DISTANCE_PARAMETERS,
+    SHARED_PARAMETERS,
+    configured,
+    fits_the_distance,
+    own_settings,
+    takes,
+)
 
 
 class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
@@ -77,22 +78,21 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         self.classes_, labels = check_labels(y, len(table))
         given = {name: getattr(self, name) for name in SHARED_PARAMETERS}
         given = {name: value for name, value in given.items() if value is not None}
-        reducer = _configured(DROP3() if self.reducer is None else self.reducer, given)
-        settings = _own_settings(reducer) | given
+        reducer = configured(DROP3() if self.reducer is None else self.reducer, given)
+        settings = own_settings(reducer) | given
         check_n_neighbors(settings["n_neighbors"])
-        self._k = int(settings["n_neighbors"])
         self._pace = Pace(reducer.n_jobs if isinstance(reducer, Reducer) else None)
         self._one_hot: OneHot | None = None
-        if isinstance(reducer, Reducer) and all(
-            _same(getattr(reducer, name), settings[name]) for name in DISTANCE_PARAMETERS
-        ):
+        if fits_the_distance(reducer, settings):
             check_table(reducer, X, reset=True)
             training = reducer._fit_checked(table, self.classes_, labels)
             self._index = training.index_of(reducer.sample_indices_)
         else:
             training = self._fit_any(reducer, table, labels, settings)
         self._encoding = training.encoding
-        self.reducer_, self.n_kept_ = reducer, int(self._index.size[0])
+        self.n_kept_ = int(self._index.size[0])
+        self._k = min(int(settings["n_neighbors"]), self.n_kept_)
+        self.reducer_ = reducer
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -114,7 +114,7 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         if getattr(reducer, "shuffle", True):
             order = random_generator(settings["random_state"]).permutation(order)
         one_hot, offered = None, table
-        if "categorical_features" not in _defaults(type(reducer)):
+        if not takes(reducer, "categorical_features"):
             one_hot = fit_one_hot(table, settings["categorical_features"], scale=settings["scale"])
             offered = one_hot.rows(table)
         X_kept, y_kept = reducer.fit_resample(offered.copy(), self.classes_[labels])
@@ -146,42 +146,3 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
-
-
-def _configured(reducer: Any, given: dict[str, Any]) -> Any:
-    """A copy of the reducer, with the given values in place of its untouched defaults."""
-    if isinstance(reducer, type) or not hasattr(reducer, "fit_resample"):
-        raise ValueError(
-            f"reducer must be None or an object with fit_resample, like DROP3(); got {reducer!r}."
-        )
-    reducer = clone(reducer, safe=False)
-    defaults = _defaults(type(reducer))
-    for name, value in given.items():
-        if name in defaults and _same(getattr(reducer, name, defaults[name]), defaults[name]):
-            setattr(reducer, name, value)
-    return reducer
-
-
-def _own_settings(reducer: Any) -> dict[str, Any]:
-    """The reducer's parameters where they mean something to the vote, else our defaults."""
-    defaults = _defaults(Reducer)
-    settings = {name: getattr(reducer, name, defaults[name]) for name in SHARED_PARAMETERS}
-    if isinstance(reducer, Reducer):
-        return settings
-    foreign = {
-        "metric": settings["metric"] not in METRICS,
-        "n_neighbors": not is_integer(settings["n_neighbors"]),
-    }
-    return {
-        name: defaults[name] if value is None or foreign.get(name) else value
-        for name, value in settings.items()
-    }
-
-
-@cache
-def _defaults(kind: type) -> dict[str, Any]:
-    return {name: each.default for name, each in inspect.signature(kind).parameters.items()}
-
-
-def _same(a: Any, b: Any) -> bool:
-    return a is b or (np.isscalar(a) and np.isscalar(b) and a == b)

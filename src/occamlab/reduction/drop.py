@@ -1,6 +1,6 @@
 """DROP1 to DROP5 (Wilson and Martinez 2000): remove the members that others can do without."""
 
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
@@ -13,13 +13,6 @@ from occamlab.reduction.passes import Passes
 from occamlab.reduction.subset import Subset
 
 
-class Rule(NamedTuple):
-    #: Whether associates still count after their own removal.
-    counts_outsiders: bool = True
-    #: Whether a member stays if its leave-one-out vote is right.
-    only_misclassified: bool = False
-
-
 class DROP1(Reducer):
     """Decremental reduction optimisation procedure 1 (Wilson and Martinez 2000).
 
@@ -28,7 +21,7 @@ class DROP1(Reducer):
     """
 
     def _reduce(self, subset: Subset) -> None:
-        Passes(subset).once(_drop, subset.in_order(), Rule(counts_outsiders=False))
+        Passes(subset, counts_outsiders=False).once(_drop_any, subset.in_order())
 
 
 class DROP2(Reducer):
@@ -39,7 +32,8 @@ class DROP2(Reducer):
     """
 
     def _reduce(self, subset: Subset) -> None:
-        Passes(subset).once(_drop, subset.far_first(), Rule())
+        passes = Passes(subset)
+        passes.once(_drop_any, passes.far_first())
 
 
 class DROP3(Reducer):
@@ -51,7 +45,7 @@ class DROP3(Reducer):
     def _reduce(self, subset: Subset) -> None:
         passes = Passes(subset)
         edit(subset, passes.lists, [subset.k])
-        passes.once(_drop, subset.far_first(), Rule())
+        passes.once(_drop_any, passes.far_first())
 
 
 class DROP4(Reducer):
@@ -63,8 +57,8 @@ class DROP4(Reducer):
 
     def _reduce(self, subset: Subset) -> None:
         passes = Passes(subset)
-        passes.once(_drop, subset.in_order(), Rule(only_misclassified=True))
-        passes.once(_drop, subset.far_first(), Rule())
+        passes.once(_drop_misclassified, subset.in_order())
+        passes.once(_drop_any, passes.far_first())
 
 
 class DROP5(Reducer):
@@ -75,18 +69,22 @@ class DROP5(Reducer):
     """
 
     def _reduce(self, subset: Subset) -> None:
-        passes, far_first = Passes(subset), subset.far_first()
-        passes.once(_drop, far_first[::-1].copy(), Rule())
-        passes.until_stable(_drop, far_first, Rule())
+        passes = Passes(subset)
+        far_first = passes.far_first()
+        passes.once(_drop_any, far_first[::-1].copy())
+        passes.until_stable(_drop_any, far_first)
 
 
 @kernel
-def _drop(state: Shrinking, candidates: np.ndarray, rule: Rule) -> None:
+def _drop(state: Shrinking, candidates: np.ndarray, only_misclassified: bool) -> None:
+    index, lists, scratch = state.index, state.lists, state.scratch
     for member in candidates:
-        if rule.only_misclassified and not is_misclassified(
-            state.index, state.lists, state.scratch, member
-        ):
+        if only_misclassified and not is_misclassified(index, lists, scratch, member):
             continue
         effect = effect_of_removal(state, member)
-        if effect.on_members + (effect.on_outsiders if rule.counts_outsiders else 0) >= 0:
+        if effect.on_members + effect.on_outsiders >= 0:
             remove(state, member)
+
+
+_drop_any = partial(_drop, only_misclassified=False)
+_drop_misclassified = partial(_drop, only_misclassified=True)

@@ -1,6 +1,7 @@
 """DEL: remove members while that shortens the description of S and of its mistakes."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -35,9 +36,9 @@ class DEL(Reducer):
     def _reduce(self, subset: Subset) -> None:
         passes = Passes(subset)
         ledger = Ledger(int(subset.index.sites.label.max()) + 1, np.zeros(1, np.int64))
-        only_misclassified = True
-        passes.once(_shorten, subset.in_order(), ledger, only_misclassified)
-        passes.until_stable(_shorten, subset.far_first(), ledger, not only_misclassified)
+        shorten = partial(_shorten, ledger=ledger)
+        passes.once(partial(shorten, only_misclassified=True), subset.in_order())
+        passes.until_stable(partial(shorten, only_misclassified=False), passes.far_first())
 
 
 @kernel

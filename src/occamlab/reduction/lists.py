@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.neighbors.compiled import kernel, step
-from occamlab.neighbors.index import Index
+from occamlab.neighbors.index import Index, distance_to
 from occamlab.neighbors.queries import Ranking, find_nearest
 from occamlab.neighbors.sites import NONE
 from occamlab.neighbors.vote import vote
@@ -93,3 +93,19 @@ def is_correct(
 def is_misclassified(index: Index, lists: Lists, scratch: Scratch, row: int) -> bool:
     """Whether the rest of S votes for another class than this row's."""
     return not is_correct(index, lists, scratch, index.rows.site[row], row, NONE)
+
+
+def listed_enemy_distances(index: Index, lists: Lists) -> np.ndarray:
+    """Each site's distance to the first enemy in its list; NaN if it lists none."""
+    found = np.full(len(lists.count), np.nan)
+    _find_listed_enemies(index, lists, found)
+    return found
+
+
+@kernel
+def _find_listed_enemies(index: Index, lists: Lists, found: np.ndarray) -> None:
+    for site in range(len(found)):
+        for row in lists.rows[site, : lists.count[site]]:
+            if index.rows.label[row] != index.sites.label[site]:
+                found[site] = distance_to(index, index.sites.values[site], index.rows.site[row])
+                break

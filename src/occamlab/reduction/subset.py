@@ -6,7 +6,6 @@ import numpy as np
 
 from occamlab.neighbors.index import Index, set_members
 from occamlab.neighbors.pace import Pace
-from occamlab.neighbors.queries import enemy_distances
 
 
 @dataclass
@@ -29,17 +28,6 @@ class Subset:
 
     def in_order(self) -> np.ndarray:
         return np.flatnonzero(self.is_member)
-
-    def far_first(self) -> np.ndarray:
-        """The members, by falling distance to their nearest enemy in S; ties stay in order."""
-        sites = self.index.sites
-        occupied = np.flatnonzero(sites.n_members)
-        distances = np.empty(len(sites.label))
-        distances[occupied] = enemy_distances(
-            self.index, sites.values[occupied], sites.label[occupied], self.pace
-        )
-        members = self.in_order()
-        return members[np.argsort(-distances[self.index.rows.site[members]], kind="stable")]
 
     def clear(self) -> None:
         set_members(self.index, np.zeros_like(self.is_member))

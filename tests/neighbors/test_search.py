@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.exceptions import NotFittedError
+
+from occamlab.neighbors import NeighborSearch
+from tests.neighbors.oracle import METRICS, distance_matrix, nearest_first, random_table, vote
+
+each_metric = pytest.mark.parametrize("metric", METRICS)
+
+
+def assert_finds_nearest(search, queries, distances):
+    """``search`` must not shuffle."""
+    members = search.members_
+    expected = members[nearest_first(distances[:, members])[:, : search.n_neighbors]]
+    found_distances, found = search.kneighbors(queries)
+    assert_array_equal(found, expected)
+    assert_array_equal(found_distances, np.take_along_axis(distances, expected, axis=1))
+
+
+@each_metric
+@pytest.mark.parametrize("seed", range(6))
+def test_distances_are_those_defined_to_the_last_bit(seed, metric):
+    X, y, nominal = random_table(seed, 90)
+    X, y, queries = X[:60], y[:60], np.vstack([X, X * 7 + 1])
+    search = NeighborSearch(metric=metric, categorical_features=nominal, scale=seed < 3).fit(X, y)
+    expected = distance_matrix(X, y, metric, nominal, seed < 3, queries)
+    assert_array_equal(search.distances(queries), expected)
+
+
+def test_distances_by_hand():
+    X = pd.DataFrame(
+        {"size": [0, 4, 0, 4], "colour": ["r", "r", "g", "g"], "same": [1, 1, None, 1]}
+    )
+    y = [0, 0, 0, 1]
+    query = pd.DataFrame({"size": [0, None], "colour": ["r", "new"], "same": [9, 9]})
+
+    def squares(**parameters):
+        return NeighborSearch(**parameters).fit(X, y).distances(query) ** 2
+
+    assert squares(metric="euclidean") == pytest.approx(np.array([[0, 16, 1, 17], [17] * 4]))
+    assert squares(metric="euclidean", scale=True)[0] == pytest.approx([0, 1, 1, 2])
+    assert squares(metric="adaptive")[0] == pytest.approx([0, 16 / 1, 1 / 16, 17 / 1])
+    assert squares(metric="hvdm") == pytest.approx(np.array([[0, 1, 2, 3], [8, 8, 6, 6]]) / 4)
+
+
+@each_metric
+@pytest.mark.parametrize("seed", range(6))
+def test_neighbours_while_members_come_and_go(seed, metric):
+    X, y, nominal = random_table(seed, 1500 if seed in (0, 4) else 300)
+    queries = np.vstack([X[:60], X[:30] * 1.1, X[:10] * 1e6])
+    distances = distance_matrix(X, y, metric, nominal, queries=queries)
+    search = NeighborSearch(
+        n_neighbors=5, metric=metric, categorical_features=nominal, shuffle=False
+    )
+    search.fit(X, y)
+    generator, members = np.random.default_rng(seed), set(range(len(y)))
+    for change, update, share in [
+        (search.remove, members.difference_update, 0),
+        (search.remove, members.difference_update, 2.5),
+        (search.add, members.update, 0.1),
+    ]:
+        rows = generator.integers(len(y), size=int(share * len(y)))
+        change(rows)
+        update(rows)
+        assert search.members_.tolist() == sorted(members)
+        assert_finds_nearest(search, queries, distances)
+
+
+@each_metric
+@pytest.mark.parametrize("spacing", [1e-3, 1e-7, 1e-12])
+def test_differences_too_fine_for_float32(spacing, metric):
+    generator = np.random.default_rng(0)
+    X = generator.integers(3, size=(400, 3)) * 1e3 + generator.normal(size=(400, 3)) * spacing
+    y = generator.integers(2, size=400)
+    search = NeighborSearch(metric=metric, shuffle=False).fit(X, y)
+    assert_finds_nearest(search, X, distance_matrix(X, y, metric))
+
+
+def test_more_classes_and_values_than_the_filter_tells_apart():
+    generator = np.random.default_rng(0)
+    X, y = generator.integers(90, size=(400, 2)).astype(float), generator.integers(14, size=400)
+    for metric in METRICS:
+        search = NeighborSearch(metric=metric, categorical_features=[0, 1], shuffle=False).fit(X, y)
+        assert_finds_nearest(search, X, distance_matrix(X, y, metric, [0, 1]))
+
+
+@each_metric
+def test_leave_one_out_questions_under_a_shuffle(metric):
+    X, y, nominal = random_table(1, 200)
+    search = NeighborSearch(metric=metric, categorical_features=nominal).fit(X, y)
+    search.keep_only(np.arange(200) % 3 > 0)
+    distances = distance_matrix(X, y, metric, nominal)
+    members = search.order_[search.order_ % 3 > 0]
+    ranked = members[nearest_first(distances[:, members])]
+    expected = np.array([others[others != row][:3] for row, others in enumerate(ranked)])
+    assert_array_equal(search.kneighbors_of()[1], expected)
+    assert_array_equal(search.kneighbors_of([7, 3])[1], expected[[7, 3]])
+    assert_array_equal(search.misclassified(), [vote(y[voters]) for voters in expected] != y)
+    to_enemies = np.where(y[:, None] != y[members], distances[:, members], np.inf)
+    assert_array_equal(search.enemy_distances(), to_enemies.min(axis=1))
+
+
+def test_too_few_members():
+    search = NeighborSearch(metric="euclidean").fit([[0], [1], [3]], [0, 0, 1])
+    search.remove(2)
+    distances, rows = search.kneighbors_of(0)
+    assert distances.tolist() == [[1, np.inf, np.inf]]
+    assert rows.tolist() == [[1, -1, -1]]
+    assert search.misclassified().tolist() == [False, False, True]
+    assert search.enemy_distances().tolist() == [np.inf, np.inf, 2]
+    search.keep_only([])
+    assert search.misclassified().all()
+
+
+def test_misuse_is_refused():
+    with pytest.raises(NotFittedError):
+        NeighborSearch().misclassified()
+    with pytest.raises(IndexError):
+        NeighborSearch().fit([[0], [1]], [0, 1]).add([2])

@@ -1,0 +1,83 @@
+"""Every method keeps exactly the rows that its definition says."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from occamlab import reduction
+from occamlab.neighbors import pace
+from occamlab.reduction import passes
+from tests.neighbors.oracle import METRICS, distance_matrix, random_table
+from tests.reduction.methods import REDUCERS, each_reducer, ignore_warnings, kept
+from tests.reduction.oracle import Oracle
+
+pytestmark = ignore_warnings
+
+
+def assert_as_defined(kinds, X, y, nominal, metric, k=3, scale=False, seed=0):
+    generator = np.random.default_rng(seed)
+    order = generator.permutation(len(y))
+    distances = distance_matrix(X, y, metric, nominal, scale)[np.ix_(order, order)]
+    oracle = Oracle(distances, y[order], k, ib3_seed=int(generator.integers(2**62)))
+    parameters = {"metric": metric, "n_neighbors": k, "scale": scale, "random_state": seed}
+    for kind in kinds:
+        expected = sorted(order[list(getattr(oracle, kind.__name__)())])
+        assert kept(kind, X, y, categorical_features=nominal, **parameters) == expected, kind
+
+
+@pytest.mark.parametrize("name", ["reduction_case", "reduction_ties"])
+def test_reference_outputs(name):
+    case = json.loads((Path(__file__).parent / "expected" / f"{name}.json").read_text())
+    X, y, nominal = np.array(case["X"], float), case["y"], case["nominal_columns"]
+    for metric, by_method in case["kept"].items():
+        assert len(by_method) == 12
+        for method, expected in by_method.items():
+            parameters = {"metric": metric, "shuffle": False, "categorical_features": nominal}
+            assert kept(getattr(reduction, method), X, y, **parameters) == expected, method
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("seed", range(8))
+def test_random_tables(seed, metric, monkeypatch):
+    if seed % 4 >= 2:
+        # As on a large table: many pieces, phases with sleeping sites, and frequent searches.
+        monkeypatch.setattr(pace, "ROWS_PER_PIECE", 16)
+        monkeypatch.setattr(passes, "FEW_CANDIDATES", 4)
+        monkeypatch.setattr(passes, "SPARE_NEIGHBOURS", 1)
+    X, y, nominal = random_table(seed, 70)
+    k = (3, 1, 3, 2, 5, 4, 1, 3)[seed]
+    assert_as_defined(REDUCERS, X, y, nominal, metric, k, scale=seed > 4, seed=seed)
+
+
+@pytest.mark.parametrize("n_rows", range(1, 9))
+def test_tables_hardly_larger_than_k(n_rows):
+    for seed, metric in enumerate(METRICS * 2):
+        assert_as_defined(REDUCERS, *random_table(seed, n_rows), metric, seed=seed)
+
+
+@each_reducer
+def test_sites_with_more_rows_than_a_word_has_bits(kind):
+    generator = np.random.default_rng(0)
+    X = (generator.random((110, 1)) < 0.15) * 1.0
+    y = np.where(generator.random(110) < 0.1, 2, X[:, 0]).astype(int)
+    assert_as_defined([kind], X, y, [], "euclidean")
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_growing_and_editing_in_a_deep_tree(metric):
+    X, y, nominal = random_table(4, 1300)
+    kinds = [reduction.IB2, reduction.RENN, reduction.AllKNN]
+    assert_as_defined(kinds, X, y, nominal, metric)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("kind", [reduction.DROP3, reduction.DROP5, reduction.DEL])
+def test_sleeping_through_phases_changes_nothing(kind, metric, monkeypatch):
+    X = np.round(np.random.default_rng(0).normal(size=(6000, 3)), 1)
+    y = np.digitize(X[:, 0] + X[:, 1] ** 2, [0, 2])
+    y[::50] = 0
+    in_phases = kept(kind, X, y, metric=metric)
+    monkeypatch.setattr(passes, "FEW_CANDIDATES", len(y))
+    assert in_phases == kept(kind, X, y, metric=metric)
