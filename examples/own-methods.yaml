@@ -1,8 +1,8 @@
 # snakemake --cores all --configfile examples/own-methods.yaml --config datasets=[iris,wine]
 own_methods:
   reduction:
-    Mine:
-      class: examples.own_reducer.CLASSNAME
+    BorderFirst:
+      class: examples.own_reducer.BorderFirst
     TomekLinks:
       class: imblearn.under_sampling.TomekLinks
       parameters: { sampling_strategy: all }

@@ -4,8 +4,9 @@ import socket
 import pytest
 
 from benchmarks.data import load
-from tests.workflow.conftest import SCORES
 from tests.workflow.scores import read_scores
+
+UP_TO_SCORES = {"targets": ["reduction"], "options": ["--until", "scores"]}
 
 
 def test_an_unavailable_dataset_is_marked_named_and_tried_again(lab):
@@ -20,7 +21,7 @@ def test_an_unavailable_dataset_is_marked_named_and_tried_again(lab):
             *("sources=[mirror,bundled,openml,uci]", "mirror=mirror"),
             *(f"openml_server={address}/api/v1/xml", f"uci_server={address}"),
         )
-        last_lines = lab.run(*choice, targets=SCORES[:1]).rpartition("done")[2]
+        last_lines = lab.run(*choice, **UP_TO_SCORES).rpartition("done")[2]
         assert "Unavailable: liver" in last_lines
         assert "bupa.data" in last_lines
         scores = read_scores(lab.folder, "reduction")
@@ -34,7 +35,7 @@ def test_an_unavailable_dataset_is_marked_named_and_tried_again(lab):
         (lab.folder / "mirror").mkdir(exist_ok=True)
         rows = features.assign(label=labels).to_csv(header=False, index=False)
         (lab.folder / "mirror/bupa.data.gz").write_bytes(gzip.compress(rows.encode()))
-        assert "Unavailable" not in lab.run(*choice, targets=SCORES[:1])
+        assert "Unavailable" not in lab.run(*choice, **UP_TO_SCORES)
     assert set(read_scores(lab.folder, "reduction").status) == {"ok"}
 
 

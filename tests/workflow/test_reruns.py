@@ -46,4 +46,4 @@ def test_a_killed_run_on_two_cores_resumes_to_the_scores_of_a_run_on_one(lab):
     lab.environment["PYTHONHASHSEED"] = "1"
     targets = [f"alone/results/{study}/scores.csv" for study in ("reduction", "gmdl")]
     lab.run(*CHOICE, "outdir=alone", targets=targets, cores=1)
-    assert assert_same_scores(lab.folder, lab.folder / "alone") == 2 * (12 + 14)
+    assert assert_same_scores(lab.folder, lab.folder / "alone") == 2 * (12 + 13)

@@ -3,6 +3,7 @@
 from occamlab.planning import resources as needs
 
 DATASETS = {file_name(name): name for name in PLAN.datasets}
+EVERY_CORE = 10_000  # Snakemake lowers it to what there is.
 # These keys choose experiments; the table does not depend on them.
 NOT_ABOUT_READING = {"studies", "distances", "folds", "repeats", "generated", "small"}
 
@@ -26,10 +27,12 @@ rule fetch:
         status=STATUS,
     log:
         LOGS + "/datasets/{dataset}.log",
-    priority: 100
+    # A user's table is read first and alone, so that a fault in it shows before any long job.
+    priority: lambda wildcards: 200 if dataset_entry(wildcards)["own"] else 100
     localrule: True  # Compute nodes often have no network.
     conda:
         "../envs/occamlab.yaml"
+    threads: lambda wildcards: EVERY_CORE if dataset_entry(wildcards)["own"] else 1
     resources:
         mem_mb=lambda wildcards: needs.megabytes(dataset_entry(wildcards)),
         runtime=lambda wildcards: needs.reading_minutes(dataset_entry(wildcards)),

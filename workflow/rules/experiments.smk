@@ -10,7 +10,7 @@ from occamlab.planning import resources as needs
 share_imports("snakemake.cli")  # A child imports its parent's main module too.
 
 JOBS = {job_name(job): job for job in PLAN.jobs}
-COMPILED_EXPERIMENT = {"reduction": "reduction", "gmdl": "incremental"}
+COMPILED = RESULTS + "/runs/{package}.compiled"
 
 
 def planned(wildcards):
@@ -21,26 +21,23 @@ def planned_dataset(wildcards):
     return PLAN.datasets[planned(wildcards).dataset]
 
 
-def methods_digest(experiment, methods):
-    return code_digest(
-        "occamlab.experiments.tasks",
-        f"occamlab.experiments.{experiment}",
-        *(method["class"].rpartition(".")[0] for method in methods),
-    )
+def method_modules(wildcards):
+    methods = planned(wildcards).task["methods"].values()
+    return [method["class"].rpartition(".")[0] for method in methods]
 
 
-def methods_to_compile(wildcards):
-    return list(config["paper_methods"][COMPILED_EXPERIMENT[wildcards.study]].values())
+def compiled_code(wildcards):
+    package = wildcards.study
+    if package == "reduction" or "occamlab.gmdl" in method_modules(wildcards):
+        return [COMPILED.format(package=package)]
+    return []
 
 
 rule compile:
-    input:
-        # Every experiment waits for this rule, so a fault in a user's file shows before any starts.
-        [status_path(name) for name, entry in PLAN.datasets.items() if entry["own"]],
     output:
-        touch(RESULTS + "/runs/{study}.compiled"),
+        touch(COMPILED),
     log:
-        LOGS + "/runs/{study}.compiled.log",
+        LOGS + "/runs/{package}.compiled.log",
     priority: 50
     conda:
         "../envs/occamlab.yaml"
@@ -48,10 +45,7 @@ rule compile:
         mem_mb=needs.BASE_MEGABYTES,
         runtime=needs.SHORT_MINUTES,
     params:
-        methods=methods_to_compile,
-        code=lambda wildcards: methods_digest(
-            COMPILED_EXPERIMENT[wildcards.study], methods_to_compile(wildcards)
-        ),
+        code=lambda wildcards: code_digest(f"occamlab.{wildcards.package}"),
     script:
         "../scripts/compile.py"
 
@@ -61,8 +55,8 @@ rule experiment:
     input:
         table=TABLE,
         status=STATUS,
-        # Only an order: each job's own `code` says whether an edit concerns it.
-        compiled=ancient(RESULTS + "/runs/{study}.compiled"),
+        # Not ancient(): Snakemake would then overlook this job's own changed params.
+        compiled=compiled_code,
     output:
         RESULTS + "/runs/" + JOB + ".json",
     log:
@@ -79,8 +73,10 @@ rule experiment:
         ),
     params:
         task=lambda wildcards: planned(wildcards).task,
-        code=lambda wildcards: methods_digest(
-            wildcards.experiment, planned(wildcards).task["methods"].values()
+        code=lambda wildcards: code_digest(
+            "occamlab.experiments.tasks",
+            f"occamlab.experiments.{wildcards.experiment}",
+            *method_modules(wildcards),
         ),
     run:
         write_records(

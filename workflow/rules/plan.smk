@@ -22,9 +22,9 @@ try:
     PLAN = Plan(config)
 except WorkflowError as error:
     # Snakemake's own message prints the whole schema and the whole config.
-    raise WorkflowError(describe_fault(error.__context__)) from None
+    sys.exit(describe_fault(error.__context__))
 except ConfigError as error:
-    raise WorkflowError(str(error)) from None
+    sys.exit(str(error))
 
 STUDIES = list(PLAN.runs)
 RESULTS, FIGURES, LOGS = (
