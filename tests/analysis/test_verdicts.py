@@ -60,7 +60,7 @@ def test_without_such_a_protocol_the_untried_candidates_are_named(tmp_path):
     record = gmdl_wins_if(lambda settings: settings.get("gmdl_warm_up_moves_weights"))
     (cause,) = immediate(Run(tmp_path, record, **STREAMS, **turning(gmdl_min_weight=None))).causes
     assert "gmdl_warm_up_moves_weights" in cause
-    for innocent in ("gmdl_min_weight", "shuffle_folds", "leak_label_on"):
+    for innocent in ("gmdl_min_weight", "shuffle_folds", "leak_label_on", "unfinished"):
         assert innocent not in cause
 
 

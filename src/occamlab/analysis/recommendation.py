@@ -59,7 +59,8 @@ def _reducer(view: View, results: Results) -> Recommendation:
     )
     method = view.study.methods["reduction"][key.method]
     arguments: dict[str, Any] = {"metric": key.condition.distance}
-    if view.settings["scale_columns"] == "always":
+    has_nominal = bool(view.study.datasets[key.dataset].get("nominal"))
+    if {"always": True, "beside_nominal": has_nominal}.get(view.settings["scale_columns"]):
         arguments["scale"] = True
     code = [
         "from occamlab import ReducedKNNClassifier",

@@ -107,8 +107,8 @@ def _in_total(cell: Cell, parts: list[Part], confusions: np.ndarray) -> Scored:
     }
     ((commonest, _),) = Counter(json.dumps(part.parameters) for part in parts).most_common(1)
     parameters = json.loads(commonest)
-    is_stream = _key(cell).condition.experiment == "incremental"
-    curve = list(map(macro_f, confusions.cumsum(axis=0))) if is_stream else []
+    is_drawn = _key(cell).condition.experiment == "incremental" and not cell.reseed
+    curve = list(map(macro_f, confusions.cumsum(axis=0))) if is_drawn else []
     result = Result(values=values, parameters=parameters, curve=curve)
     return Scored(cell, result, [values | {"parameters": commonest if parameters else None}])
 

@@ -66,8 +66,10 @@ def _on_shared_datasets(claim: Claim, first: Evidence, second: Evidence) -> tupl
 
 
 def _as_applied(study: Study, protocol: str) -> Entry:
-    """Its settings, less the datasets that they name but the run does not have."""
+    """Its settings, less what they say about datasets and outcomes that the run does not have."""
+    statuses = {one.status for runs in study.results.values() for one in runs[0].values()}
     return {
         name: [one for one in value if one in study.datasets] if name.endswith("_on") else value
         for name, value in study.protocols[protocol].items()
+        if name != "unfinished_scores_zero" or "unfinished" in statuses
     }

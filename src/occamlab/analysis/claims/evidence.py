@@ -71,7 +71,7 @@ class Evidence:
 
     def complete_grids(self, topics: Sequence[Topic], names: Sequence[str]) -> list[Grid]:
         if any(topic not in self.grids for topic in topics):
-            raise InsufficientError("The slides do not give the figures that this takes.")
+            raise InsufficientError("The slides give no figures that could settle it.")
         grids = [self.grids[topic].of(names).complete() for topic in topics]
         if lacking := [name for name in names if any(name not in grid.names for grid in grids)]:
             raise InsufficientError(f"The results that it needs are missing for {listed(lacking)}.")

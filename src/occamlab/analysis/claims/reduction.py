@@ -62,6 +62,9 @@ def later_drops_trade_best(evidence: Evidence) -> Finding:
 def condensers_trade_best(evidence: Evidence) -> Finding:
     accuracy, storage, time = evidence.figures([ACCURACY, STORAGE, REDUCTION_TIME], REDUCERS)
 
+    def profile(name: str) -> str:
+        return f"{name} ({accuracy.means[name]:.2f}% right, {storage.means[name]:.2f}% kept)"
+
     def judge(method: str) -> Finding:
         better = [
             other
@@ -69,18 +72,18 @@ def condensers_trade_best(evidence: Evidence) -> Finding:
             if _outdoes(accuracy, storage, other, method)
             and time.means[other] <= TIME_TIE * time.means[method]
         ]
-        is_clear = any(
-            duel(figures, measure, other, method).lead == 1
+        clearly = [
+            other
             for other in better
-            for figures, measure in ((accuracy, ACCURACY), (storage, STORAGE))
-        )
-
-        def profile(name: str) -> str:
-            return f"{name} ({accuracy.means[name]:.2f}% right, {storage.means[name]:.2f}% kept)"
-
-        rivals = listed(map(profile, better)) or "none"
-        detail = f"Outdoing {profile(method)} in at most twice its time: {rivals}."
-        return Finding(decide(holds=not better, fails=is_clear), detail, accuracy.datasets)
+            if duel(accuracy, ACCURACY, other, method).lead == 1
+            or duel(storage, STORAGE, other, method).lead == 1
+        ]
+        detail = f"Nothing outdoes {profile(method)} in at most twice its time."
+        if better:
+            rival = min(clearly or better, key=time.means.__getitem__)
+            how = "significantly" if clearly else "though not significantly"
+            detail = f"{profile(rival)} outdoes {profile(method)} in at most twice its time, {how}."
+        return Finding(decide(holds=not better, fails=bool(clearly)), detail, accuracy.datasets)
 
     return all_of(map(judge, CONDENSERS))
 
@@ -163,7 +166,7 @@ CLAIMS = (
         21,
         "Holds if no other reducer outdoes either in both mean accuracy and mean storage while "
         "taking at most twice its time. Fails if one does, with a significant lead in accuracy or "
-        "storage.",
+        "storage. Times compare implementations as much as methods.",
         condensers_trade_best,
         HVDM_SETTINGS,
     ),

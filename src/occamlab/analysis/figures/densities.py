@@ -21,7 +21,8 @@ def write_densities(stem: Path) -> None:
     caption = (
         "GMDL with its defaults on scikit-learn's iris, shuffled, under no protocol. Each class "
         "has a mixture of Gaussians for each feature, and a value costs the fewest bits under the "
-        "class whose density is highest there. The marks below the curves are the rows seen."
+        "class whose density is highest there. The marks below the curves are the rows seen; the "
+        "first few are blurred by GMDL's noise rule."
     )
     sheet = Sheet(
         "The densities that GMDL learns for a feature",

@@ -9,14 +9,14 @@ from matplotlib.collections import LineCollection
 from occamlab.analysis.figures.sheet import text_width
 from occamlab.analysis.figures.style import MUTED
 
-LABEL_HEIGHT = 0.15
+LABEL_HEIGHT, PADDING = 0.15, 0.02
 MARK_RADIUS = 0.05
 STEP = 0.03
-LEADER_FROM = 0.08
+LEADER_FROM = 0.095
 # In inches of distance: what a label pays for crossing something with its leader, and for
 # standing next to a point that is not its own.
 CROSSING_COST, NEIGHBOUR_COST = 0.6, 0.15
-SPOTS_TRIED = 400
+SPOTS_TRIED = 300
 
 
 def label_points(
@@ -24,11 +24,11 @@ def label_points(
 ) -> None:
     """The panel's limits must be final. ``size`` is the panel's, in inches."""
     anchors = (panel.transData + panel.transAxes.inverted()).transform(points) * size
-    halves = np.array([(text_width(name) / 2 + 0.02, LABEL_HEIGHT / 2) for name in names])
+    halves = np.array([(text_width(name) / 2 + PADDING, LABEL_HEIGHT / 2) for name in names])
     centres = place_labels(anchors, halves, size)
     for name, centre in zip(names, centres / size, strict=True):
         panel.text(centre[0], centre[1], name, ha="center", va="center", transform=panel.transAxes)
-    ends = np.clip(anchors, centres - halves, centres + halves)
+    ends = np.clip(anchors, centres - halves + PADDING, centres + halves - PADDING)
     leaders = np.stack([anchors, ends], axis=1)[np.hypot(*(ends - anchors).T) > LEADER_FROM]
     lines = LineCollection(list(leaders / size), color=MUTED, lw=0.5, transform=panel.transAxes)
     panel.add_collection(lines, autolim=False)
@@ -36,15 +36,12 @@ def label_points(
 
 def place_labels(anchors: np.ndarray, halves: np.ndarray, size: tuple[float, float]) -> np.ndarray:
     """Give each box, of these half sizes, the nearest free spot. The most crowded choose first."""
-    spots = np.mgrid[0 : size[0] : STEP, 0 : size[1] : STEP].reshape(2, -1).T
     taken, taken_halves = anchors, np.full_like(anchors, MARK_RADIUS)
     crowding = (np.linalg.norm(anchors[:, None] - anchors, axis=2) < 0.4).sum(axis=1)
     centres = np.empty_like(anchors)
     for index in np.argsort(-crowding, kind="stable"):
         anchor, half = anchors[index], halves[index]
-        is_free = ((spots >= half) & (spots <= size - half)).all(axis=1)
-        is_free &= ~_inside(spots, taken, taken_halves + half).any(axis=-1)
-        free = spots[is_free] if is_free.any() else spots
+        free = _free_spots(half, size, taken, taken_halves)
         ends = np.clip(anchor, free - half, free + half)
         cost = np.hypot(*(ends - anchor).T) + 0.2 * abs(free[:, 1] - anchor[1])
         nearest = np.argsort(cost, kind="stable")[:SPOTS_TRIED]
@@ -58,6 +55,19 @@ def place_labels(anchors: np.ndarray, halves: np.ndarray, size: tuple[float, flo
         taken = np.vstack([taken, free[best], leader])
         taken_halves = np.vstack([taken_halves, half, np.full_like(leader, 0.01)])
     return centres
+
+
+def _free_spots(
+    half: np.ndarray, size: tuple[float, float], boxes: np.ndarray, halves: np.ndarray
+) -> np.ndarray:
+    """The centres at which a label stays in the panel and covers the fewest boxes."""
+    axes = [np.arange(half[axis], size[axis] - half[axis], STEP) for axis in (0, 1)]
+    across, up = (
+        abs(axes[axis][:, None] - boxes[:, axis]) < half[axis] + halves[:, axis] for axis in (0, 1)
+    )
+    covered = across.astype(float) @ up.T
+    columns, rows = np.nonzero(covered == covered.min())
+    return np.column_stack([axes[0][columns], axes[1][rows]])
 
 
 def _crossings(

@@ -9,12 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from occamlab.analysis.comparison import Comparison
-from occamlab.analysis.figures.sheet import Sheet, shortened, text_width
+from occamlab.analysis.figures.bars import bar_sheet
+from occamlab.analysis.figures.sheet import LINE, Sheet, shortened, text_width
 from occamlab.analysis.figures.style import INK, Style
 from occamlab.analysis.significance import ALPHA, FEWEST_DATASETS
 from occamlab.analysis.views import View
 
-LINE, GAP, NUMBER_WIDTH = 0.165, 0.06, 0.22  # in inches
+GAP, NUMBER_WIDTH = 0.06, 0.22  # in inches
 BAR_LINES = 0.4  # the share of a line that a group's bar takes
 
 
@@ -23,24 +24,13 @@ def mean_ranks(view: View, styles: Mapping[str, Style]) -> Sheet | None:
     comparisons = view.comparisons.values()
     if not comparisons:
         return None
-    labels = [shortened(name) for one in comparisons for name in one.grid.names]
-    sheet = Sheet(
+    return bar_sheet(
         "Mean rank over the datasets (1 is the best)",
         [*view.notes(), "n is the number of datasets."],
         _panel_titles(view),
-        height=max(0.8, LINE * max(len(one.grid.names) for one in comparisons)),
-        left=max(map(text_width, labels)) + 0.1,
-        below=0.3,
+        [comparison.mean_ranks for comparison in comparisons],
+        styles,
     )
-    for panel, comparison in zip(sheet.panels, comparisons, strict=True):
-        ranks = comparison.mean_ranks
-        name_bars(panel, ranks, styles)
-        for row, rank in enumerate(ranks.values()):
-            panel.text(rank, row, f" {rank:.2f}", va="center_baseline", size=8)
-        panel.set_xlim(0, 1.2 * len(ranks))
-        panel.xaxis.set_visible(False)
-        panel.spines["bottom"].set_visible(False)
-    return sheet
 
 
 def critical_differences(view: View, styles: Mapping[str, Style]) -> Sheet | None:
@@ -66,17 +56,6 @@ def critical_differences(view: View, styles: Mapping[str, Style]) -> Sheet | Non
         _diagram(panel, sheet.panel_size[0], comparison, styles)
         panel.set_ylim(depth, -2.6)
     return sheet
-
-
-def name_bars(panel: Axes, lengths: Mapping[str, float], styles: Mapping[str, Style]) -> None:
-    """A bar for each method, from the top down, with its name on the left."""
-    rows, colors = range(len(lengths)), [styles[name].color for name in lengths]
-    panel.hlines(rows, 0, list(lengths.values()), colors=colors, lw=7.5)
-    panel.set_ylim(len(lengths) - 0.4, -0.6)
-    panel.yaxis.set_visible(False)
-    beside = panel.get_yaxis_transform()
-    for row, name in enumerate(lengths):
-        panel.text(-0.02, row, shortened(name), ha="right", va="center_baseline", transform=beside)
 
 
 def _panel_titles(view: View) -> list[list[str]]:

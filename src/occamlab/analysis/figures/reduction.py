@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, NullLocator
 
+from occamlab.analysis.figures.bars import bar_sheet
 from occamlab.analysis.figures.labels import label_points
-from occamlab.analysis.figures.ranks import LINE, name_bars
-from occamlab.analysis.figures.sheet import Sheet, log_x, shortened, text_width
+from occamlab.analysis.figures.sheet import Sheet, shortened, text_width
 from occamlab.analysis.figures.style import CATEGORY_STYLES, RULE, Style
 from occamlab.analysis.grid import Grid
 from occamlab.analysis.measures import ACCURACY, REDUCTION_TIME, STORAGE, Measure
@@ -14,8 +16,6 @@ from occamlab.analysis.recommendation import front
 from occamlab.analysis.results import DISTANCE_NAMES, Condition
 from occamlab.analysis.views import View
 from occamlab.analysis.wording import counted
-
-SHORTEST_SECONDS = 1e-6  # A clock may read 0, which a logarithmic axis cannot show.
 
 
 def accuracy_against_storage(view: View, styles: Mapping[str, Style]) -> Sheet | None:
@@ -25,7 +25,7 @@ def accuracy_against_storage(view: View, styles: Mapping[str, Style]) -> Sheet |
     where = f" on {shortened(view.study.label(view.datasets[0]), 4)}" * (len(view.datasets) == 1)
     sheet = Sheet(
         f"Accuracy against storage{where}",
-        [*view.notes(), "Up and to the left is better. The grey steps are each panel's front."],
+        [*view.notes(), "Up and to the left is better. Grey steps mark each panel's front."],
         [_titles(accuracy)],
         height=3.3,
     )
@@ -37,7 +37,7 @@ def accuracy_against_storage(view: View, styles: Mapping[str, Style]) -> Sheet |
     (least, lowest), (most, highest) = everything.min(axis=0), everything.max(axis=0)
     room = max(0.12 * (highest - lowest), 0.5)
     for panel, named in zip(sheet.panels, points, strict=True):
-        log_x(panel, least / 1.7, most * 1.4)
+        _log_x(panel, least / 2, most * 1.5)
         panel.set(xlabel=str(STORAGE), ylabel=str(ACCURACY), ylim=(lowest - room, highest + room))
         steps = np.array([named[name] for name in front(named)])
         panel.step(*steps.T, where="post", color=RULE, lw=2.5, zorder=0)
@@ -53,25 +53,13 @@ def times(view: View, styles: Mapping[str, Style]) -> Sheet | None:
     grids = _grids(view, REDUCTION_TIME)
     if not grids:
         return None
-    names = {name for grid in grids.values() for name in grid.names}
-    sheet = Sheet(
-        "Mean time of one reduction",
-        [*view.notes(), "Processor time on one thread. The axis is logarithmic."],
+    return bar_sheet(
+        "Mean time of one reduction, in milliseconds",
+        [*view.notes(), "Processor time on one thread."],
         [_titles(grids)],
-        height=max(0.6, 1.15 * LINE * len(names)),
-        left=max(text_width(shortened(name)) for name in names) + 0.1,
+        [{name: 1000 * mean for name, mean in grid.means().items()} for grid in grids.values()],
+        styles,
     )
-    milliseconds = [
-        {name: 1000 * max(mean, SHORTEST_SECONDS) for name, mean in grid.means().items()}
-        for grid in grids.values()
-    ]
-    everything = [time for named in milliseconds for time in named.values()]
-    for panel, named in zip(sheet.panels, milliseconds, strict=True):
-        name_bars(panel, named, styles)
-        log_x(panel, min(everything) / 3, max(everything) * 1.5)
-        panel.set_xlabel("Milliseconds")
-        panel.grid(axis="x")
-    return sheet
 
 
 def distances(view: View, styles: Mapping[str, Style]) -> Sheet | None:
@@ -109,3 +97,11 @@ def _grids(view: View, measure: Measure) -> dict[Condition, Grid]:
 
 def _titles(grids: Mapping[Condition, Grid]) -> list[str]:
     return [f"{one}, {counted(len(grid.datasets), 'dataset')}" for one, grid in grids.items()]
+
+
+def _log_x(panel: Axes, low: float, high: float) -> None:
+    """A logarithmic x axis with plain numbers."""
+    panel.set(xscale="log", xlim=(low, high))
+    panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 100 else (1,)))
+    panel.xaxis.set_minor_locator(NullLocator())
+    panel.xaxis.set_major_formatter("{x:g}")

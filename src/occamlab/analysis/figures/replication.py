@@ -11,6 +11,7 @@ from occamlab.analysis.figures.style import MUTED, Style
 from occamlab.analysis.measures import REDUCTION_TIME
 from occamlab.analysis.replication import MEAN, Replica, replicas
 from occamlab.analysis.views import View
+from occamlab.analysis.wording import counted
 
 MEAN_STYLE = Style("#7788aa", "*")
 
@@ -28,7 +29,7 @@ def published_against_ours(view: View, styles: Mapping[str, Style]) -> Sheet | N
         return None
     methods = dict.fromkeys(figure.place.method for group in panels.values() for figure in group)
     legend = {method: styles.get(method, MEAN_STYLE) for method in methods}
-    titles = [f"{title} ({len(group)} figures)" for title, group in panels.items()]
+    titles = [f"{title}: {counted(len(group), 'figure')}" for title, group in panels.items()]
     caption = (
         "A figure that comes back lies on the diagonal. Filled marks are within the spread that "
         "seeds alone produce; open ones are outside it, or it was not measured."

@@ -14,7 +14,6 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from occamlab.analysis.figures.style import INK, MUTED, RULE, Style
 
@@ -22,7 +21,8 @@ WIDTH = 9.0
 MARGIN = 0.15
 DPI = 150
 FONT_POINTS = 9
-TITLE_HEIGHT, PANEL_TITLE_HEIGHT, LINE_HEIGHT, LEGEND_ROW_HEIGHT = 0.4, 0.3, 0.15, 0.22
+TITLE_HEIGHT, PANEL_TITLE_HEIGHT, LEGEND_ROW_HEIGHT = 0.4, 0.3, 0.22
+LINE, CAPTION_LINE = 0.165, 0.14
 CAPTION_CHARACTERS = 145
 WIDEST_LABEL = 1.1
 
@@ -60,7 +60,7 @@ class Sheet:
         legend: Mapping[str, Style] | None = None,
     ) -> None:
         lines = textwrap.wrap(" ".join(caption), CAPTION_CHARACTERS)
-        caption_height = LINE_HEIGHT * len(lines) + MARGIN
+        caption_height = CAPTION_LINE * len(lines) + MARGIN
         legend_columns, legend_height = _legend_shape(legend or {})
         row_height = PANEL_TITLE_HEIGHT + height + below
         total = TITLE_HEIGHT + len(rows) * row_height + legend_height + caption_height
@@ -123,15 +123,6 @@ def shortened(name: str, inches: float = WIDEST_LABEL) -> str:
 def text_width(text: str) -> float:
     width, _, _ = text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)
     return width / 72
-
-
-def log_x(panel: Axes, low: float, high: float) -> None:
-    """A logarithmic x axis with plain numbers."""
-    panel.set(xscale="log", xlim=(low, high))
-    steps = (1, 2, 5) if high / low < 300 else (1,)
-    panel.xaxis.set_major_locator(LogLocator(subs=steps, numticks=6))
-    panel.xaxis.set_minor_locator(NullLocator())
-    panel.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
 
 
 def _legend_shape(names: Iterable[str]) -> tuple[int, float]:

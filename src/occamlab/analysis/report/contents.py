@@ -49,7 +49,7 @@ class Contents:
         environment.globals.update(
             vars(self),
             protocols=main_protocols(self.judged),
-            tallies=list(tallies(self.judged)),
+            tallies=list(tallies(self.judged, self.studies)),
             counted=counted,
             provenance=provenance,
         )

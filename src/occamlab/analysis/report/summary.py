@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from occamlab.analysis.claims.findings import Verdict
 from occamlab.analysis.claims.verdicts import Judgement
+from occamlab.analysis.replication import replicas
 from occamlab.analysis.results import BETTER_SCALING, STATUS_NAMES
 from occamlab.analysis.study import Study
 from occamlab.analysis.wording import counted, listed
@@ -40,12 +41,21 @@ def main_protocols(judged: Sequence[Judgement]) -> list[str]:
     return [name for name in counts if counts[name] > 1] or list(counts)
 
 
-def tallies(judged: Sequence[Judgement]) -> Iterator[str]:
+def tallies(judged: Sequence[Judgement], studies: Sequence[Study]) -> Iterator[str]:
+    """The run's headlines."""
     for protocol in main_protocols(judged):
         verdicts = [one.findings[protocol].verdict for one in judged if protocol in one.findings]
         counts = Counter(verdicts)
         parts = (f"{counts[one]} {forms[counts[one] != 1]}" for one, forms in VERBS.items())
         yield f"Under {protocol}, of {counted(len(verdicts), 'claim')}: {listed(parts)}."
+    for study in studies:
+        is_replicated = study.roles["replication"] in study.protocols
+        figures = replicas(study) if is_replicated else []
+        if within := [one.is_within_spread for one in figures if one.spread]:
+            yield (
+                f"{study.title}: of {counted(len(within), 'published figure')} with a measured "
+                f"seed spread, {within.count(True)} lie within it."
+            )
 
 
 def lost_cells(study: Study) -> list[LostCells]:
