@@ -1,41 +1,7 @@
 # From the records to scores, tables and figures, and on to the verdicts and the report.
 
-PUBLISHED = "data/published"
-SUMMARY = RESULTS + "/runs/{study}.summary.json"
-EXPLANATIONS = {"reduction": "kept-rows", "gmdl": "densities"}
-REPORT_OUTPUTS = [RESULTS + "/claims.csv", RESULTS + "/report.html"]
-ANALYSIS_RESOURCES = {"mem_mb": 2000, "runtime": 10}
 
-
-def explanation(study, suffix):
-    return f"{FIGURES}/methods/{EXPLANATIONS[study]}.{suffix}"
-
-
-def study_outputs(study):
-    if study not in STUDIES:
-        return []
-    return [
-        f"{RESULTS}/{study}/scores.csv",
-        f"{RESULTS}/{study}/tables",
-        f"{FIGURES}/{study}",
-        explanation(study, "png"),
-        explanation(study, "pdf"),
-    ]
-
-
-def study_files(study):
-    published = sorted(map(str, Path(PUBLISHED).glob(f"{study}_*.csv")))
-    return [SUMMARY.format(study=study), *study_statuses(study), *published]
-
-
-def study_source(study):
-    """The arguments of `load_study`."""
-    return {
-        "design": PLAN.design(study),
-        "summary": SUMMARY.format(study=study),
-        "statuses": study_statuses(study),
-        "published": PUBLISHED,
-    }
+include: "analysis_files.smk"
 
 
 wildcard_constraints:
@@ -47,14 +13,14 @@ rule scores:
         lambda wildcards: sorted({path for _, path in study_runs(wildcards.study)}),
     output:
         scores=report(
-            RESULTS + "/{study}/scores.csv",
+            f"{RESULTS}/{{study}}/scores.csv",
             caption="../report/scores.rst",
             category="Scores",
             labels={"study": "{study}"},
         ),
         summary=SUMMARY,
     log:
-        LOGS + "/analysis/{study}.scores.log",
+        f"{LOGS}/analysis/{{study}}.scores.log",
     conda:
         "../envs/occamlab.yaml"
     resources:
@@ -71,9 +37,9 @@ rule tables:
     input:
         lambda wildcards: study_files(wildcards.study),
     output:
-        directory(RESULTS + "/{study}/tables"),
+        directory(f"{RESULTS}/{{study}}/tables"),
     log:
-        LOGS + "/analysis/{study}.tables.log",
+        f"{LOGS}/analysis/{{study}}.tables.log",
     conda:
         "../envs/occamlab.yaml"
     resources:
@@ -90,7 +56,7 @@ rule figures:
         lambda wildcards: study_files(wildcards.study),
     output:
         report(
-            directory(FIGURES + "/{study}"),
+            directory(f"{FIGURES}/{{study}}"),
             patterns=["{view}/{figure,[^/]+}.png"],
             caption="../report/figures.rst",
             category="Figures",
@@ -98,7 +64,7 @@ rule figures:
             labels={"protocol": "{view}", "figure": "{figure}"},
         ),
     log:
-        LOGS + "/analysis/{study}.figures.log",
+        f"{LOGS}/analysis/{{study}}.figures.log",
     priority: 1  # The longest of this stage.
     conda:
         "../envs/occamlab.yaml"
@@ -113,7 +79,7 @@ rule figures:
 
 rule kept_rows:
     input:
-        ancient(RESULTS + "/runs/reduction.compiled"),
+        COMPILED.format(package="reduction"),
     output:
         report(
             explanation("reduction", "png"),
@@ -122,7 +88,7 @@ rule kept_rows:
         ),
         explanation("reduction", "pdf"),
     log:
-        LOGS + "/analysis/kept_rows.log",
+        f"{LOGS}/analysis/kept_rows.log",
     conda:
         "../envs/occamlab.yaml"
     resources:
@@ -136,7 +102,7 @@ rule kept_rows:
 
 rule densities:
     input:
-        ancient(RESULTS + "/runs/gmdl.compiled"),
+        COMPILED.format(package="gmdl"),
     output:
         report(
             explanation("gmdl", "png"),
@@ -145,7 +111,7 @@ rule densities:
         ),
         explanation("gmdl", "pdf"),
     log:
-        LOGS + "/analysis/densities.log",
+        f"{LOGS}/analysis/densities.log",
     conda:
         "../envs/occamlab.yaml"
     resources:

@@ -26,7 +26,7 @@ rule report:
             REPORT_OUTPUTS[1], caption="../report/report.rst", category="Verdicts"
         ),
     log:
-        LOGS + "/analysis/report.log",
+        f"{LOGS}/analysis/report.log",
     conda:
         "../envs/occamlab.yaml"
     resources:
@@ -45,7 +45,7 @@ rule docs:
         page="docs/results.md",
         figures=directory("docs/figures"),
     log:
-        LOGS + "/analysis/docs.log",
+        f"{LOGS}/analysis/docs.log",
     conda:
         "../envs/occamlab.yaml"
     resources:

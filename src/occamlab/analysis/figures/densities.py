@@ -21,8 +21,8 @@ def write_densities(stem: Path) -> None:
     caption = (
         "GMDL with its defaults on scikit-learn's iris, shuffled, under no protocol. Each class "
         "has a mixture of Gaussians for each feature, and a value costs the fewest bits under the "
-        "class whose density is highest there. The marks below the curves are the rows seen; the "
-        "first few are blurred by GMDL's noise rule."
+        "class whose density is highest there. The marks below the curves are the rows seen. "
+        "GMDL adds noise to a class's second value, which shows early on."
     )
     sheet = Sheet(
         "The densities that GMDL learns for a feature",

@@ -66,7 +66,7 @@ class Sheet:
         total = TITLE_HEIGHT + len(rows) * row_height + legend_height + caption_height
         self.figure = Figure(figsize=(WIDTH, total), dpi=DPI)
         inches = self.figure.dpi_scale_trans
-        self.figure.text(MARGIN, total - 0.28, title, size=11.5, weight="bold", transform=inches)
+        self.figure.text(MARGIN, total - 0.28, title, size=13, transform=inches)
         self.figure.text(
             *(MARGIN, MARGIN * 0.7, "\n".join(lines)), size=8, color=MUTED, transform=inches
         )
