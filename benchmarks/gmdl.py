@@ -97,27 +97,26 @@ def refined_predict(name, mirror):
 def growth(classifier, n_rows, _mirror):
     """The rows come in blocks, so that the peak memory is the model's and not the table's."""
     rng = np.random.default_rng(0)
-    y = rng.integers(2, size=50_000)
+    y = rng.integers(2, size=20_000)
     X = rng.lognormal(sigma=0.5, size=(len(y), 18)) + 0.3 * y[:, None]
     classifier().fit(X[:100], y[:100])
 
-    def run(n_jobs):
-        model = classifier(n_jobs=n_jobs)
+    def run(_):
+        model = classifier()
         for _ in range(n_rows // len(y)):
             model.partial_fit(X, y)
 
-    return Race(run, threaded=classifier is GMDLClassifier)
+    return Race(run, threaded=False)
 
 
 CLASSIFIERS = {"GMDL": GMDLClassifier, "Refined GMDL": RefinedGMDLClassifier}
-TABLES = [
-    *[(name, "array") for name in ("iris", "wine-white", "letter", "skin", "adult")],
-    *[(name, "DataFrame") for name in ("iris", "letter")],
-]
 CASES = [
     *(
         Case(f"GMDL fit, {form}", name, "river learn_one", partial(fit, name, form), 1 / 5)
-        for name, form in TABLES
+        for name, form in [
+            *[(name, "array") for name in ("wine-white", "letter", "skin", "adult")],
+            *[(name, "DataFrame") for name in ("iris", "letter")],
+        ]
     ),
     *(
         Case(
@@ -127,8 +126,7 @@ CASES = [
             partial(predict, name, form),
             20,
         )
-        for name, form in TABLES
-        if name not in ("wine-white", "adult")
+        for name, form in [("iris", "DataFrame"), ("letter", "array"), ("skin", "array")]
     ),
     *(
         Case(
@@ -141,7 +139,6 @@ CASES = [
         for label, name, form in [
             ("GMDL", "iris", "DataFrame"),
             ("GMDL", "letter", "array"),
-            ("GMDL", "skin", "array"),
             ("GMDL", "adult", "array"),
             ("Refined GMDL", "adult", "array"),
         ]
@@ -151,6 +148,6 @@ CASES = [
     *(
         Case(f"{label} partial_fit", f"generated, {n:,} × 18", "", partial(growth, classifier, n))
         for label, classifier in CLASSIFIERS.items()
-        for n in (50_000, 500_000)
+        for n in (20_000, 200_000)
     ),
 ]

@@ -36,7 +36,10 @@ def methods():
         "Refined": Method(REFINED),
         "Without densities": Method(REFINED, {"codes": ["prototype", "pooled"]}),
         "Prototype alone": Method(REFINED, {"codes": ["prototype"]}),
-        "GMDL": Method.from_entry(read_config("methods")["paper_methods"]["offline"]["GMDL"]),
+        "GMDL, tuned": Method.from_entry(
+            read_config("methods")["paper_methods"]["offline"]["GMDL"]
+        ),
+        "GMDL, defaults": Method("occamlab.gmdl.GMDLClassifier"),
         "QDA": Method(
             "sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis",
             {"solver": "eigen", "tol": 0},

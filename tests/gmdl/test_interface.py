@@ -176,6 +176,11 @@ def test_bad_input_is_named_and_loses_nothing(make, method, X, y, message):
     assert_same(model, make().fit(good, labels), good)
 
 
+def test_a_model_too_large_for_memory_is_refused(make):
+    with pytest.raises(ValueError, match="Are the labels really classes"):
+        make().fit(np.zeros((20_000, 51)), np.arange(20_000))
+
+
 def test_bad_later_calls_are_named(make):
     X, y = blobs()
     with pytest.raises(NotFittedError):

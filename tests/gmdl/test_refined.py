@@ -169,6 +169,13 @@ def test_learns_raw_rows_sorted_by_class(load):
     assert RefinedGMDLClassifier().fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.95
 
 
+def test_a_code_that_is_left_out_has_no_share():
+    model = RefinedGMDLClassifier(codes=["prototype", "pooled"]).fit(*blobs())
+    assert model.blend_["densities"] == 0
+    with pytest.raises(ValueError, match="No density was learnt"):
+        model.density(0, [1])
+
+
 def test_too_many_features_are_refused():
     with pytest.raises(ValueError, match=f"the limit is {MOST_FEATURES}"):
         RefinedGMDLClassifier().fit(np.zeros((2, MOST_FEATURES + 1)), [0, 1])

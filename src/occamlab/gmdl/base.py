@@ -19,7 +19,8 @@ from occamlab.gmdl.inputs import (
 from occamlab.runtime.threads import progress, run_pieces
 
 _NO_LABELS = np.empty(0, np.int64)
-# Work is counted in values learnt, about a microsecond each.
+_MOST_DENSITIES = 1_000_000  # 3 GB
+# Work is counted in values learnt, each under a microsecond.
 _BLOCK_WORK = 2**20  # Between two chances to show progress or to stop.
 _READS_PER_WORK = 64
 _PIECE_READS = 2**19  # Worth handing to a thread.
@@ -183,6 +184,11 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
         """Start the model, or make room in it for new classes, which keep ``classes_`` sorted."""
         fitted = self.__sklearn_is_fitted__()
         classes = merged_classes(self.classes_ if fitted else _NO_LABELS, *labels)
+        if len(classes) * self.n_features_in_ > _MOST_DENSITIES:
+            raise ValueError(
+                f"{len(classes):,} classes × {self.n_features_in_:,} features is past the limit "
+                f"of {_MOST_DENSITIES:,} densities. Are the labels really classes?"
+            )
         model = self._blank_model(len(classes))
         self._code_of = {label: code for code, label in enumerate(classes.tolist())}
         if fitted:

@@ -82,13 +82,18 @@ def _part(detail: Record, weight: float) -> Gaussian:
 
 
 @inlined
+def _may_err(whole: Gaussian) -> bool:
+    """Whether a set with this match can exceed the tolerance: its weight bounds its error²."""
+    return whole.variance > NO_VARIANCE and whole.weight > _TOLERANCE
+
+
+@inlined
 def _revive(mixture: Record, bandwidth: float, work: Record) -> None:
     """Replace each component that no longer resembles its two details by those details."""
     i = 0
     while i < mixture.size < CAPACITY:
         component, pair = load(mixture.components[i]), mixture.details[i].pair
-        # A squared error is at most the weight.
-        if pair[1].weight > 0 and component.weight > _TOLERANCE:
+        if pair[1].weight > 0 and _may_err(component):
             single = widen(reweigh(component, 1.0), bandwidth)
             error = component.weight * squared_error(pair, _BOTH, bandwidth, single, work.points)
             if error > _TOLERANCE:
@@ -130,7 +135,7 @@ def _set_group(
     work.groups[g] = members
     store(work.matches[g], whole)
     work.errors[g] = 0.0
-    if but_first(members) and whole.variance > NO_VARIANCE and whole.weight > _TOLERANCE:
+    if but_first(members) and _may_err(whole):
         single = widen(whole, match_widening)
         work.errors[g] = squared_error(components, members, bandwidth, single, work.points)
 

@@ -1,6 +1,7 @@
 """The online kernel density of one variable (Kristan, Leonardis and Skočaj, 2011).
 
-A density is one ``DENSITY`` record. ``add`` its values, ``settle`` it, and then ``read`` it.
+A density is one ``DENSITY`` record, all zeros at first.
+``add`` its values, ``settle`` it, and then ``read`` it.
 """
 
 import math
@@ -109,13 +110,25 @@ def widen_bells(density: Record, widening: float) -> None:
 @inlined
 def read(density: Record, values: np.ndarray, out: np.ndarray) -> None:
     """Write the density at each value, times 2^HEADROOM, to ``out``."""
+    if len(values) == 1:  # As in a stream, where starting the loops below costs more than they do.
+        total = 0.0
+        for i in range(density.size):
+            bell = density.bells[i]
+            total += _bell_at(bell.mean, bell.height, bell.decay, values[0])
+        out[0] = total
+        return
     for r in range(len(values)):
         out[r] = 0.0
     for i in range(density.size):
         bell = density.bells[i]
         mean, height, decay = bell.mean, bell.height, bell.decay
         for r in range(len(values)):
-            out[r] += height * exp2(HEADROOM + decay * (values[r] - mean) ** 2)
+            out[r] += _bell_at(mean, height, decay, values[r])
+
+
+@inlined
+def _bell_at(mean: float, height: float, decay: float, x: float) -> float:
+    return height * exp2(HEADROOM + decay * (x - mean) ** 2)
 
 
 @kernel

@@ -105,25 +105,30 @@ def match(gaussians: np.ndarray, members: int) -> Gaussian:
 def squared_error(
     gaussians: np.ndarray, members: int, widening: float, single: Gaussian, points: Record
 ) -> float:
-    """The squared unscented Hellinger distance from the widened set to a single Gaussian."""
+    """The squared unscented Hellinger distance from a widened set of two or more to ``single``."""
     count = _add_sigma_points(points, 0, single)
     rest = members
     while rest:
         count = _add_sigma_points(points, count, widen(load(gaussians[first_of(rest)]), widening))
         rest = but_first(rest)
-    padded = (count + _LANES - 1) & -_LANES  # Whole vectors; the surplus is left out of the sum.
+    n_vectors = (count + _LANES - 1) // _LANES  # The last one's surplus is left out of the sum.
 
-    for i in range(padded):
-        points.density[i] = 0.0
-    rest = members
-    while rest:
+    # Most sets are pairs, so the last two members are left to the loop that makes the terms.
+    rest, is_pair = members, True
+    while but_first(but_first(rest)):
         member = widen(load(gaussians[first_of(rest)]), widening)
-        for i in range(padded):
-            points.density[i] += _bell(member, points.position[i])
-        rest = but_first(rest)
-    for i in range(padded):
-        p, q = points.density[i], _bell(single, points.position[i])
-        points.term[i] = points.weight[i] * (math.sqrt(p) - math.sqrt(q)) ** 2 / (p + q)
+        for i in range(n_vectors * _LANES):
+            earlier = 0.0 if is_pair else points.density[i]
+            points.density[i] = earlier + _bell(member, points.position[i])
+        rest, is_pair = but_first(rest), False
+    one = widen(load(gaussians[first_of(rest)]), widening)
+    other = widen(load(gaussians[first_of(but_first(rest))]), widening)
+    for vector in range(n_vectors):
+        for lane in range(_LANES):  # With a fixed length, LLVM vectorises even a short loop.
+            i = vector * _LANES + lane
+            x, earlier = points.position[i], 0.0 if is_pair else points.density[i]
+            p, q = earlier + _bell(one, x) + _bell(other, x), _bell(single, x)
+            points.term[i] = points.weight[i] * (math.sqrt(p) - math.sqrt(q)) ** 2 / (p + q)
     total = 0.0
     for i in range(0, count, 3):
         total += points.term[i] + points.term[i + 1] + points.term[i + 2]

@@ -60,28 +60,29 @@ def factorise(matrix: np.ndarray) -> None:
 def squared_distances(factor: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """vᵀ scatter⁻¹ v for each column v of ``vectors``, which is whitened: replaced by R⁻ᵀv."""
     n_features, n_vectors = vectors.shape
+    distances = np.zeros(n_vectors)
     if n_vectors >= _MANY_VECTORS:
         _whiten_together(factor, vectors)
-    else:
-        vector = np.empty(n_features)
-        for r in range(n_vectors):
-            for k in range(n_features):
-                vector[k] = vectors[k, r]
-            _whiten(factor, vector)
-            for k in range(n_features):
-                vectors[k, r] = vector[k]
-    distances = np.zeros(n_vectors)
-    for k in range(n_features):
-        for r in range(n_vectors):
-            distances[r] = _bounded(distances[r] + vectors[k, r] ** 2)
+        for k in range(n_features):
+            for r in range(n_vectors):
+                distances[r] = _bounded(distances[r] + vectors[k, r] ** 2)
+        return distances
+    vector = np.empty(n_features)
+    for r in range(n_vectors):
+        for k in range(n_features):
+            vector[k] = vectors[k, r]
+        _whiten(factor, vector)
+        distances[r] = _bounded(_dot(vector, vector))
+        for k in range(n_features):
+            vectors[k, r] = vector[k]
     return distances
 
 
-@kernel
+@inlined
 def _whiten(factor: np.ndarray, vector: np.ndarray) -> None:
     """Forward substitution."""
     for k in range(len(vector)):
-        vector[k] /= factor[k, k]
+        vector[k] *= 1 / factor[k, k]  # The division need not wait for the step before.
         _add_multiple(vector[k + 1 :], -vector[k], factor[k, k + 1 :])
 
 
@@ -89,11 +90,11 @@ def _whiten(factor: np.ndarray, vector: np.ndarray) -> None:
 def _whiten_together(factor: np.ndarray, vectors: np.ndarray) -> None:
     """The same arithmetic, with the innermost loop across the vectors."""
     for k in range(len(vectors)):
-        row, pivot = vectors[k], factor[k, k]
+        row, scale = vectors[k], 1 / factor[k, k]
         for above in range(k):
             _add_multiple(row, -factor[above, k], vectors[above])
         for r in range(len(row)):
-            row[r] /= pivot
+            row[r] *= scale
 
 
 @inlined

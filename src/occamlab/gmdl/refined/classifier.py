@@ -13,8 +13,9 @@ from occamlab.gmdl.refined.learning import learn_rows
 from occamlab.gmdl.refined.lengths import describe
 from occamlab.gmdl.refined.model import CODES, Model, Settings, blank_model, candidate_blends
 
-OPENING_ROWS = 32
+_OPENING_ROWS = 32
 MOST_FEATURES = 2_000
+_PIECE_STEPS = 2**34  # Of classes × features³: about a second.
 _read_settings = settings_reader(
     Settings, shrinkage=Range(1e-3, 1e9), degrees_of_freedom=Range(0.1, 1e6)
 )
@@ -30,7 +31,7 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     Parameters
     ----------
     codes : sequence of {"densities", "prototype", "pooled"}, default=all three
-        The codes that may have a share in the blend.
+        The codes that may have a share in the blend. The others are not computed.
     shrinkage : float, default=3
         A class's covariance is shrunk toward the pooled one, as if by so many rows.
     degrees_of_freedom : float, default=5
@@ -91,13 +92,13 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         self, settings: Settings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
     ) -> None:
         is_feedback = len(predicted) > 0
-        if (wanted := OPENING_ROWS - self.n_samples_seen_) > 0:
+        if (wanted := _OPENING_ROWS - self.n_samples_seen_) > 0:
             self._opening.append((X[:wanted].copy(), self.classes_[y[:wanted]], is_feedback))
             self._learn_opening(settings)
             if len(X) >= wanted:
                 self._opening.clear()
             X, y = X[wanted:], y[wanted:]
-        learn_rows(self._model, settings, X, y, is_feedback)
+        _learn_in_pieces(self._model, settings, X, y, is_feedback)
 
     def _learn_opening(self, settings: Settings) -> None:
         """Learn the first rows anew: only together do they show which of them are outliers."""
@@ -107,19 +108,32 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         counts = np.bincount(self._codes(np.concatenate(label_parts)))
         model.class_strays[np.flatnonzero(counts > 1)] = 0  # Only a lone row gets a long reach.
         for rows, labels, is_feedback in self._opening:
-            learn_rows(model, settings, as_kernel_rows(rows), self._codes(labels), is_feedback)
+            _learn_in_pieces(
+                model, settings, as_kernel_rows(rows), self._codes(labels), is_feedback
+            )
         self._model = model
 
     def _describe(self, settings: Settings, X: np.ndarray, lengths: np.ndarray) -> None:
         describe(self._model, settings, X, lengths)
 
     def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
+        if not self.blend_["densities"]:
+            raise ValueError('No density was learnt, since "densities" is not among the codes.')
         column = self._model.columns[feature]
-        step = 2 * column["unit"] or 1.0
-        evaluate(
-            self._model.class_densities, feature, (values - column["origin"]) / step, densities
-        )
-        densities /= abs(step)
+        with np.errstate(over="ignore"):  # Infinitely far is as good as very far.
+            step = 2 * column["unit"] or 1.0
+            in_units = (values - column["origin"]) / step
+            evaluate(self._model.class_densities, feature, in_units, densities)
+            densities /= abs(step)
+
+
+def _learn_in_pieces(
+    model: Model, settings: Settings, X: np.ndarray, y: np.ndarray, is_feedback: bool
+) -> None:
+    """Any row may bring a refresh, which on a wide table would keep Ctrl-C waiting."""
+    step = max(_PIECE_STEPS // (model.class_factors.size * X.shape[1]), 1)
+    for start in range(0, len(X), step):
+        learn_rows(model, settings, X[start : start + step], y[start : start + step], is_feedback)
 
 
 def _checked_codes(codes: Any) -> tuple[str, ...]:

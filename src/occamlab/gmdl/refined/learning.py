@@ -16,9 +16,9 @@ from occamlab.gmdl.numerics import floor_log2, inlined, kernel
 from occamlab.gmdl.prototypes import add_outer_square, advance_mean, factorise, rotate_in
 from occamlab.gmdl.refined.blend import is_trial, try_blends
 from occamlab.gmdl.refined.columns import to_learn
-from occamlab.gmdl.refined.model import DIAGONAL_ROWS, Model, Settings, pooled_rows
+from occamlab.gmdl.refined.model import DENSITIES, DIAGONAL_ROWS, Model, Settings, pooled_rows
 
-_REFRESHES_LOG2 = 3
+_REFRESHES_LOG2 = 3  # Per doubling of the rows.
 _COMMON_FLOOR = 0.1
 
 
@@ -39,11 +39,16 @@ def learn_rows(
             model.class_rows[c] += 1
             _learn_values(model, settings, X[r], c, n_rows, deviation, work)
             add_outer_square(model.class_scatters[c], deviation)
-            if n_rows % (1 << max(floor_log2(float(n_rows)) - _REFRESHES_LOG2, 0)) == 0:
+            if _is_refresh_due(n_rows):
                 _refresh(model, settings, n_rows)
             else:
                 rotate_in(model.class_factors[c], deviation.copy())
                 rotate_in(model.pooled_factor, deviation)
+
+
+@inlined
+def _is_refresh_due(n_rows: int) -> bool:
+    return n_rows % (1 << max(floor_log2(float(n_rows)) - _REFRESHES_LOG2, 0)) == 0
 
 
 @inlined
@@ -64,7 +69,10 @@ def _learn_values(
         deviation[i] = 0.0
         if math.isnan(z):
             continue
-        add(density, z, 1.0, work)
+        if model.blend[DENSITIES]:
+            add(density, z, 1.0, work)
+        else:
+            density.n_values += 1
         means[i], deviation[i] = advance_mean(means[i], z, density.n_values)
         if column.squares and not column.spread:
             _wake_column(model, settings, i, floor)
@@ -73,6 +81,7 @@ def _learn_values(
 
 @inlined
 def _common_floor(n_rows: int) -> float:
+    """The share of a column's spread that widens every class alike. It fades as bandwidths do."""
     return _COMMON_FLOOR * n_rows**-0.4
 
 
@@ -98,7 +107,7 @@ def _refresh_column(model: Model, i: int, common_floor: float) -> None:
 
 @kernel
 def _refresh(model: Model, settings: Settings, n_rows: int) -> None:
-    """Rebuild every factor from the scatters, under today's spreads and pooled covariance."""
+    """Rebuild every factor from the scatters, under the present spreads and pooled covariance."""
     pooled, n_features = model.pooled_factor, len(model.columns)
     for i in range(n_features):
         _refresh_column(model, i, _common_floor(n_rows))

@@ -12,7 +12,15 @@ from occamlab.gmdl.density import HEADROOM, read
 from occamlab.gmdl.numerics import inlined, kernel, log2
 from occamlab.gmdl.prototypes import leave_out, squared_distances
 from occamlab.gmdl.refined.columns import to_read
-from occamlab.gmdl.refined.model import CODES, Model, Settings, pooled_rows
+from occamlab.gmdl.refined.model import (
+    CODES,
+    DENSITIES,
+    POOLED,
+    PROTOTYPE,
+    Model,
+    Settings,
+    pooled_rows,
+)
 
 _N_CODES = len(CODES)
 _TILE_ROWS = 256
@@ -58,7 +66,7 @@ def label_lengths(model: Model) -> np.ndarray:
 
 @kernel
 def code_lengths(model: Model, settings: Settings, X: np.ndarray) -> np.ndarray:
-    """Bits, as codes × classes × rows; 0 for a class without rows."""
+    """Bits, as codes × classes × rows; meaningless for a class without rows."""
     n_rows, n_features = X.shape
     Z, gaps = np.empty((n_features, n_rows)), np.zeros(n_rows, np.int64)
     for i, column in enumerate(model.columns):
@@ -66,14 +74,16 @@ def code_lengths(model: Model, settings: Settings, X: np.ndarray) -> np.ndarray:
             Z[i, r] = to_read(column, X[r, i])
             gaps[r] += math.isnan(Z[i, r]) and column.spread > 0
     codes = np.zeros((_N_CODES, len(model.class_rows), n_rows))
-    _code_by_densities(model, Z, codes[0])
+    if model.blend[DENSITIES]:
+        _code_by_densities(model, Z, codes[DENSITIES])
     tails, shared_rows = settings.degrees_of_freedom, pooled_rows(model)
     for c, class_rows in enumerate(model.class_rows):
-        if class_rows:
+        if class_rows and model.blend[PROTOTYPE]:
             own = Student(model.class_factors[c], class_rows - 1 + settings.shrinkage, tails)
+            _code_by_prototype(model, c, own, Z, gaps, codes[PROTOTYPE, c])
+        if class_rows and model.blend[POOLED]:
             pooled = Student(model.pooled_factor, shared_rows, tails)
-            _code_by_prototype(model, c, own, Z, gaps, codes[1, c])
-            _code_by_prototype(model, c, pooled, Z, gaps, codes[2, c])
+            _code_by_prototype(model, c, pooled, Z, gaps, codes[POOLED, c])
     return codes
 
 
@@ -107,15 +117,12 @@ def _code_by_prototype(
     factor, tails = student.factor, student.degrees_of_freedom
     scale = (1 + 1 / model.class_rows[c]) / student.rows  # The mean is uncertain too.
     deviations = np.empty(Z.shape)
-    log_det, n_varying = 0.0, 0
     for i, column in enumerate(model.columns):
         mean = model.class_means[c, i] if model.class_densities[c, i].n_values else column.mean
         for r in range(len(lengths)):
             deviations[i, r] = 0.0 if math.isnan(Z[i, r]) else Z[i, r] - mean
-        if column.spread:
-            log_det += log2(factor[i, i] ** 2 * scale / column.spread)
-            n_varying += 1
 
+    log_det, n_varying = _log_determinant(model, factor, scale)
     distances = squared_distances(factor, deviations)
     at_centre = _centre_bits(log_det, n_varying, tails)
     for r in range(len(lengths)):
@@ -128,6 +135,19 @@ def _code_by_prototype(
                 change -= math.log2(scale / model.columns[i].spread)
             lengths[r] = _centre_bits(log_det + change, n_varying - gaps[r], tails)
             lengths[r] += _distance_bits(distance / scale, n_varying - gaps[r], tails)
+
+
+@inlined
+def _log_determinant(model: Model, factor: np.ndarray, scale: float) -> tuple[float, int]:
+    """log₂ det of the scaled scatter, over the columns that vary; and how many those are."""
+    log_det, product, n_varying = 0.0, 1.0, 0
+    for i, column in enumerate(model.columns):
+        if column.spread:
+            product *= factor[i, i] ** 2 * scale / column.spread
+            n_varying += 1
+            if not 1e-30 < product < 1e30:  # One logarithm serves for many columns.
+                log_det, product = log_det + math.log2(product), 1.0
+    return log_det + math.log2(product), n_varying
 
 
 @inlined

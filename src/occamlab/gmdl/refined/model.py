@@ -10,6 +10,7 @@ from occamlab.gmdl.numerics import inlined
 from occamlab.gmdl.refined.columns import COLUMN, NEW_CLASS
 
 CODES = ("densities", "prototype", "pooled")
+DENSITIES, PROTOTYPE, POOLED = range(len(CODES))
 DIAGONAL_ROWS = 10.0  # The pooled covariance is shrunk toward its diagonal, as if by so many rows.
 _BLEND_STEPS = 8
 
@@ -32,7 +33,7 @@ class Model(NamedTuple):
     columns: np.ndarray
     blends: np.ndarray  # candidates × codes
     blend_lengths: np.ndarray  # The bits that each candidate has spent on labels.
-    blend: np.ndarray  # The one in use.
+    blend: np.ndarray  # The one in use. A share is 0 only if its code is left out.
 
 
 def blank_model(n_classes: int, n_features: int, blends: np.ndarray) -> Model:

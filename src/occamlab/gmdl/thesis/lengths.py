@@ -37,8 +37,7 @@ def describe(model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarra
 @inlined
 def _sum_feature_costs(model: Model, omega: float, X: np.ndarray, lengths: np.ndarray) -> None:
     n_rows, n_classes = lengths.shape
-    buffer = np.zeros((n_classes + 2, n_rows))
-    totals, values, costs = buffer[:n_classes], buffer[n_classes], buffer[n_classes + 1]
+    totals, values, costs = np.zeros((n_classes, n_rows)), np.empty(n_rows), np.empty(n_rows)
     for i in range(X.shape[1]):
         if not known_to_all(model.class_densities, model.class_rows, i):
             continue
