@@ -106,3 +106,20 @@ def test_the_docs_refuse_a_smoke_run(tmp_path):
     contents = Run(tmp_path, datasets=["iris"], subset_rows=60, **FEW).contents()
     with pytest.raises(ValueError, match="need verdicts"):
         write_docs(contents, tmp_path / "results.md", tmp_path / "figures")
+
+
+def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_path, monkeypatch):
+    drawn = set()
+    monkeypatch.setattr(Sheet, "save", lambda sheet, stem: drawn.add(stem.parent.name))
+    run = Run(
+        tmp_path,
+        datasets=["glass", "crx"],
+        methods=["CNN"],
+        protocols=["published", "scaled"],
+        protocol_settings={"scaled": {"based_on": "published", "scale_columns": "always"}},
+    )
+    write_tables(run.study("reduction"), tmp_path / "tables")
+    write_figures(run.study("reduction"), tmp_path / "figures")
+    assert drawn == {"published"}
+    assert "defects" not in (tmp_path / "tables/scaled/means-hvdm.md").read_text(encoding="utf-8")
+    assert '<dt class="minor">scaled: ' in page_of(run)

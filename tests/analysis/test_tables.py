@@ -59,6 +59,11 @@ def test_lost_cells_say_why_and_tests_say_what_they_rest_on(gmdl_tables):
         assert tests.loc["offline", "datasets"] == expected[0]
 
 
+def test_an_unfinished_run_never_counts_as_taking_no_time(gmdl_tables):
+    labels = pd.read_csv(gmdl_tables / "published/run-time-offline.csv")["dataset"]
+    assert labels.iloc[-1] == "mean of 6"
+
+
 def test_every_table_names_its_protocol_and_only_defective_ones_name_defects(gmdl_tables):
     for name, content in files(gmdl_tables).items():
         protocol = name.split("/")[0]

@@ -27,3 +27,14 @@ REDUCTION_TIME = Measure("seconds", "reduction time", "s", 5, False)
 PREDICTION_TIME = Measure("predict_seconds", "classification time", "s", 5, False)
 MACRO_F = Measure("macro_f", "macro-F", "", 3, True)
 RUN_TIME = Measure("seconds", "run time", "s", 3, False)
+
+# By study: the measures that are ranked and tested, those that get a table by dataset, and all.
+COMPARED = {"reduction": (ACCURACY, STORAGE, REDUCTION_TIME), "gmdl": (MACRO_F,)}
+TABULATED = {
+    "reduction": (ACCURACY, STORAGE, REDUCTION_TIME, PREDICTION_TIME),
+    "gmdl": (MACRO_F, RUN_TIME),
+}
+REPORTED = {
+    "reduction": (ACCURACY, BALANCED_ACCURACY, STORAGE, REDUCTION_TIME, PREDICTION_TIME),
+    "gmdl": (MACRO_F, ACCURACY, BALANCED_ACCURACY, RUN_TIME),
+}

@@ -1,5 +1,6 @@
 """The model to take for one dataset, and the Python that builds it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -63,8 +64,7 @@ def _reducer(view: View, results: Results) -> Recommendation:
     if {"always": True, "beside_nominal": has_nominal}.get(view.settings["scale_columns"]):
         arguments["scale"] = True
     code = [
-        "from occamlab import ReducedKNNClassifier",
-        _import(method["class"]),
+        *_imports("occamlab.ReducedKNNClassifier", method["class"]),
         f"model = ReducedKNNClassifier(reducer={_call(method, {})}, {_keywords(arguments)})",
     ]
     return Recommendation(key, reason, "\n".join(code))
@@ -94,27 +94,29 @@ def _pipeline(method: Entry, result: Result) -> list[str]:
         f'make_column_selector(dtype_include={NOMINAL_DTYPES})), remainder="passthrough")',
         "StandardScaler()",
     ]
-    imports = [
-        "from sklearn.compose import make_column_selector, make_column_transformer",
-        "from sklearn.pipeline import make_pipeline",
-        "from sklearn.preprocessing import OneHotEncoder, StandardScaler",
+    paths = [
+        *("sklearn.compose.make_column_selector", "sklearn.compose.make_column_transformer"),
+        *("sklearn.preprocessing.OneHotEncoder", "sklearn.preprocessing.StandardScaler"),
+        *("sklearn.pipeline.make_pipeline", method["class"]),
     ]
     if not method.get("keeps_gaps"):
-        imports.insert(1, "from sklearn.impute import SimpleImputer")
+        paths.append("sklearn.impute.SimpleImputer")
         steps.append("SimpleImputer()")
     steps.append(_call(method, result.parameters))
-    return [*imports, _import(method["class"]), f"model = make_pipeline({', '.join(steps)})"]
+    return [*_imports(*paths), "model = make_pipeline(", *(f"    {step}," for step in steps), ")"]
 
 
 def _learner(method: Entry, result: Result) -> list[str]:
     call = _call(method, result.parameters)
-    return [_import(method["class"]), f"model = {call}  # learns numeric rows by partial_fit"]
+    return [*_imports(method["class"]), f"model = {call}  # learns numeric rows by partial_fit"]
 
 
-def _import(path: str) -> str:
-    module, _, name = path.rpartition(".")
-    is_exported = module.startswith("occamlab.") and name in occamlab.__all__
-    return f"from {'occamlab' if is_exported else module} import {name}"
+def _imports(*paths: str) -> list[str]:
+    names = defaultdict(list)
+    for module, _, name in sorted(path.rpartition(".") for path in paths):
+        is_exported = module.startswith("occamlab.") and name in occamlab.__all__
+        names["occamlab" if is_exported else module].append(name)
+    return [f"from {module} import {', '.join(sorted(names[module]))}" for module in names]
 
 
 def _call(method: Entry, chosen: dict[str, Any]) -> str:

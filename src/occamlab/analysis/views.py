@@ -8,7 +8,7 @@ from typing import Literal
 
 from occamlab.analysis.comparison import Comparison, compare
 from occamlab.analysis.grid import Grid, distance_grid, method_grid
-from occamlab.analysis.measures import ACCURACY, MACRO_F, REDUCTION_TIME, STORAGE, Measure
+from occamlab.analysis.measures import COMPARED, MACRO_F, Measure
 from occamlab.analysis.protocols import defects, procedure
 from occamlab.analysis.results import (
     BETTER_SCALING,
@@ -24,8 +24,6 @@ from occamlab.analysis.slides import averaged_methods
 from occamlab.analysis.study import Study
 from occamlab.planning.names import file_name
 from occamlab.planning.selection import Entry
-
-COMPARED = {"reduction": (ACCURACY, STORAGE, REDUCTION_TIME), "gmdl": (MACRO_F,)}
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,7 @@ class View:
             measure,
             self.datasets,
             methods or self.methods(condition),
-            unfinished_scores_zero=self.settings.get("unfinished_scores_zero", False),
+            unfinished_scores_zero=measure == MACRO_F and self.settings["unfinished_scores_zero"],
         )
 
     def averaged_methods(self, measure: Measure) -> list[str]:

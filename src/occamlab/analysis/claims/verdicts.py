@@ -89,5 +89,5 @@ def _rows(judgement: Judgement) -> Iterator[tuple[object, ...]]:
     slides = judgement.slides._replace(detail=judgement.slides_detail)
     yield row(SLIDES, slides, judgement.slides_as_run, "")
     for protocol, finding in judgement.findings.items():
-        is_fair = protocol == study.roles["fair"]
-        yield row(protocol, finding, finding, " ".join(judgement.causes) if is_fair else "")
+        changed_by = "" if study.is_minor(protocol) else " ".join(judgement.causes)
+        yield row(protocol, finding, finding, changed_by)

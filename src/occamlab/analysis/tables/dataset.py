@@ -2,30 +2,16 @@
 
 import json
 
-from occamlab.analysis.measures import (
-    ACCURACY,
-    BALANCED_ACCURACY,
-    MACRO_F,
-    PREDICTION_TIME,
-    REDUCTION_TIME,
-    RUN_TIME,
-    STORAGE,
-    Measure,
-)
+from occamlab.analysis.measures import REPORTED, Measure
 from occamlab.analysis.recommendation import front_of
 from occamlab.analysis.results import Condition, Key
 from occamlab.analysis.tables.scores import ERROR_NOTE, result_value
 from occamlab.analysis.tables.table import Cell, Table, mark_best, transposed
 from occamlab.analysis.views import View
 
-MEASURES = {
-    "reduction": (ACCURACY, BALANCED_ACCURACY, STORAGE, REDUCTION_TIME, PREDICTION_TIME),
-    "gmdl": (MACRO_F, ACCURACY, BALANCED_ACCURACY, RUN_TIME),
-}
-
 
 def dataset_table(view: View) -> Table:
-    (dataset,), measures = view.datasets, MEASURES[view.study.name]
+    (dataset,), measures = view.datasets, REPORTED[view.study.name]
     rows = [row for condition in view.conditions for row in _rows(view, condition, measures)]
     keys = [key for condition in view.conditions for key in _keys(view, condition)]
     if view.study.name == "reduction":

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from occamlab.analysis.spreadsheet import write_csv
@@ -25,6 +26,7 @@ LATEX_TEXT = str.maketrans(
     }
 )
 MOST_ROWS_ON_A_PAGE = 40
+MOST_NUMBERS_ACROSS = 6
 
 
 def write_table(table: Table, folder: Path) -> None:
@@ -52,15 +54,10 @@ def markdown(table: Table) -> str:
 
 
 def latex(table: Table) -> str:
-    header, *rows = (
-        rf"{' & '.join(row)} \\" for row in _text_rows(table, latex_text, r"\textbf{{{}}}")
-    )
-    alignment = "".join("r" if is_numeric else "l" for is_numeric in table.numeric)
-    caption = (
-        rf"\caption{{{latex_text(' '.join([f'{table.title}.', *table.labels, *table.notes]))}}}"
-    )
-    head, body = [r"\toprule", header, r"\midrule"], [*rows, r"\bottomrule"]
-    if len(rows) > MOST_ROWS_ON_A_PAGE:
+    text = " ".join([f"{table.title}.", *table.labels, *table.notes])
+    caption = rf"\caption{{{latex_text(text)}}}"
+    if len(table.rows) > MOST_ROWS_ON_A_PAGE:
+        alignment, head, body = _latex_parts(table)
         lines = [
             r"% Needs \usepackage{booktabs,longtable}",
             r"{\scriptsize\setlength{\tabcolsep}{3pt}",
@@ -69,14 +66,31 @@ def latex(table: Table) -> str:
             r"\end{longtable}}",
         ]
     else:
-        lines = [
-            r"% Needs \usepackage{booktabs,graphicx}",
-            *(r"\begin{table}", r"\centering", caption),
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            *(rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}}"),
-            r"\end{table}",
-        ]
+        lines = [r"% Needs \usepackage{booktabs,graphicx}", r"\begin{table}\centering", caption]
+        for alignment, head, body in map(_latex_parts, _narrow_blocks(table)):
+            lines += [
+                r"\par\medskip\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+                *(rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}}"),
+            ]
+        lines.append(r"\end{table}")
     return "\n".join([*lines, ""])
+
+
+def _latex_parts(table: Table) -> tuple[str, list[str], list[str]]:
+    """Its columns' alignment, and the lines of its head and of its body."""
+    cells = _text_rows(table, latex_text, r"\textbf{{{}}}")
+    header, *rows = (rf"{' & '.join(row)} \\" for row in cells)
+    alignment = "".join("r" if is_numeric else "l" for is_numeric in table.numeric)
+    return alignment, [r"\toprule", header, r"\midrule"], [*rows, r"\bottomrule"]
+
+
+def _narrow_blocks(table: Table) -> Iterator[Table]:
+    """A wide table of numbers in pieces that stay legible, each with the first column."""
+    step = MOST_NUMBERS_ACROSS if all(table.numeric[1:]) else len(table.header)
+    for start in range(1, len(table.header), step):
+        piece = slice(start, start + step)
+        rows = [row[:1] + row[piece] for row in table.rows]
+        yield replace(table, header=table.header[:1] + table.header[piece], rows=rows)
 
 
 def _text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:

@@ -7,25 +7,12 @@ import numpy as np
 
 from occamlab.analysis import slides
 from occamlab.analysis.grid import Grid
-from occamlab.analysis.measures import (
-    ACCURACY,
-    BALANCED_ACCURACY,
-    MACRO_F,
-    PREDICTION_TIME,
-    REDUCTION_TIME,
-    RUN_TIME,
-    STORAGE,
-    Measure,
-)
+from occamlab.analysis.measures import ACCURACY, REPORTED, STORAGE, TABULATED, Measure
 from occamlab.analysis.results import HVDM, STATUS_NAMES, Condition, Key, Result
 from occamlab.analysis.tables.table import BLANK, Cell, Table, Value, mark_best, transposed
 from occamlab.analysis.views import View
 from occamlab.analysis.wording import counted, slug
 
-MEASURES = {
-    "reduction": (ACCURACY, STORAGE, REDUCTION_TIME, PREDICTION_TIME),
-    "gmdl": (MACRO_F, RUN_TIME),
-}
 ERROR_NOTE = "± is the standard error over the folds."
 PUBLISHED_NOTE = "In brackets, the slides' figure."
 
@@ -35,7 +22,7 @@ def score_tables(view: View) -> Iterator[Table]:
         yield from (_means(view, condition) for condition in view.conditions)
         if len(view.conditions) > 1:
             yield from (_by_distance(view, measure) for measure in (ACCURACY, STORAGE))
-    for measure in MEASURES[view.study.name]:
+    for measure in TABULATED[view.study.name]:
         yield from (_by_dataset(view, condition, measure) for condition in view.conditions)
 
 
@@ -70,7 +57,7 @@ def _by_dataset(view: View, condition: Condition, measure: Measure) -> Table:
 
 def _means(view: View, condition: Condition) -> Table:
     """Slide 17."""
-    measures = (ACCURACY, BALANCED_ACCURACY, STORAGE, REDUCTION_TIME, PREDICTION_TIME)
+    measures = REPORTED[view.study.name]
     methods, columns = view.methods(condition), list[list[Cell]]()
     datasets = view.grid(condition, ACCURACY).complete().datasets
     published = view.study.slides.method_means if view.is_replica and condition == HVDM else {}
