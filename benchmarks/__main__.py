@@ -18,12 +18,19 @@ def main() -> None:
     parser.add_argument("words", nargs="*", help="run the cases whose work and data hold them all")
     parser.add_argument("--mirror", type=Path, required=True, help="a folder of UCI files")
     parser.add_argument("--suite", choices=SUITES, help="run one suite")
+    parser.add_argument("--long", action="store_true", help="run the cases that take minutes too")
     arguments = parser.parse_args()
+    modules = [f"benchmarks.{suite}" for suite in SUITES if arguments.suite in (None, suite)]
+    cases = [
+        case
+        for module in modules
+        for case in import_module(module).CASES
+        if all(word in f"{case.work} {case.data}" for word in arguments.words)
+        and (arguments.long or not case.long)
+    ]
     print(HEADER)
-    for suite in [arguments.suite] if arguments.suite else SUITES:
-        for case in import_module(f"benchmarks.{suite}").CASES:
-            if all(word in f"{case.work} {case.data}" for word in arguments.words):
-                print(_row(case, measure(case, arguments.mirror)), flush=True)
+    for case, timing in measure(cases, arguments.mirror, modules):
+        print(_row(case, timing), flush=True)
 
 
 def _row(case: Case, timing: Timing) -> str:

@@ -4,14 +4,14 @@ import multiprocessing
 import resource
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-ENOUGH_SECONDS = 1.0
+ENOUGH_SECONDS = 0.4
 MOST_RUNS = 200
 
 
@@ -26,13 +26,19 @@ class Race:
 
 @dataclass(frozen=True)
 class Case:
-    """One row of the table. ``target`` is the least wanted ratio of the peer's time to ours."""
+    """One row of the table. ``target`` is the least wanted ratio of the peer's time to ours.
+
+    Cases with ``shares_peer`` and the same ``peer`` and ``data`` have the peer timed once.
+    Those that are ``long`` take minutes, and run only on request.
+    """
 
     work: str
     data: str
     peer: str
     prepare: Callable[[Path], Race]
     target: float | None = None
+    shares_peer: bool = False
+    long: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,19 +49,33 @@ class Timing:
     peak_megabytes: float
 
 
-def measure(case: Case, mirror: Path) -> Timing:
-    """Run a case in a process of its own, so that the peak memory is that case's alone."""
-    with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(_measure, case, mirror).result()
+def measure(
+    cases: Iterable[Case], mirror: Path, modules: list[str]
+) -> Iterator[tuple[Case, Timing]]:
+    """Run each case in a process of its own, so that the peak memory is that case's alone.
+
+    ``modules`` are imported once, for all those processes.
+    """
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(modules)
+    shared: dict[tuple[str, str], float | None] = {}
+    for case in cases:
+        known = shared.get((case.peer, case.data)) if case.shares_peer else None
+        with ProcessPoolExecutor(1, mp_context=context) as pool:
+            timing = pool.submit(_measure, case, mirror, known).result()
+        if case.shares_peer:
+            shared[case.peer, case.data] = timing.peer
+        yield case, timing
 
 
-def _measure(case: Case, mirror: Path) -> Timing:
+def _measure(case: Case, mirror: Path, peer: float | None) -> Timing:
     race = case.prepare(mirror)
     with threadpool_limits(1):
         one_thread = _best_time(lambda: race.ours(1), time.process_time)
         all_cores = _best_time(lambda: race.ours(-1), time.perf_counter) if race.threaded else None
         peak = peak_megabytes()
-        peer = _best_time(race.peer, time.process_time) if race.peer else None
+        if race.peer and peer is None:
+            peer = _best_time(race.peer, time.process_time)
     return Timing(one_thread, all_cores, peer, peak)
 
 

@@ -78,6 +78,18 @@ def test_differences_too_fine_for_float32(spacing, metric):
     assert_finds_nearest(search, X, distance_matrix(X, y, metric))
 
 
+@each_metric
+@pytest.mark.parametrize("seed", range(8))
+def test_the_filter_loses_nothing_among_extreme_values(seed, metric):
+    generator = np.random.default_rng(seed)
+    low, high = np.sort(generator.integers(-300, 300, size=2))
+    X = generator.normal(size=(300, 3)) * 10.0 ** generator.integers(low, high + 1, (300, 3))
+    X[generator.random(X.shape) < 0.05] = np.nan
+    search = NeighborSearch(metric=metric, scale=seed < 2, shuffle=False)
+    search.fit(X[:200], np.arange(200) % 3)
+    assert_finds_nearest(search, X, search.distances(X))
+
+
 def test_more_classes_and_values_than_the_filter_tells_apart():
     generator = np.random.default_rng(0)
     X, y = generator.integers(90, size=(400, 2)).astype(float), generator.integers(14, size=400)

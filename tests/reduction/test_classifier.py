@@ -86,6 +86,14 @@ def test_text_labels_and_a_nominal_value_seen_late():
         model.predict(new[["colour", "x"]])
 
 
+def test_one_row_at_a_time_gives_what_a_batch_does():
+    X, y, nominal = random_table(1, 150)
+    frame = pd.DataFrame(X).astype(dict.fromkeys(nominal, "category"))
+    model = ReducedKNNClassifier().fit(frame, y)
+    singly = [model.predict_proba(frame[row : row + 1]) for row in range(len(y))]
+    assert_array_equal(np.vstack(singly), model.predict_proba(frame))
+
+
 def test_grid_search_reaches_both_sets_of_parameters():
     grid = {"reducer__n_neighbors": [1, 3], "metric": ["euclidean"]}
     best = GridSearchCV(ReducedKNNClassifier(DROP3()), grid, cv=3).fit(*IRIS).best_estimator_

@@ -3,15 +3,17 @@
 import json
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 
 from occamlab import reduction
 from occamlab.neighbors import pace
 from occamlab.reduction import passes
+from occamlab.reduction.encoding_length import _choice_bits
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
 from tests.reduction.methods import REDUCERS, each_reducer, ignore_warnings, kept
-from tests.reduction.oracle import Oracle
+from tests.reduction.oracle import F, Oracle
 
 pytestmark = ignore_warnings
 
@@ -81,3 +83,10 @@ def test_sleeping_through_phases_changes_nothing(kind, metric, monkeypatch):
     in_phases = kept(kind, X, y, metric=metric)
     monkeypatch.setattr(passes, "FEW_CANDIDATES", len(y))
     assert in_phases == kept(kind, X, y, metric=metric)
+
+
+def test_dels_truncated_series_equals_the_exact_sum():
+    choice_bits = numba.njit(lambda most, among: _choice_bits(most, among))
+    for among in (0, 1, 2, 7, 1000, 1001):
+        for most in {0, among // 9, among // 2, (among + 1) // 2, among * 5 // 9, among}:
+            assert choice_bits(most, among) == pytest.approx(F(most, among), abs=1e-10)

@@ -13,7 +13,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
 from occamlab.neighbors import pace
-from occamlab.reduction import DEL, DROP1, DROP3, ENN, ReducedKNNClassifier, ReductionWarning
+from occamlab.reduction import DROP1, DROP3, ENN, ReducedKNNClassifier, ReductionWarning
 from tests.neighbors.oracle import METRICS, random_table
 from tests.reduction.methods import REDUCERS, each_reducer, ignore_warnings, kept
 
@@ -131,7 +131,7 @@ def test_warnings():
     with pytest.warns(ReductionWarning, match="would have left no rows"):
         assert kept(ENN, [[0], [1]], [0, 1]) == [0, 1]
     with pytest.warns(ReductionWarning, match="would have left no rows"):
-        assert len(kept(DEL, [[0], [1], [2]], [0, 0, 0])) == 1
+        assert kept(DROP1, [[0], [1]], [0, 1], shuffle=False) == [1]
     with pytest.warns(ReductionWarning, match=r"no row of the classes \['rare'\]"):
         ENN().fit([[0], [1], [2], [3]], ["a", "a", "a", "rare"])
 

@@ -13,6 +13,8 @@ from occamlab.neighbors.inputs import Table, is_integer
 UNKNOWN = 0
 #: Beyond this, a distance could overflow.
 LARGEST_VALUE = 1e305
+#: Up to this length, making objects of a frame's cells is quicker than visiting its columns.
+FEW_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,10 @@ class Encoding:
         return 1 + sum(map(len, self.codes.values()))
 
     def rows(self, table: Table) -> np.ndarray:
-        rows = _numbers(table, list(self.codes))
+        cells = np.asarray(table, object) if _is_short_frame(table) and self.codes else table
+        rows = _numbers(cells, list(self.codes), _names(table))
         for column, codes in self.codes.items():
-            rows[:, column] = _coded(*_factorize(table, column), codes)
+            rows[:, column] = _coded(*_factorize(cells, column), codes)
         return _only(rows, self.varying)
 
 
@@ -44,8 +47,8 @@ def fit_encoding(
     table: Table, categorical_features: Any, *, fewest: int = 1
 ) -> tuple[Encoding, np.ndarray]:
     """Return the encoding and the rows. A value needs ``fewest`` rows to get its own code."""
-    nominal = nominal_columns(table, categorical_features)
-    rows = _numbers(table, nominal)
+    nominal = _nominal_columns(table, categorical_features)
+    rows = _numbers(table, nominal, _names(table))
     varies = np.fmin.reduce(rows) < np.fmax.reduce(rows)
     codes = {}
     next_code = UNKNOWN + 1
@@ -61,7 +64,7 @@ def fit_encoding(
     return encoding, _only(rows, encoding.varying)
 
 
-def nominal_columns(table: Table, categorical_features: Any) -> list[int]:
+def _nominal_columns(table: Table, categorical_features: Any) -> list[int]:
     """The ascending positions of the columns that ``categorical_features`` stands for."""
     if isinstance(categorical_features, str) and categorical_features == "from_dtype":
         dtypes = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype] * table.shape[1]
@@ -91,7 +94,7 @@ def _position(table: Table, feature: Any) -> int:
     raise ValueError(f"categorical_features holds {feature!r}; the valid choices are {valid}.")
 
 
-def _numbers(table: Table, nominal: list[int]) -> np.ndarray:
+def _numbers(table: Table, nominal: list[int], names: Any) -> np.ndarray:
     """A copy of the numeric columns. The nominal ones hold zeros."""
     # A frame with mixed columns would make an object of every cell.
     whole = table if nominal and isinstance(table, pd.DataFrame) else np.asarray(table)
@@ -101,21 +104,20 @@ def _numbers(table: Table, nominal: list[int]) -> np.ndarray:
     else:
         rows = np.zeros(table.shape)
         for column in sorted(set(range(table.shape[1])) - set(nominal)):
-            rows[:, column] = _as_floats(table, column)
+            rows[:, column] = _as_floats(_column(table, column), names[column])
     too_large = np.abs(rows) > LARGEST_VALUE
     if too_large.any():
         row, column = np.argwhere(too_large)[0]
         raise ValueError(
-            f"Column {_name(table, column)}, row {row} holds {rows[row, column]}. Numbers must be "
+            f"Column {names[column]!r}, row {row} holds {rows[row, column]}. Numbers must be "
             f"finite and within ±{LARGEST_VALUE}; use NaN for a missing value."
         )
     return rows
 
 
-def _as_floats(table: Table, column: int) -> np.ndarray:
-    values = _column(table, column)
+def _as_floats(values: Any, name: Any) -> np.ndarray:
     if values.dtype.kind in "mMc":
-        raise ValueError(f"Column {_name(table, column)} holds {values.dtype}; give real numbers.")
+        raise ValueError(f"Column {name!r} holds {values.dtype}; give real numbers.")
     values = np.asarray(values)
     if values.dtype == object:
         values = np.where(pd.isna(values), np.nan, values)
@@ -123,7 +125,7 @@ def _as_floats(table: Table, column: int) -> np.ndarray:
         return values.astype(np.float64)
     except ValueError as error:
         raise ValueError(
-            f"Column {_name(table, column)} is not numeric ({error}). Mend that value, or list "
+            f"Column {name!r} is not numeric ({error}). Mend that value, or list "
             "the column in categorical_features."
         ) from None
 
@@ -142,8 +144,12 @@ def _column(table: Table, column: int) -> Any:
     return table.iloc[:, column].array if isinstance(table, pd.DataFrame) else table[:, column]
 
 
-def _name(table: Table, column: int) -> str:
-    return repr(table.columns[column]) if isinstance(table, pd.DataFrame) else str(column)
+def _names(table: Table) -> Any:
+    return table.columns if isinstance(table, pd.DataFrame) else range(table.shape[1])
+
+
+def _is_short_frame(table: Table) -> bool:
+    return isinstance(table, pd.DataFrame) and len(table) <= FEW_ROWS
 
 
 def _only(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from occamlab.neighbors.metric import Metric, length
 from occamlab.neighbors.partition import compact_order
 from occamlab.neighbors.sites import Rows, Sites, find_sites, lay_out, toggle
 from occamlab.neighbors.sketch import Sketch, project_all
-from occamlab.neighbors.tree import TOP, Tree, build_tree, mark_site, refit, weighted
+from occamlab.neighbors.tree import TOP, Tree, build_tree, divided_by, mark_site, refit
 
 
 class Index(NamedTuple):
@@ -44,7 +44,7 @@ def with_radii(index: Index, radii: np.ndarray) -> Index:
     """Give each site a radius, and make every row a member. ``index`` itself is spent."""
     index = index._replace(
         sites=index.sites._replace(radius=radii),
-        tree=weighted(index.tree, radii, index.sketch.span),
+        tree=divided_by(index.tree, radii, index.sketch.span),
     )
     set_members(index, np.ones(len(index.rows.site), bool))
     return index

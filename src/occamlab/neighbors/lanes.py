@@ -1,7 +1,7 @@
 """A numba type for 32 float32 values that are worked on at once.
 
 numba's own vectoriser keeps running sums in memory and gives up on short loops. With this type
-they stay in registers, on any processor that LLVM knows. ``+``, ``-`` and ``*`` work lane by
+they stay in registers, on any processor that LLVM knows. Arithmetic works lane by
 lane; ``<=`` and ``!=`` give an integer with one bit a lane.
 """
 
@@ -79,6 +79,11 @@ def repeat(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
+@_instruction(_lanes(_lanes))
+def root(builder: Any, values: Any) -> Any:
+    return builder.call(_llvm_function(builder, "sqrt", _VECTOR), [values])
+
+
 @_instruction(_lanes(_lanes, _lanes))
 def smaller(builder: Any, a: Any, b: Any) -> Any:
     """The smaller in each lane; ``b`` where either is NaN."""
@@ -118,13 +123,15 @@ def _reduce(builder: Any, name: str, values: Any, chosen: Any, neutral: float) -
         builder.trunc(chosen, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)
     )
     numbers = builder.and_(flags, builder.fcmp_ordered("ord", values, values))
-    function = cgutils.get_or_insert_function(
-        builder.module,
-        ir.FunctionType(ir.FloatType(), [_VECTOR]),
-        f"llvm.vector.reduce.{name}.v{LANES}f32",
-    )
+    function = _llvm_function(builder, f"vector.reduce.{name}", ir.FloatType())
     filled = builder.select(numbers, values, _VECTOR([neutral] * LANES))
     return builder.call(function, [filled], fastmath=("nnan",))
+
+
+def _llvm_function(builder: Any, name: str, result: Any) -> Any:
+    return cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(result, [_VECTOR]), f"llvm.{name}.v{LANES}f32"
+    )
 
 
 def _bits(builder: Any, comparison: str, a: Any, b: Any) -> Any:
@@ -142,5 +149,6 @@ def _define_operator(symbol: Any, result: Any, emit: Callable[..., Any]) -> None
 _define_operator(operator.add, _lanes, ir.IRBuilder.fadd)
 _define_operator(operator.sub, _lanes, ir.IRBuilder.fsub)
 _define_operator(operator.mul, _lanes, ir.IRBuilder.fmul)
+_define_operator(operator.truediv, _lanes, ir.IRBuilder.fdiv)
 _define_operator(operator.le, types.int64, lambda builder, a, b: _bits(builder, "<=", a, b))
 _define_operator(operator.ne, types.int64, lambda builder, a, b: _bits(builder, "!=", a, b))

@@ -50,7 +50,7 @@ def find_nearest(
 ) -> int:
     """Fill the ranking with the nearest members within ``limit``; return how many there are."""
     sites, room = index.sites, len(ranking.rows)
-    count = np.int64(0)
+    count = 0
     start_walk(index.tree, index.sketch, walk, query)
     while True:
         site = next_site(index.tree, index.sketch, walk, limit, NONE)

@@ -4,7 +4,7 @@ A *site* is a distinct pair of values and label. Its rows are equally far from e
 duplicates cost one distance, one query and one neighbour list between them.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.lanes import first_bit
 
 #: No row, site or class. A numpy integer, or numba would compile a version for this value.
-NONE = np.int64(-1)
+NONE = cast(int, np.int64(-1))
 WORD = 64
 
 

@@ -14,8 +14,8 @@ from occamlab.neighbors.lanes import LANES, aligned, highest, load, lowest
 #: The node above the root. Its one lane describes the whole tree.
 TOP = 0
 MIXED = -1
-#: Weights are clipped here, so that float32 can hold their products.
-HEAVIEST = 1e15
+#: Radii are rounded up to this, so that float32 can divide by them.
+LEAST_RADIUS = 1e-15
 
 
 class Tree(NamedTuple):
@@ -24,8 +24,8 @@ class Tree(NamedTuple):
     #: The boxes' corners, by node, axis and lane. Leaves hold points, and have no ``high``.
     low: np.ndarray
     high: np.ndarray
-    #: The least factor, owed to radii, by which squared distances grow within each lane.
-    weight: np.ndarray
+    #: The largest radius in each lane, as a share of the largest of all.
+    radius: np.ndarray
     #: The class of all the sites in each lane, or MIXED.
     label: np.ndarray
     #: One bit a lane, set if there are members in it.
@@ -33,12 +33,12 @@ class Tree(NamedTuple):
     first_child: np.ndarray
     parent: np.ndarray
     n_levels: int
-    #: The exact distance that a weighted distance of 1 stands for.
+    #: The exact distance that 1 stands for, once divided by such a radius.
     scale: float
 
 
 def build_tree(points: np.ndarray, labels: np.ndarray) -> Tree:
-    """An unoccupied, unweighted tree over points that are in a compact order."""
+    """An unoccupied tree over points that are in a compact order. It has no radii yet."""
     widths = [-(-len(points) // LANES)]
     while widths[0] > 1:
         widths.insert(0, -(-widths[0] // LANES))
@@ -51,7 +51,7 @@ def build_tree(points: np.ndarray, labels: np.ndarray) -> Tree:
     return Tree(
         low=aligned(_in_lanes(points, n_inner, n_nodes).swapaxes(1, 2)),
         high=aligned(np.zeros((n_inner, points.shape[1], LANES), np.float32)),
-        weight=np.ones((n_nodes, LANES), np.float32),
+        radius=np.ones((n_nodes, LANES), np.float32),
         label=_in_lanes(labels, n_inner, n_nodes),
         occupied=np.zeros(n_nodes, np.int64),
         first_child=np.array(first_child, np.int64),
@@ -61,12 +61,12 @@ def build_tree(points: np.ndarray, labels: np.ndarray) -> Tree:
     )
 
 
-def weighted(tree: Tree, radii: np.ndarray, span: float) -> Tree:
+def divided_by(tree: Tree, radii: np.ndarray, span: float) -> Tree:
     """The tree for distances that are divided by these radii. It needs refitting."""
     widest = float(radii.max())
-    weights = np.maximum(radii / widest, HEAVIEST**-0.5) ** -2
+    shares = np.maximum(radii / widest, LEAST_RADIUS)
     return tree._replace(
-        weight=_in_lanes(weights, len(tree.high), len(tree.low)), scale=span / widest
+        radius=_in_lanes(shares, len(tree.high), len(tree.low)), scale=span / widest
     )
 
 
@@ -105,7 +105,7 @@ def refit(tree: Tree, node: int) -> None:
     for axis in range(tree.low.shape[1]):
         tree.low[parent, axis, lane] = lowest(load(tree.low[node, axis]), occupied)
         tree.high[parent, axis, lane] = highest(load(high[node, axis]), occupied)
-    tree.weight[parent, lane] = lowest(load(tree.weight[node]), occupied)
+    tree.radius[parent, lane] = highest(load(tree.radius[node]), occupied)
     labels = load(tree.label[node])
     label = lowest(labels, occupied)
     tree.label[parent, lane] = label if label == highest(labels, occupied) else MIXED

@@ -18,6 +18,7 @@ from occamlab.neighbors.lanes import (
     load,
     lowest,
     repeat,
+    root,
     smaller,
     store,
 )
@@ -25,13 +26,11 @@ from occamlab.neighbors.sites import NONE
 from occamlab.neighbors.sketch import Sketch, project
 from occamlab.neighbors.tree import TOP, Tree, is_leaf
 
-# Rounding to float32 moves two points apart by up to δ = 2⁻²³·|query|, and
-# (d + δ)² ≤ (1 + 2⁻¹⁰)·d² + (1 + 2¹⁰)·δ². The allowances are twice those terms, and more for
-# the rounding of each addition and for underflow.
-RELATIVE_ALLOWANCE = 2.0**-9
-ALLOWANCE_PER_AXIS = 2.0**-22
-ALLOWANCE_PER_NORM = 2.0**-35
-LEAST_ALLOWANCE = 1e-30
+# Rounding to float32 can move the query and a point near it apart by 2⁻²³ of the query's norm,
+# and each later operation adds a relative error of 2⁻²⁴. The allowances are twice those or more.
+ROUNDING = 2.0**-22
+OPERATIONS_BESIDE_AXES = 8
+UNDERFLOW = 1e-15
 
 
 class Walk(NamedTuple):
@@ -42,7 +41,7 @@ class Walk(NamedTuple):
     node: np.ndarray
     #: One bit a lane, set if it has yet to be visited.
     pending: np.ndarray
-    #: Lower bounds on the lanes' weighted squared distances.
+    #: Lower bounds on the lanes' distances.
     bounds: np.ndarray
 
 
@@ -63,7 +62,7 @@ def start_walk(tree: Tree, sketch: Sketch, walk: Walk, query: np.ndarray) -> Non
     for coordinate in walk.point:
         if not math.isnan(coordinate):
             squared_norm += coordinate * coordinate
-    walk.allowance[0] = squared_norm * ALLOWANCE_PER_NORM + LEAST_ALLOWANCE
+    walk.allowance[0] = math.sqrt(squared_norm) * ROUNDING + UNDERFLOW
     for level in range(tree.n_levels):
         walk.pending[level] = tree.occupied[TOP] if level == 0 else 0
 
@@ -71,9 +70,8 @@ def start_walk(tree: Tree, sketch: Sketch, walk: Walk, query: np.ndarray) -> Non
 @step
 def next_site(tree: Tree, sketch: Sketch, walk: Walk, limit: float, except_label: int) -> int:
     """The next site that may lie within ``limit``, or NONE. One class can be passed over."""
-    allowance = RELATIVE_ALLOWANCE + ALLOWANCE_PER_AXIS * len(walk.point)
-    relative_limit = limit / tree.scale
-    threshold = repeat(relative_limit * relative_limit * (1 + allowance))
+    operations = len(walk.point) + OPERATIONS_BESIDE_AXES
+    threshold = repeat(limit / tree.scale * (1 + ROUNDING * operations))
     level = tree.n_levels - 1
     while level >= 0:
         bounds = load(walk.bounds[level])
@@ -87,38 +85,43 @@ def next_site(tree: Tree, sketch: Sketch, walk: Walk, limit: float, except_label
         if level == tree.n_levels - 1:
             return child
         level += 1
-        walk.node[level] = child
-        walk.pending[level] = tree.occupied[child]
+        lanes = tree.occupied[child]
         if except_label != NONE:
-            walk.pending[level] &= load(tree.label[child]) != repeat(except_label)
-        if is_leaf(tree, child):
-            squares = _to_points(tree, sketch, walk, child)
-        else:
-            squares = _to_boxes(tree, sketch, walk, child)
-        store(walk.bounds[level], squares * load(tree.weight[child]))
+            lanes &= load(tree.label[child]) != repeat(except_label)
+        walk.node[level] = child
+        walk.pending[level] = _bound(tree, sketch, walk, level, lanes, threshold)
     return NONE
 
 
 @step
-def _to_points(tree: Tree, sketch: Sketch, walk: Walk, leaf: int) -> Any:
-    total = repeat(-walk.allowance[0])
+def _bound(tree: Tree, sketch: Sketch, walk: Walk, level: int, lanes: int, threshold: Any) -> int:
+    """Record the bounds of the node just entered, and return the lanes still worth a visit."""
+    node, allowance = walk.node[level], repeat(walk.allowance[0])
+    radius = load(tree.radius[node])
+    reach = threshold * radius + allowance
+    squares = repeat(0.0)
     for axis in range(len(walk.point)):
-        apart = load(tree.low[leaf, axis]) - repeat(walk.point[axis])
-        square = smaller(repeat(sketch.cap[axis]), apart * apart)
-        total = total + fill_gaps(square, repeat(sketch.gap_cost[axis]))
-    return total
+        if is_leaf(tree, node):
+            squares = squares + _to_points(tree, sketch, node, axis, repeat(walk.point[axis]))
+        else:
+            squares = squares + _to_boxes(tree, sketch, node, axis, repeat(walk.point[axis]))
+    lanes &= squares <= reach * reach
+    if lanes:
+        store(walk.bounds[level], (root(squares) - allowance) / radius)
+    return lanes
 
 
 @step
-def _to_boxes(tree: Tree, sketch: Sketch, walk: Walk, node: int) -> Any:
+def _to_points(tree: Tree, sketch: Sketch, leaf: int, axis: int, coordinate: Any) -> Any:
+    apart = load(tree.low[leaf, axis]) - coordinate
+    square = smaller(repeat(sketch.cap[axis]), apart * apart)
+    return fill_gaps(square, repeat(sketch.gap_cost[axis]))
+
+
+@step
+def _to_boxes(tree: Tree, sketch: Sketch, node: int, axis: int, coordinate: Any) -> Any:
     """A box may hide a gap, so no axis adds more than its gap cost."""
-    total = repeat(-walk.allowance[0])
-    for axis in range(len(walk.point)):
-        coordinate = repeat(walk.point[axis])
-        below, above = (
-            load(tree.low[node, axis]) - coordinate,
-            coordinate - load(tree.high[node, axis]),
-        )
-        apart = larger(repeat(0.0), larger(below, above))
-        total = total + smaller(apart * apart, repeat(sketch.gap_cost[axis]))
-    return total
+    below = load(tree.low[node, axis]) - coordinate
+    above = coordinate - load(tree.high[node, axis])
+    apart = larger(repeat(0.0), larger(below, above))
+    return smaller(apart * apart, repeat(sketch.gap_cost[axis]))

@@ -24,7 +24,7 @@ class Associates(NamedTuple):
 class Shrinking(NamedTuple):
     """All that a compiled pass over S works with."""
 
-    index: Index
+    index: Index  # type: ignore[assignment]  # Hides tuple.index.
     lists: Lists
     associates: Associates
     scratch: Scratch
@@ -47,7 +47,7 @@ class Effect(NamedTuple):
 def link_associates(index: Index, lists: Lists, sites: np.ndarray) -> Associates:
     """Chain these sites, whose lists must be up to date."""
     associates = Associates(
-        np.full(len(index.rows.site), NONE), np.empty(len(lists.count) * lists.needed, np.int64)
+        np.full(len(index.rows.site), NONE), np.empty(len(lists.length) * lists.needed, np.int64)
     )
     _link_all(lists, associates, sites)
     return associates
@@ -56,7 +56,7 @@ def link_associates(index: Index, lists: Lists, sites: np.ndarray) -> Associates
 @kernel
 def _link_all(lists: Lists, associates: Associates, sites: np.ndarray) -> None:
     for site in sites:
-        for place in range(min(lists.needed, lists.count[site])):
+        for place in range(min(lists.needed, lists.length[site])):
             _link(associates, lists.rows[site, place], site * lists.needed + place)
 
 
@@ -80,7 +80,7 @@ def effect_of_removal(state: Shrinking, member: int) -> Effect:
         spoils_a_row |= change < 0
         on_outsiders += change * (sites.start[site + 1] - sites.start[site] - sites.n_members[site])
         on_members += change * sites.n_members[site]
-        for place in range(min(lists.needed, lists.count[site])):
+        for place in range(min(lists.needed, lists.length[site])):
             row = lists.rows[site, place]
             if state.index.rows.site[row] == site:
                 on_members += _change(state, site, row, member) - change
@@ -115,7 +115,7 @@ def remove(state: Shrinking, member: int) -> bool:
         site = link // lists.needed
         if _counts(state, site):
             update_list(index, lists, state.scratch, site)
-            if lists.count[site] >= lists.needed:
+            if lists.length[site] >= lists.needed:
                 _link(associates, lists.rows[site, lists.needed - 1], link)
         link = following
     return True

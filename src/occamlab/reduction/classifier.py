@@ -81,7 +81,6 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         reducer = configured(DROP3() if self.reducer is None else self.reducer, given)
         settings = own_settings(reducer) | given
         check_n_neighbors(settings["n_neighbors"])
-        self._pace = Pace(reducer.n_jobs if isinstance(reducer, Reducer) else None)
         self._one_hot: OneHot | None = None
         if fits_the_distance(reducer, settings):
             check_table(reducer, X, reset=True)
@@ -121,18 +120,18 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         if len(y_kept) == 0:
             raise ValueError(f"{type(reducer).__name__} kept no rows.")
         if hasattr(reducer, "sample_indices_"):
-            training = fit_training(table, labels, order, self._pace, **distance)
+            training = fit_training(table, labels, order, Pace(), **distance)
             self._index = training.index_of(np.arange(len(labels))[reducer.sample_indices_])
             return training
         if one_hot:
             self._one_hot = one_hot
             distance = {"metric": "euclidean", "categorical_features": [], "scale": False}
-        training = fit_training(offered, labels, order, self._pace, **distance)
+        training = fit_training(offered, labels, order, Pace(), **distance)
         new_labels = pd.Index(self.classes_).get_indexer(np.ravel(y_kept))
         if (new_labels < 0).any():
             raise ValueError(f"{type(reducer).__name__} returned a label that is not in y.")
         new_table = X_kept if isinstance(X_kept, pd.DataFrame) else np.asarray(X_kept)
-        self._index = training.index_of_new(new_table, new_labels, self._pace)
+        self._index = training.index_of_new(new_table, new_labels, Pace())
         return training
 
     def _voters(self, X: Any) -> np.ndarray:
@@ -140,7 +139,8 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
             check_is_fitted(self, "reducer_")
         table = check_table(self, X, reset=False)
         queries = self._encoding.rows(self._one_hot.rows(table) if self._one_hot else table)
-        return nearest_members(self._index, queries, self._k, self._pace).rows
+        n_jobs = self.reducer_.n_jobs if isinstance(self.reducer_, Reducer) else None
+        return nearest_members(self._index, queries, self._k, Pace(n_jobs)).rows
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -90,7 +90,7 @@ def _learn(
 def _find_acceptable(index: Index, records: Records, search: Search, row: int) -> tuple[int, int]:
     """Rank the nearest acceptable members. Return their number, and that of the members met."""
     sites, voters, query = index.sites, search.voters, index.sites.values[index.rows.site[row]]
-    n_voters, n_met, limit = np.int64(0), np.int64(0), np.inf
+    n_voters, n_met, limit = 0, 0, np.inf
     start_walk(index.tree, index.sketch, search.walk, query)
     while True:
         site = next_site(index.tree, index.sketch, search.walk, limit, NONE)

@@ -20,7 +20,7 @@ from occamlab.reduction.subset import Subset
 
 class Lists(NamedTuple):
     rows: np.ndarray
-    count: np.ndarray
+    length: np.ndarray
     #: Whether a list holds all of S, so that a search could add nothing.
     is_complete: np.ndarray
     #: How many members a list must hold, if S has so many.
@@ -63,14 +63,14 @@ def _update_all(index: Index, lists: Lists, scratch: Scratch, sites: np.ndarray)
 def update_list(index: Index, lists: Lists, scratch: Scratch, site: int) -> None:
     """Drop the rows that have left S, and search again if too few remain."""
     rows, count = lists.rows[site], 0
-    for place in range(lists.count[site]):
+    for place in range(lists.length[site]):
         rows[count] = rows[place]
         count += index.rows.is_member[rows[place]]
     if count < lists.needed and not lists.is_complete[site]:
         ranking = Ranking(rows, scratch.distances)
         count = find_nearest(index, scratch.walk, index.sites.values[site], np.inf, ranking)
         lists.is_complete[site] = count == index.size[0]
-    lists.count[site] = count
+    lists.length[site] = count
 
 
 @step
@@ -79,7 +79,7 @@ def is_correct(
 ) -> bool:
     """Whether the vote for a site is right, with up to two rows left out of S."""
     voters, count = scratch.voters, 0
-    for place in range(lists.count[site]):
+    for place in range(lists.length[site]):
         row = lists.rows[site, place]
         if row != left_out and row != also_left_out:
             voters[count] = row
@@ -97,7 +97,7 @@ def is_misclassified(index: Index, lists: Lists, scratch: Scratch, row: int) -> 
 
 def listed_enemy_distances(index: Index, lists: Lists) -> np.ndarray:
     """Each site's distance to the first enemy in its list; NaN if it lists none."""
-    found = np.full(len(lists.count), np.nan)
+    found = np.full(len(lists.length), np.nan)
     _find_listed_enemies(index, lists, found)
     return found
 
@@ -105,7 +105,7 @@ def listed_enemy_distances(index: Index, lists: Lists) -> np.ndarray:
 @kernel
 def _find_listed_enemies(index: Index, lists: Lists, found: np.ndarray) -> None:
     for site in range(len(found)):
-        for row in lists.rows[site, : lists.count[site]]:
+        for row in lists.rows[site, : lists.length[site]]:
             if index.rows.label[row] != index.sites.label[site]:
                 found[site] = distance_to(index, index.sites.values[site], index.rows.site[row])
                 break

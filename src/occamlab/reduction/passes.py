@@ -36,7 +36,7 @@ class Passes:
         self.subset = subset
         self.lists = new_lists(subset, subset.k + 2, SPARE_NEIGHBOURS)
         self._counts_outsiders = counts_outsiders
-        self._sites = np.arange(len(self.lists.count))
+        self._sites = np.arange(len(self.lists.length))
         # No enemy is nearer to each site than this. Known once the members have been sorted.
         self._clearance: np.ndarray | None = None
 

@@ -23,7 +23,7 @@ def configured(reducer: Any, given: dict[str, Any]) -> Any:
         )
     # Cloning takes a tenth of a small fit, and ours keep nothing from one fit to the next.
     reducer = deepcopy(reducer) if isinstance(reducer, Reducer) else clone(reducer, safe=False)
-    defaults = _defaults(type(reducer))
+    defaults = _defaults(reducer.__class__)
     for name, value in given.items():
         if name not in defaults or _same(value, defaults[name]):
             continue
@@ -62,7 +62,7 @@ def fits_the_distance(reducer: Any, settings: dict[str, Any]) -> bool:
 
 
 def takes(reducer: Any, parameter: str) -> bool:
-    return parameter in _defaults(type(reducer))
+    return parameter in _defaults(reducer.__class__)
 
 
 @cache
