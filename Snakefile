@@ -8,6 +8,7 @@ configfile: "config/datasets.yaml"
 
 
 include: "workflow/rules/plan.smk"
+include: "workflow/rules/wildcards.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiments.smk"
 include: "workflow/rules/analysis.smk"

@@ -7,7 +7,7 @@ show-failed-logs: true
 scheduler: greedy
 keep-going: true
 
-# Jobs on small datasets take seconds, so sixteen share an allocation of at most two cores.
+# Jobs on small datasets take seconds, so sixteen share an allocation of at most four cores.
 cores: 4
 group-components:
   short: 16

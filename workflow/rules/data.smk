@@ -2,20 +2,9 @@
 
 from occamlab.planning import resources as needs
 
-DATASETS = {file_name(name): name for name in PLAN.datasets}
 EVERY_CORE = 10_000  # Snakemake lowers it to what there is.
 # These keys choose experiments; the table does not depend on them.
 NOT_ABOUT_READING = {"studies", "distances", "folds", "repeats", "generated", "small"}
-
-
-def dataset_entry(wildcards):
-    return PLAN.datasets[DATASETS[wildcards.dataset]]
-
-
-def own_file(wildcards):
-    """None if it is missing, for the job to say so."""
-    path = Path(dataset_entry(wildcards).get("path", "")).expanduser()
-    return [str(path)] if path.is_file() else []
 
 
 # Where the data comes from is no param: the table is the same, so a change reruns nothing.
@@ -26,7 +15,7 @@ rule fetch:
         table=TABLE,
         status=STATUS,
     log:
-        LOGS + "/datasets/{dataset}.log",
+        f"{LOGS}/datasets/{{dataset}}.log",
     # A user's table is read first and alone, so that a fault in it shows before any long job.
     priority: lambda wildcards: 200 if dataset_entry(wildcards)["own"] else 100
     localrule: True  # Compute nodes often have no network.

@@ -9,35 +9,12 @@ from occamlab.planning import resources as needs
 
 share_imports("snakemake.cli")  # A child imports its parent's main module too.
 
-JOBS = {job_name(job): job for job in PLAN.jobs}
-COMPILED = RESULTS + "/runs/{package}.compiled"
-
-
-def planned(wildcards):
-    return JOBS[JOB.format(**wildcards)]
-
-
-def planned_dataset(wildcards):
-    return PLAN.datasets[planned(wildcards).dataset]
-
-
-def method_modules(wildcards):
-    methods = planned(wildcards).task["methods"].values()
-    return [method["class"].rpartition(".")[0] for method in methods]
-
-
-def compiled_code(wildcards):
-    package = wildcards.study
-    if package == "reduction" or "occamlab.gmdl" in method_modules(wildcards):
-        return [COMPILED.format(package=package)]
-    return []
-
 
 rule compile:
     output:
         touch(COMPILED),
     log:
-        LOGS + "/runs/{package}.compiled.log",
+        f"{LOGS}/runs/{{package}}.compiled.log",
     priority: 50
     conda:
         "../envs/occamlab.yaml"
@@ -58,9 +35,9 @@ rule experiment:
         # Not ancient(): Snakemake would then overlook this job's own changed params.
         compiled=compiled_code,
     output:
-        RESULTS + "/runs/" + JOB + ".json",
+        f"{RESULTS}/runs/{JOB}.json",
     log:
-        LOGS + "/runs/" + JOB + ".log",
+        f"{LOGS}/runs/{JOB}.log",
     # The largest tables first, so that no core is left alone with one at the end.
     priority: lambda wildcards: math.log10(1 + needs.values(planned_dataset(wildcards)))
     group:

@@ -11,7 +11,7 @@ from occamlab.planning.names import file_name
 from occamlab.planning.plan import Plan
 from occamlab.planning.selection import ConfigError, describe_fault
 
-min_version("9.0")
+min_version("9.27")
 
 # A user's methods may live in the working directory.
 sys.path.append(str(Path.cwd()))
@@ -31,18 +31,15 @@ RESULTS, FIGURES, LOGS = (
     str(Path(config["outdir"]).expanduser() / folder)
     for folder in ("results", "figures", "results/logs")
 )
-STATUS = RESULTS + "/datasets/{dataset}.json"
-TABLE = RESULTS + "/datasets/{dataset}.parquet"
+STATUS = f"{RESULTS}/datasets/{{dataset}}.json"
+TABLE = f"{RESULTS}/datasets/{{dataset}}.parquet"
+COMPILED = f"{RESULTS}/runs/{{package}}.compiled"
 JOB = "{study}/{protocol}/{dataset}/{experiment}/{batch}"
 
 
 def job_name(job):
-    return "/".join(
-        map(
-            file_name,
-            (job.study, job.protocol, job.dataset, job.experiment, job.batch),
-        )
-    )
+    parts = (job.study, job.protocol, job.dataset, job.experiment, job.batch)
+    return "/".join(map(file_name, parts))
 
 
 def records_path(job):
@@ -50,7 +47,7 @@ def records_path(job):
 
 
 def status_path(dataset):
-    return f"{RESULTS}/datasets/{file_name(dataset)}.json"
+    return STATUS.format(dataset=file_name(dataset))
 
 
 def study_runs(study):

@@ -100,7 +100,7 @@ properties:
       noise: { type: string }
   protocol_settings:
     type: object
-    propertyNames: *name
+    propertyNames: { <<: *name, not: { const: slides } } # claims.csv uses that name
     additionalProperties:
       type: object
       additionalProperties: false
