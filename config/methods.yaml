@@ -55,14 +55,17 @@ paper_methods:
       parameters: { sigma: 2, tau: 0 }
       keeps_gaps: true
       takes_gmdl_settings: true
+    # `runs_as` is a class that predicts the same, with less overhead for each row.
     MLP:
-      class: occamlab.experiments.perceptron.StreamingMLPClassifier
+      class: sklearn.neural_network.MLPClassifier
+      runs_as: occamlab.experiments.perceptron.StreamingMLPClassifier
       batch: baselines
     PA:
-      class: occamlab.experiments.linear.StreamingSGDClassifier
-      parameters: { learning_rate: pa1 }
+      class: sklearn.linear_model.SGDClassifier
+      parameters: { learning_rate: pa1, penalty: null, eta0: 1.0 }
+      runs_as: occamlab.experiments.linear.StreamingSGDClassifier
       batch: baselines
     SGD:
-      class: occamlab.experiments.linear.StreamingSGDClassifier
-      parameters: { learning_rate: optimal }
+      class: sklearn.linear_model.SGDClassifier
+      runs_as: occamlab.experiments.linear.StreamingSGDClassifier
       batch: baselines

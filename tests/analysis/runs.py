@@ -58,7 +58,9 @@ class Run:
         folder.mkdir(exist_ok=True)
         statuses = {name: folder / f"status-{i}.json" for i, name in enumerate(self.plan.datasets)}
         for name, path in statuses.items():
-            status = Status(name, True, "bundled", "0123abcd", 100, 4, {"a": 50, "b": 50})
+            status = Status(
+                name, True, "bundled", "0123abcd", 100, 4, {"a": 50, "b": 50}, {"ward": 1}
+            )
             missing = Status(name, False, problems=["no copy"], remedy="Supply a mirror.")
             write_status(missing if name in unavailable else status, path)
 

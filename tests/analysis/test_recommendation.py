@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.neural_network import MLPClassifier
 
 from occamlab.analysis.recommendation import front, recommend
 from occamlab.analysis.views import views
@@ -45,7 +46,21 @@ def test_the_smallest_model_within_a_standard_error_is_recommended(tmp_path):
 
     run = Run(tmp_path, record, methods=list(outcomes), distances="adaptive", **OWN)
     model = built(*recommended(run, "reduction"))
-    assert repr(model) == "ReducedKNNClassifier(metric='adaptive', reducer=DROP3(), scale=True)"
+    assert type(model.reducer).__name__ == "DROP3"
+    assert (model.metric, model.scale, model.categorical_features) == ("adaptive", True, ["ward"])
+
+
+def test_a_class_of_one_row_does_not_make_a_poor_model_look_as_good_as_the_best(tmp_path):
+    outcomes = {"kNN": (94, 100), "IB3": (80, 14)}
+
+    def record(cell, settings):
+        right, kept = outcomes[cell.method]
+        rows = [[right, 100 - right, 0], [100 - right, right, 0]]
+        parts = [Part([*rows, [fold == 0, 0, 0]], 1, 1, 0, fold, 100, kept) for fold in range(3)]
+        return Record(cell, "ok", parts)
+
+    run = Run(tmp_path, record, methods=list(outcomes), distances="hvdm", **OWN)
+    assert [one.key.method for one in recommended(run, "reduction")] == ["kNN"]
 
 
 def test_the_offline_model_has_the_selected_parameters_and_takes_a_mixed_table(tmp_path):
@@ -56,8 +71,9 @@ def test_the_offline_model_has_the_selected_parameters_and_takes_a_mixed_table(t
     offline, stream = recommended(
         Run(tmp_path, record, methods=["SVM", "GNB", "MLP"], **OWN), "gmdl"
     )
-    X = pd.DataFrame({"size": [1, 2, np.nan, 8, 9, 7], "colour": [*"aaabb", None]})
+    X = pd.DataFrame({"size": [1, 2, np.nan, 8, 9, 7], "ward": [1, 1, 1, 2, 2, None]})
     model = built(offline).fit(X, [0, 0, 0, 1, 1, 1])
     assert model[-1].C == 0.1
     assert model.predict(X).tolist() == [0, 0, 0, 1, 1, 1]
-    assert hasattr(built(stream), "partial_fit")
+    assert model[0].transform(X).shape == (6, 4)
+    assert type(built(stream)) is MLPClassifier

@@ -6,7 +6,7 @@ from sklearn.datasets import make_classification
 from sklearn.linear_model import SGDClassifier
 from sklearn.neural_network import MLPClassifier
 
-from occamlab.experiments.linear import StreamingSGDClassifier
+from occamlab.experiments.linear import COMPILED_SETTINGS, StreamingSGDClassifier
 from occamlab.experiments.perceptron import StreamingMLPClassifier
 
 pytestmark = pytest.mark.parametrize("classes", [2, 4])
@@ -24,11 +24,9 @@ def assert_same_predictions_at_every_step(ours, theirs, classes):
             model.partial_fit(X[[row]], y[[row]])
 
 
-@pytest.mark.parametrize(
-    "settings", [{"learning_rate": "optimal"}, {"learning_rate": "pa1", "penalty": None, "eta0": 1}]
-)
+@pytest.mark.parametrize("settings", COMPILED_SETTINGS)
 def test_sgd_and_pa(settings, classes):
-    ours = StreamingSGDClassifier(learning_rate=settings["learning_rate"], random_state=1)
+    ours = StreamingSGDClassifier(**settings, random_state=1)
     theirs = SGDClassifier(**settings, random_state=1)
     assert_same_predictions_at_every_step(ours, theirs, classes)
     np.testing.assert_allclose(ours.model.coef_, theirs.coef_, rtol=1e-9)

@@ -54,7 +54,7 @@ properties:
           additionalProperties: false
           required: [class]
           properties: &of_any_method
-            class: { type: string, pattern: "^\\w+(\\.\\w+)+$" }
+            class: &import_path { type: string, pattern: "^\\w+(\\.\\w+)+$" }
             parameters: { type: object }
             protocols: &names { type: array, items: { type: string } }
             batch: { type: string }
@@ -88,6 +88,7 @@ properties:
           properties:
             <<: *of_any_method
             keeps_gaps: { type: boolean }
+            runs_as: *import_path
             takes_gmdl_settings: { type: boolean }
   own_methods: *methods_by_experiment
 

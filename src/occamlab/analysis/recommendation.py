@@ -9,10 +9,9 @@ import occamlab
 from occamlab.analysis.results import OFFLINE, SCALINGS, Key, Result, Results
 from occamlab.analysis.views import View
 from occamlab.planning.selection import Entry
+from occamlab.planning.settings import scales_columns
 
 Name = TypeVar("Name")
-
-NOMINAL_DTYPES = ["object", "string", "category", "bool"]
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,9 @@ def _reducer(view: View, results: Results) -> Recommendation:
     )
     method = view.study.methods["reduction"][key.method]
     arguments: dict[str, Any] = {"metric": key.condition.distance}
-    has_nominal = bool(view.study.datasets[key.dataset].get("nominal"))
-    if {"always": True, "beside_nominal": has_nominal}.get(view.settings["scale_columns"]):
+    if nominal := _nominal_columns(view, key):
+        arguments["categorical_features"] = nominal
+    if scales_columns(view.settings["scale_columns"], has_nominal=bool(nominal)):
         arguments["scale"] = True
     code = [
         *_imports("occamlab.ReducedKNNClassifier", method["class"]),
@@ -77,7 +77,7 @@ def _classifiers(view: View, results: Results) -> Iterator[Recommendation]:
         for key, result in results.items()
         if key.condition.scenario == "immediate" and key.condition.scaling in SCALINGS
     }
-    for candidates, code in ((offline, _pipeline), (streams, _learner)):
+    for candidates in (offline, streams):
         if candidates:
             key = max(candidates, key=lambda key: results[key].values["macro_f"])
             method = view.study.methods[key.condition.experiment][key.method]
@@ -85,20 +85,31 @@ def _classifiers(view: View, results: Results) -> Iterator[Recommendation]:
                 f"{key.method} has the best macro-F ({key.condition}): "
                 f"{results[key].values['macro_f']:.3f}."
             )
-            yield Recommendation(key, reason, "\n".join(code(method, results[key])))
+            lines = (
+                _pipeline(method, results[key], _nominal_columns(view, key))
+                if key.condition == OFFLINE
+                else _learner(method, results[key])
+            )
+            yield Recommendation(key, reason, "\n".join(lines))
 
 
-def _pipeline(method: Entry, result: Result) -> list[str]:
-    steps = [
-        'make_column_transformer((OneHotEncoder(handle_unknown="ignore", sparse_output=False), '
-        f'make_column_selector(dtype_include={NOMINAL_DTYPES})), remainder="passthrough")',
-        "StandardScaler()",
-    ]
+def _nominal_columns(view: View, key: Key) -> list[Any]:
+    """By name in a user's table. The papers' tables have no names, so there by position."""
+    nominal = view.study.statuses[key.dataset].nominal
+    return list(nominal if view.study.datasets[key.dataset]["own"] else nominal.values())
+
+
+def _pipeline(method: Entry, result: Result, nominal: list[Any]) -> list[str]:
+    steps = ["StandardScaler()"]
     paths = [
-        *("sklearn.compose.make_column_selector", "sklearn.compose.make_column_transformer"),
-        *("sklearn.preprocessing.OneHotEncoder", "sklearn.preprocessing.StandardScaler"),
-        *("sklearn.pipeline.make_pipeline", method["class"]),
+        "sklearn.preprocessing.StandardScaler",
+        "sklearn.pipeline.make_pipeline",
+        method["class"],
     ]
+    if nominal:
+        paths += ["sklearn.compose.make_column_transformer", "sklearn.preprocessing.OneHotEncoder"]
+        encoder = 'OneHotEncoder(handle_unknown="ignore", sparse_output=False)'
+        steps.insert(0, f'make_column_transformer(({encoder}, {nominal}), remainder="passthrough")')
     if not method.get("keeps_gaps"):
         paths.append("sklearn.impute.SimpleImputer")
         steps.append("SimpleImputer()")

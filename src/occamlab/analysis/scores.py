@@ -86,7 +86,9 @@ def _by_fold(cell: Cell, parts: list[Part], confusions: np.ndarray) -> Scored:
     # A rare class is absent from most folds, so its recall comes from their sum.
     pooled = {"balanced_accuracy": float(balanced_accuracy(confusions.sum(axis=0)))}
     # Repeats test the same rows again, so they do not shrink the standard error.
-    errors = folds.std(axis=0, ddof=1) / np.sqrt(len({part.fold for part in parts}))
+    varying = measures | {"balanced_accuracy": _shares_in_balanced_accuracy(confusions)}
+    spreads = np.std(list(varying.values()), axis=1, ddof=1)
+    errors = spreads / np.sqrt(len({part.fold for part in parts}))
     rows = [
         named(numbers) | {"repeat": part.repeat, "fold": part.fold}
         for part, numbers in zip(parts, folds, strict=True)
@@ -94,6 +96,17 @@ def _by_fold(cell: Cell, parts: list[Part], confusions: np.ndarray) -> Scored:
     return Scored(
         cell, Result(values=named(folds.mean(axis=0)) | pooled, errors=named(errors)), rows
     )
+
+
+def _shares_in_balanced_accuracy(confusions: np.ndarray) -> np.ndarray:
+    """How far each fold moves the pooled figure. A class moves it only by its hits and misses.
+
+    The folds' own figures would also vary with which rare classes each happens to hold.
+    """
+    hits, sizes = np.diagonal(confusions, axis1=1, axis2=2), confusions.sum(axis=2)
+    hits, sizes = hits[:, sizes.any(axis=0)], sizes[:, sizes.any(axis=0)]
+    expected = sizes * hits.sum(axis=0) / sizes.sum(axis=0)
+    return 100 * ((hits - expected) / sizes.mean(axis=0)).mean(axis=1)
 
 
 def _in_total(cell: Cell, parts: list[Part], confusions: np.ndarray) -> Scored:

@@ -20,6 +20,7 @@ class Status:
     rows: int | None = None
     features: int | None = None
     classes: dict[str, int] = field(default_factory=dict)
+    nominal: dict[str, int] = field(default_factory=dict)  # those columns, with their positions
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     remedy: str = ""

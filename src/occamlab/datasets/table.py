@@ -57,6 +57,11 @@ class Table:
             rows=rows,
             features=features,
             classes=self.classes,
+            nominal={
+                column: position
+                for position, (column, dtype) in enumerate(self.features.dtypes.items())
+                if dtype == "category"
+            },
             notes=list(notes),
             problems=list(problems),
         )

@@ -1,6 +1,6 @@
 """scikit-learn's PA and SGD, without its overhead of 300 µs a class for each row learnt."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.linear_model import SGDClassifier
@@ -9,19 +9,20 @@ from occamlab.runtime.compilation import compiler
 
 kernel = compiler(__name__)
 
+# The defaults, and the passive-aggressive classifier.
+COMPILED_SETTINGS: list[dict[str, Any]] = [
+    {},
+    {"learning_rate": "pa1", "penalty": None, "eta0": 1.0},
+]
+
 
 class StreamingSGDClassifier:
-    """``SGDClassifier`` with the hinge loss, whose single-row steps are compiled.
+    """``SGDClassifier`` whose single-row steps are compiled. Batches go to scikit-learn itself."""
 
-    Batches go to scikit-learn itself. ``learning_rate`` is ``"optimal"`` for its default SGD, or
-    ``"pa1"`` for the passive-aggressive classifier.
-    """
-
-    def __init__(self, *, learning_rate: str = "optimal", random_state: int | None = None) -> None:
-        settings = {"optimal": {}, "pa1": {"penalty": None, "eta0": 1.0}}[learning_rate]
-        self.model = SGDClassifier(
-            learning_rate=learning_rate, random_state=random_state, **settings
-        )
+    def __init__(self, *, random_state: int | None = None, **parameters: Any) -> None:
+        if parameters not in COMPILED_SETTINGS:
+            raise ValueError(f"Only {COMPILED_SETTINGS} are compiled. For others, remove runs_as.")
+        self.model = SGDClassifier(random_state=random_state, **parameters)
 
     def partial_fit(self, X: np.ndarray, y: np.ndarray, classes: np.ndarray | None = None) -> Self:
         model = self.model

@@ -12,7 +12,7 @@ from occamlab.experiments.folds import shuffled_folds, stratified_subset
 from occamlab.experiments.methods import Method
 from occamlab.experiments.records import Part
 from occamlab.experiments.scoring import confusion_matrix
-from occamlab.planning.settings import ReductionSettings
+from occamlab.planning.settings import ReductionSettings, scales_columns
 from occamlab.reduction import ReducedKNNClassifier
 from occamlab.runtime.threads import progress
 
@@ -30,7 +30,6 @@ def run_reduction(
     label: str | None = None,
 ) -> Iterator[Part]:
     """Cross-validate. With one seed, every method meets the same folds, order and noise."""
-    scale = {"always": True, "never": False, "beside_nominal": bool(data.nominal)}
 
     def classifier(seed: int) -> ReducedKNNClassifier:
         return ReducedKNNClassifier(
@@ -38,7 +37,7 @@ def run_reduction(
             metric=distance,
             n_neighbors=NEIGHBORS,
             categorical_features=list(data.nominal),
-            scale=scale[settings.scale_columns],
+            scale=scales_columns(settings.scale_columns, has_nominal=bool(data.nominal)),
             random_state=seed,
         )
 

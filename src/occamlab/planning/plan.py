@@ -16,6 +16,8 @@ from occamlab.planning.selection import (
 )
 from occamlab.planning.settings import LONG_TABLE_SETTINGS, settings_for, study_settings
 
+METHOD_KEYS = ("parameters", "grid", "sweep", "keeps_gaps")
+
 
 @dataclass(frozen=True)
 class Job:
@@ -120,9 +122,8 @@ class Plan:
         if entry["own"]:
             variants = {"settings": chosen, "long_table_settings": LONG_TABLE_SETTINGS | chosen}
         return {
-            key: method[key]
-            for key in ("class", "parameters", "grid", "sweep", "keeps_gaps")
-            if key in method
+            "class": method.get("runs_as", method["class"]),
+            **{key: method[key] for key in METHOD_KEYS if key in method},
         } | {
             key: settings_for(experiment, self.protocols[protocol] | changes, dataset, method)
             for key, changes in variants.items()

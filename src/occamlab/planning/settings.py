@@ -64,6 +64,10 @@ def settings_for(experiment: str, protocol: Entry, dataset: str, method: Entry) 
     }
 
 
+def scales_columns(scale_columns: str, *, has_nominal: bool) -> bool:
+    return {"always": True, "never": False, "beside_nominal": has_nominal}[scale_columns]
+
+
 def study_settings(study: str, protocol: Entry) -> Entry:
     """The part of a protocol that bears on one study."""
     of_reduction = {field.name for field in fields(ReductionSettings)}
