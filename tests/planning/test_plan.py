@@ -21,7 +21,7 @@ def plan(**changes):
 
 
 def with_protocol(**settings):
-    definitions = DEFAULTS["protocol_settings"] | {"third": settings}
+    definitions = {"third": settings} | DEFAULTS["protocol_settings"]  # in Snakemake's order
     return plan(protocol_settings=definitions, protocols=[*PAPERS, "third"])
 
 

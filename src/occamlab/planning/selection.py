@@ -65,7 +65,10 @@ def select_methods(config: Entry) -> dict[str, dict[str, Entry]]:
 def select_protocols(config: Entry) -> dict[str, Entry]:
     """The chosen protocols' complete settings, with the run's own overrides applied."""
     definitions = config["protocol_settings"]
-    _choose("protocol", list(config["protocol_roles"].values()), definitions)
+    with_roles = [config["protocol_roles"][role] for role in ("replication", "fair", "noise")]
+    _choose("protocol", with_roles, definitions)
+    # Snakemake puts a user's keys first, but a job that protocols share belongs to the earliest.
+    definitions = dict.fromkeys(with_roles) | definitions
     protocols = {}
     for name in _choose("protocol", config["protocols"], definitions):
         settings = _inherit(name, definitions)
