@@ -86,17 +86,21 @@ def predicting(metric, name, form, n_rows, mirror):
     features, y = read(name, mirror)
     theirs = one_hot(features, form)
     X = features if form == "DataFrame" else theirs
-    ours = reduction.ReducedKNNClassifier(reduction.DROP3(metric=metric)).fit(X, y)
-    kept = ours.reducer_.sample_indices_
+    ours = {
+        n_jobs: reduction.ReducedKNNClassifier(reduction.DROP3(metric=metric, n_jobs=n_jobs)).fit(
+            X, y
+        )
+        for n_jobs in (1, -1)
+    }
+    kept = ours[1].reducer_.sample_indices_
     peer = KNeighborsClassifier(3).fit(theirs.take(kept, axis=0), y[kept])
     queries = X[:n_rows]
-    ours.predict(queries)
-
-    def run(n_jobs):
-        ours.reducer_.n_jobs = n_jobs
-        return ours.predict(queries)
-
-    return Race(run, partial(peer.predict, theirs[:n_rows]), threaded=n_rows is None)
+    ours[1].predict(queries)
+    return Race(
+        lambda n_jobs: ours[n_jobs].predict(queries),
+        partial(peer.predict, theirs[:n_rows]),
+        threaded=n_rows is None,
+    )
 
 
 def growth(n_rows, _mirror):
