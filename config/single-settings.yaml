@@ -8,6 +8,8 @@ protocol_settings:
     { based_on: published, studies: [reduction], repeats: 5 }
   published-no-leak:
     { based_on: published, studies: [gmdl], leak_label_on: [] }
+  published-unfinished-left-out:
+    { based_on: published, studies: [gmdl], unfinished_scores_zero: false }
   published-ten-folds:
     { based_on: published, studies: [gmdl], offline_folds: 10 }
   published-shuffled:

@@ -54,7 +54,7 @@ def _unexplained(
     elif untried:
         yield (
             f"The change from {first} to {second} may come from {listed(untried, 'or')}. To find "
-            f"out, add a protocol based on {first} that turns just one of them."
+            "out, run with --configfile config/single-settings.yaml, which turns each alone."
         )
     elif candidates:
         yield f"No setting does it alone: it takes several of {listed(candidates)}."
