@@ -12,6 +12,8 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 ENOUGH_SECONDS = 0.4
+FEWEST_RUNS = 5  # One run can be half as slow again as the next.
+TOO_LONG_TO_REPEAT = 1.5
 MOST_RUNS = 200
 
 
@@ -81,7 +83,9 @@ def _measure(case: Case, mirror: Path, peer: float | None) -> Timing:
 
 def _best_time(call: Callable[[], object], clock: Callable[[], float]) -> float:
     times: list[float] = []
-    while sum(times) < ENOUGH_SECONDS and len(times) < MOST_RUNS:
+    while len(times) < MOST_RUNS and sum(times) < (
+        ENOUGH_SECONDS if len(times) >= FEWEST_RUNS else TOO_LONG_TO_REPEAT
+    ):
         start = clock()
         call()
         times.append(clock() - start)
