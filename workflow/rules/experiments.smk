@@ -1,13 +1,16 @@
 # The runs: some methods on one dataset under one protocol, with their records.
 
 import math
+import multiprocessing
 
-from occamlab.experiments.budget import share_imports
 from occamlab.experiments.records import write_records
 from occamlab.experiments.tasks import run_task
 from occamlab.planning import resources as needs
 
-share_imports("snakemake.cli")  # A child imports its parent's main module too.
+# Each child process would otherwise import both: the second is its parent's main module.
+multiprocessing.set_forkserver_preload(
+    ["occamlab.experiments.preload", "snakemake.cli"]
+)
 
 
 rule compile:

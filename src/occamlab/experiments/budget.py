@@ -16,12 +16,6 @@ Runner = Callable[[Cell], list[Part]]
 
 LONGEST_WAIT_SECONDS = 2_000_000  # 23 days: the most that poll() takes
 TIDYING_SECONDS = 5
-SLOW_IMPORTS = ("numba", "pyarrow.parquet", "sklearn.ensemble", "sklearn.neural_network")
-
-
-def share_imports(*others: str) -> None:
-    """Have the server that forks the children import what they all need, once."""
-    multiprocessing.set_forkserver_preload([*SLOW_IMPORTS, *others])
 
 
 def run_within_budget(

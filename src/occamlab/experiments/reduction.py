@@ -30,10 +30,11 @@ def run_reduction(
     label: str | None = None,
 ) -> Iterator[Part]:
     """Cross-validate. With one seed, every method meets the same folds, order and noise."""
+    reducer = method.build()  # Each classifier fits a copy.
 
     def classifier(seed: int) -> ReducedKNNClassifier:
         return ReducedKNNClassifier(
-            reducer=method.build(),
+            reducer=reducer,
             metric=distance,
             n_neighbors=NEIGHBORS,
             categorical_features=list(data.nominal),
