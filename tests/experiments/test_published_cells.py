@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 from benchmarks.data import load
 from occamlab.datasets.table import Table, as_nominal
@@ -36,7 +37,8 @@ def score(parts):
 )
 def test_offline_cells(dataset, name, method):
     settings = OfflineSettings(False, 5, shuffle_folds=False, select_parameters=False)
-    ours = score(run_offline(bundled(dataset), method, settings, seed=0))
+    with threadpool_limits(1):  # as in the workflow: kNN's ties depend on it
+        ours = score(run_offline(bundled(dataset), method, settings, seed=0))
     assert ours == pytest.approx(PUBLISHED["offline", dataset, name], abs=0.002)
 
 

@@ -57,7 +57,8 @@ def _prepare(task: Entry, settings: dict[str, Any], table: str, log: str, thread
 
     experiment = task["experiment"]
     run_experiment = getattr(import_module(f"{__package__}.{experiment}"), f"run_{experiment}")
-    threadpool_limits(threads)
+    # A method's threads come through n_jobs. OpenMP's would change how kNN breaks ties.
+    threadpool_limits(1)
 
     @cache
     def arrays(leak_label: bool) -> Arrays:
