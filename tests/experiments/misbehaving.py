@@ -12,6 +12,8 @@ BEHAVIOURS = {
     "endless": lambda: time.sleep(600),
     "raises": lambda: 1 / 0,
     "killed": lambda: os.kill(os.getpid(), signal.SIGKILL),
+    "interrupted": lambda: os.kill(os.getpid(), signal.SIGINT),
+    "terminated": lambda: os.kill(os.getpid(), signal.SIGTERM),
     "exits": lambda: os._exit(3),
 }
 

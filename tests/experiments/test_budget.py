@@ -24,6 +24,12 @@ def test_a_cell_that_overruns_raises_or_dies_costs_no_other(tmp_path):
     assert read_records(tmp_path / "records.json") == records
 
 
+@pytest.mark.parametrize("ending", ["interrupted", "terminated"])
+def test_stopping_the_run_leaves_no_record_that_blames_the_method(ending):
+    with pytest.raises(InterruptedError):
+        run_within_budget(prepare, [Cell("d", ending), Cell("d", "fine")], 60)
+
+
 def test_a_fault_before_the_first_cell_fails_the_job():
     with pytest.raises(RuntimeError, match="could not start"):
         run_within_budget(sys.exit, [Cell("d", "fine")], 60)

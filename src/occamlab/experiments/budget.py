@@ -16,6 +16,8 @@ Runner = Callable[[Cell], list[Part]]
 
 LONGEST_WAIT_SECONDS = 2_000_000  # 23 days: the most that poll() takes
 TIDYING_SECONDS = 5
+# The run is being stopped, which is no fault of the cell's. 255 means that the server has gone.
+INTERRUPTED = (-signal.SIGINT, -signal.SIGTERM, -signal.SIGHUP, 255)
 
 
 def run_within_budget(
@@ -50,6 +52,8 @@ def _run_in_one_child(
                 yield receiver.recv()
             except EOFError:
                 child.join()
+                if child.exitcode in INTERRUPTED:
+                    raise InterruptedError(f"{cell} was interrupted.") from None
                 yield Record(cell, "failed", detail=_cause_of_death(child.exitcode or 0))
                 return
         child.join(TIDYING_SECONDS)
@@ -59,6 +63,7 @@ def _run_in_one_child(
 
 
 def _serve(prepare: Callable[[], Runner], cells: Sequence[Cell], sender: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, even in compiled code
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which a killed child would leak.
     run = prepare()
