@@ -1,12 +1,13 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from occamlab.datasets.status import read_status, write_status
-from occamlab.datasets.table import Table, as_nominal, read_table, write_table
+from occamlab.datasets.table import Table, as_nominal, load_table, write_table
 
 
 def make(numbers=(1.5, np.nan, 0.0), levels=("10", None, "2"), labels=("b", "a", "b")):
@@ -29,7 +30,7 @@ def test_levels_ascend(values, levels):
 
 def test_a_table_survives_its_file(tmp_path):
     write_table(make(), tmp_path / "table.parquet")
-    table = read_table(tmp_path / "table.parquet")
+    table = load_table(tmp_path / "table.parquet")
     pd.testing.assert_frame_equal(table.features, make().features)
     pd.testing.assert_series_equal(table.labels, make().labels, check_names=False)
 
@@ -61,3 +62,23 @@ import occamlab.datasets.fetch, occamlab.datasets.own
 assert not {"openml", "sklearn", "numba"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_groups_and_times_survive_the_file_and_count_in_the_fingerprint(tmp_path):
+    groups = as_nominal(pd.Series(["10", "2", "10"], name="ward"))
+    dates = pd.Series(pd.to_datetime(["2024-03-01", "2024-01-05", "2024-02-01"]), name="day")
+    extras = [
+        {},
+        {"groups": groups},
+        {"times": dates.dt.as_unit("us")},
+        {"times": dates[::-1].reset_index(drop=True).dt.as_unit("us")},
+        {"groups": groups, "times": pd.Series([3.0, 1.0, 2.0], name="step")},
+    ]
+    tables = [replace(make(), **extra) for extra in extras]
+    assert len({table.fingerprint for table in tables}) == len(tables)
+    for table, extra in zip(tables, extras, strict=True):
+        write_table(table, tmp_path / "table.parquet")
+        loaded = load_table(tmp_path / "table.parquet")
+        assert (loaded.fingerprint, list(loaded.split_columns)) == (table.fingerprint, list(extra))
+        for role, column in extra.items():
+            pd.testing.assert_series_equal(getattr(loaded, role), column)

@@ -16,6 +16,12 @@ properties:
     items: {type: [string, number]}
     description: Columns of categories that are written as numbers.
   ignore: {<<: *texts, description: Columns to leave out.}
+  group:
+    type: [string, integer]
+    description: Rows that share a value of this column stay in one fold. It is not a feature.
+  time:
+    type: [string, integer]
+    description: The column of numbers or dates that orders the rows. It is not a feature.
   missing: {<<: *texts, description: Further values that mark a gap.}
   not_missing: {<<: *texts, description: "Usual gap markers, such as NA, that are real values here."}
   encoding: {type: string, description: Of a text file. UTF-8 if absent.}

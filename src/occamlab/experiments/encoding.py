@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from occamlab.datasets.table import Table, read_table
+from occamlab.datasets.table import Table, load_table
 from occamlab.experiments.folds import stratified_subset
 
 # An id column would otherwise become one column a row. The papers' widest has 42 levels.
@@ -25,7 +25,7 @@ class Arrays:
 def load_arrays(
     path: str, *, nominal_as_codes: bool, leak_label: bool, subset_rows: int | None
 ) -> Arrays:
-    table = read_table(path)
+    table = load_table(path)
     if subset_rows:
         rows = stratified_subset(table.labels.cat.codes.to_numpy(), subset_rows, seed=0)
         table = Table(table.features.iloc[rows], table.labels.iloc[rows])

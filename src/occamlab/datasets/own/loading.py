@@ -1,9 +1,13 @@
 """From a user's config entry to a checked table."""
 
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from occamlab.datasets.errors import DataError, SourceError
 from occamlab.datasets.openml_copies import OpenMLCopy, read_openml
+from occamlab.datasets.own.categories import as_categories
 from occamlab.datasets.own.cells import Cells
 from occamlab.datasets.own.features import typed_features
 from occamlab.datasets.own.formats import declared_cells, read_cells
@@ -12,6 +16,14 @@ from occamlab.datasets.own.suspects import warnings_about
 from occamlab.datasets.sources import Entry, Sources
 from occamlab.datasets.status import Status
 from occamlab.datasets.table import Table
+
+
+def read_own(path: str | Path, **keys: Any) -> tuple[Table, list[str]]:
+    """The table in a file, and notes on it. ``keys`` are the reading keys of an entry."""
+    entry = {key: value for key, value in keys.items() if value is not None}
+    cells = read_cells(Path(path).expanduser(), entry)
+    table, notes = _table(cells, entry)
+    return table, [*cells.notes, *notes, *warnings_about(table)]
 
 
 def load_own(name: str, entry: Entry, sources: Sources) -> tuple[Table | None, Status]:
@@ -55,10 +67,23 @@ def _table(cells: Cells, entry: Entry) -> tuple[Table, list[str]]:
         raise DataError(f"{cells.origin} has a header but no rows.")
     declared = label in nominal or cells.numeric.get(label) is False
     labels = class_labels(cells, label, entry, declared=declared)
+    split = {}
+    for key, convert in (("group", as_categories), ("time", _as_times)):
+        if key in entry:
+            (name,) = cells.named(key, [entry[key]])
+            split[f"{key}s"] = convert(cells.frame[name]).reset_index(drop=True)
+            ignored.append(name)
     names = [name for name in cells.frame if name != label and name not in ignored]
     features = typed_features(cells, names, nominal, entry)
     empty = [name for name, column in features.items() if column.isna().all()]
     if len(empty) == len(names):
         raise DataError(f"{cells.origin} has no column with values besides the label and `ignore`.")
     notes = [f"Column {name!r} holds no numbers or text. It is left out." for name in empty]
-    return Table(features.drop(columns=empty), labels), notes
+    return Table(features.drop(columns=empty), labels, **split), notes
+
+
+def _as_times(column: pd.Series) -> pd.Series:
+    try:
+        return column.astype(float)
+    except ValueError:
+        return pd.to_datetime(column, format="ISO8601", utc=True).dt.tz_localize(None)
