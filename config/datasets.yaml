@@ -155,11 +155,12 @@ catalog:
     rows: 581012
     features: 10
     classes: {"1": 211840, "2": 283301, "3": 35754, "4": 2747, "5": 9493, "6": 17367, "7": 20510}
+    fingerprint: "164bd43c9df47752"
     layout: {columns: 55, label: 54}
     uci:
       files: [covtype/covtype.data.gz]
       archive: 31/covertype.zip
-    openml: {id: 1596, keep_first: 10, caveat: is not confirmed to equal the UCI file}
+    openml: {id: 1596, keep_first: 10, caveat: is not confirmed to equal the UCI file, mean: 835.3404}
 
   fertility:
     studies: [gmdl]

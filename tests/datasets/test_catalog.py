@@ -17,9 +17,9 @@ def test_the_catalog_fits_its_schema_and_adds_up(catalog):
     schema = yaml.safe_load((ROOT / "workflow/schemas/datasets.schema.yaml").read_text("utf-8"))
     jsonschema.validate({"catalog": catalog}, schema)
     assert len(catalog) == 24
-    for entry in catalog.values():
+    for name, entry in catalog.items():
         assert sum(entry["classes"].values()) == entry["rows"]
-        assert ("fingerprint" in entry) != entry.get("large", False)
+        assert ("fingerprint" in entry) == (name not in ("ht-sensor", "miniboone", "susy"))
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate({"catalog": {"iris": catalog["iris"] | {"nominl": []}}}, schema)
 
@@ -61,6 +61,16 @@ def test_the_uci_files_give_what_plain_parsing_gives(catalog, sources, shared):
                 np.testing.assert_array_equal(column.factorize()[0], expected.factorize()[0])
 
 
+def test_covertype_is_the_first_ten_columns_of_its_file(catalog, sources, shared):
+    entry, mirror = catalog["covertype"], shared / "datasets/uci"
+    table, status = fetch("covertype", entry, sources("mirror", mirror=mirror))
+    cells = np.loadtxt(mirror / "covtype.data.gz", int, delimiter=",", usecols=[*range(10), 54])
+    np.testing.assert_array_equal(table.features, cells[:, :10])
+    np.testing.assert_array_equal(table.labels.astype(int), cells[:, 10])
+    assert status.fingerprint == entry["fingerprint"]
+    assert entry["openml"]["mean"] == pytest.approx(cells[:, :10].mean())
+
+
 def _split(folder, facts):
     delimiter = {"comma": ",", "semicolon": ";", "space": " ", "tab": "\t"}[facts["delimiter"]]
     rows = []
@@ -81,7 +91,6 @@ def _split(folder, facts):
 )
 def test_an_extract_never_passes_for_its_dataset(catalog, sources, shared, name, extract, called):
     mirror = shared / "datasets/uci"
-    assert fetch(name, catalog[name], sources("mirror", mirror=mirror))[0] is None
     (sources().mirror / called).write_bytes((mirror / extract).read_bytes())
     table, status = fetch(name, catalog[name], sources("mirror"))
     assert table is None

@@ -21,6 +21,7 @@ def read(catalog, sources):
         for called, content in files.items():
             (sources().mirror / called).write_bytes(content)
         entry = catalog[name] | {"rows": sum(classes.values()), "classes": classes}
+        entry.pop("fingerprint", None)
         return fetch(name, entry, sources("mirror"))
 
     return read_files
