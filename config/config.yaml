@@ -10,6 +10,7 @@ seed: 123456789
 reseeds: 4 # further seeds, which show how far chance alone moves a replicated figure
 subset_rows: null # a number cuts every table down, for a trial run
 time_budget_hours: 48 # for one method on one dataset
+max_job_minutes: null # on a cluster, the partition's time limit
 
 outdir: .
 cache_dir: data/downloads

@@ -7,10 +7,11 @@ show-failed-logs: true
 scheduler: greedy
 keep-going: true
 
-# Jobs on small datasets take seconds, so sixteen share an allocation of at most four cores.
+# Jobs on small datasets take seconds, so four share an allocation. Keep the two numbers equal:
+# Snakemake sums the run times of jobs that cannot run side by side.
 cores: 4
 group-components:
-  short: 16
+  short: 4
 
 # default-resources:
 #   slurm_account: ...

@@ -24,6 +24,14 @@ def test_a_cell_that_overruns_raises_or_dies_costs_no_other(tmp_path):
     assert read_records(tmp_path / "records.json") == records
 
 
+def test_a_job_that_runs_out_of_time_keeps_its_finished_cells():
+    run_within_budget(prepare, [Cell("d", "fine")], 60)  # starts the server, off the clock
+    cells = [Cell("d", name) for name in ("fine", "endless", "fine")]
+    records = run_within_budget(prepare, cells, 600, job_seconds=3)
+    late = ("unfinished", "did not finish within its job's time limit")
+    assert [(record.status, record.detail) for record in records] == [("ok", ""), late, late]
+
+
 @pytest.mark.parametrize("ending", ["interrupted", "terminated"])
 def test_stopping_the_run_leaves_no_record_that_blames_the_method(ending):
     with pytest.raises(InterruptedError):

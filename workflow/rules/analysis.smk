@@ -21,8 +21,6 @@ rule scores:
         summary=SUMMARY,
     log:
         f"{LOGS}/analysis/{{study}}.scores.log",
-    conda:
-        "../envs/occamlab.yaml"
     resources:
         **ANALYSIS_RESOURCES,
     params:
@@ -40,8 +38,6 @@ rule tables:
         directory(f"{RESULTS}/{{study}}/tables"),
     log:
         f"{LOGS}/analysis/{{study}}.tables.log",
-    conda:
-        "../envs/occamlab.yaml"
     resources:
         **ANALYSIS_RESOURCES,
     params:
@@ -66,8 +62,6 @@ rule figures:
     log:
         f"{LOGS}/analysis/{{study}}.figures.log",
     priority: 1  # The longest of this stage.
-    conda:
-        "../envs/occamlab.yaml"
     resources:
         **ANALYSIS_RESOURCES,
     params:
@@ -89,8 +83,6 @@ rule kept_rows:
         explanation("reduction", "pdf"),
     log:
         f"{LOGS}/analysis/kept_rows.log",
-    conda:
-        "../envs/occamlab.yaml"
     resources:
         **ANALYSIS_RESOURCES,
     params:
@@ -112,8 +104,6 @@ rule densities:
         explanation("gmdl", "pdf"),
     log:
         f"{LOGS}/analysis/densities.log",
-    conda:
-        "../envs/occamlab.yaml"
     resources:
         **ANALYSIS_RESOURCES,
     params:

@@ -19,8 +19,6 @@ rule fetch:
     # A user's table is read first and alone, so that a fault in it shows before any long job.
     priority: lambda wildcards: 200 if dataset_entry(wildcards)["own"] else 100
     localrule: True  # Compute nodes often have no network.
-    conda:
-        "../envs/occamlab.yaml"
     threads: lambda wildcards: EVERY_CORE if dataset_entry(wildcards)["own"] else 1
     resources:
         mem_mb=lambda wildcards: needs.megabytes(dataset_entry(wildcards)),

@@ -19,8 +19,6 @@ rule compile:
     log:
         f"{LOGS}/runs/{{package}}.compiled.log",
     priority: 50
-    conda:
-        "../envs/occamlab.yaml"
     resources:
         mem_mb=needs.BASE_MEGABYTES,
         runtime=needs.SHORT_MINUTES,
@@ -44,15 +42,15 @@ rule experiment:
     # The largest tables first, so that no core is left alone with one at the end.
     priority: lambda wildcards: math.log10(1 + needs.values(planned_dataset(wildcards)))
     group:
-        lambda wildcards: "short" if planned_dataset(wildcards)["small"] else None
+        experiment_group
     threads: lambda wildcards: needs.threads(planned(wildcards), planned_dataset(wildcards))
     resources:
         mem_mb=lambda wildcards: needs.megabytes(planned_dataset(wildcards)),
         runtime=lambda wildcards: needs.minutes(
-            planned(wildcards), planned_dataset(wildcards)
+            planned(wildcards), planned_dataset(wildcards), LIMIT
         ),
     params:
-        task=lambda wildcards: planned(wildcards).task,
+        task=timed_task,
         code=lambda wildcards: code_digest(
             "occamlab.experiments.tasks",
             f"occamlab.experiments.{wildcards.experiment}",

@@ -13,8 +13,8 @@ def report_and_reopen_gaps():
 
 
 onstart:
-    if not workflow.execution_settings.lock:
-        lock_until_exit(RESULTS)
+    if not workflow.execution_settings.lock and not lock_until_exit(RESULTS):
+        logger.warning(f"{RESULTS} cannot be locked. Start no second run there.")
     forget_outages(Path(config["cache_dir"]).expanduser())
 
 

@@ -27,8 +27,6 @@ rule report:
         ),
     log:
         f"{LOGS}/analysis/report.log",
-    conda:
-        "../envs/occamlab.yaml"
     resources:
         **ANALYSIS_RESOURCES,
     params:
@@ -46,8 +44,6 @@ rule docs:
         figures=directory("docs/figures"),
     log:
         f"{LOGS}/analysis/docs.log",
-    conda:
-        "../envs/occamlab.yaml"
     resources:
         **ANALYSIS_RESOURCES,
     params:

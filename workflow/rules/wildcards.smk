@@ -1,5 +1,8 @@
 # From a rule's wildcards back to the plan.
 
+from occamlab.planning import resources as needs
+
+LIMIT = config["max_job_minutes"]
 DATASETS = {file_name(name): name for name in PLAN.datasets}
 JOBS = {job_name(job): job for job in PLAN.jobs}
 
@@ -20,6 +23,19 @@ def planned(wildcards):
 
 def planned_dataset(wildcards):
     return PLAN.datasets[planned(wildcards).dataset]
+
+
+def timed_task(wildcards):
+    seconds = needs.working_seconds(
+        planned(wildcards), planned_dataset(wildcards), LIMIT
+    )
+    return planned(wildcards).task | {"job_seconds": seconds}
+
+
+def experiment_group(wildcards):
+    # Snakemake fills group_settings only after it has read the rules.
+    jobs_in_group = workflow.group_settings.group_components.get("short", 1)
+    return needs.group(planned_dataset(wildcards), jobs_in_group, LIMIT)
 
 
 def method_modules(wildcards):

@@ -23,6 +23,7 @@ properties:
   reseeds: { type: integer, minimum: 0, maximum: 1000 }
   subset_rows: { type: [integer, "null"], minimum: 20 }
   time_budget_hours: { type: number, exclusiveMinimum: 0 }
+  max_job_minutes: { type: [integer, "null"], minimum: 10 }
 
   outdir: { type: string, minLength: 1, pattern: "^[^{}]*$" }
   cache_dir: { type: string, minLength: 1 }

@@ -1,9 +1,11 @@
 """Running cells in a child process, so that one that overruns or crashes ends alone."""
 
+import math
 import multiprocessing
 import os
 import signal
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.connection import Connection
@@ -11,42 +13,57 @@ from multiprocessing.connection import Connection
 from tqdm import tqdm
 
 from occamlab.experiments.records import Cell, Part, Record
+from occamlab.runtime.processes import forkserver
 
 Runner = Callable[[Cell], list[Part]]
 
 LONGEST_WAIT_SECONDS = 2_000_000  # 23 days: the most that poll() takes
 TIDYING_SECONDS = 5
+OUT_OF_TIME = "did not finish within its job's time limit"
 # The run is being stopped, which is no fault of the cell's. 255 means that the server has gone.
 INTERRUPTED = (-signal.SIGINT, -signal.SIGTERM, -signal.SIGHUP, 255)
 
 
 def run_within_budget(
-    prepare: Callable[[], Runner], cells: Sequence[Cell], seconds: float
+    prepare: Callable[[], Runner],
+    cells: Sequence[Cell],
+    seconds: float,
+    job_seconds: float | None = None,
 ) -> list[Record]:
-    """Give each cell ``seconds``. ``prepare`` runs in the child, off the clock."""
+    """Give each cell ``seconds``, and all of them together ``job_seconds``.
+
+    ``prepare`` runs in the child, off the cell's clock.
+    """
+    deadline = time.monotonic() + (job_seconds or math.inf)
     records: list[Record] = []
-    while len(records) < len(cells):
-        records += _run_in_one_child(prepare, cells[len(records) :], seconds)
-    return records
+    while len(records) < len(cells) and time.monotonic() < deadline:
+        records += _run_in_one_child(prepare, cells[len(records) :], seconds, deadline)
+    return records + [
+        Record(cell, "unfinished", detail=OUT_OF_TIME) for cell in cells[len(records) :]
+    ]
 
 
 def _run_in_one_child(
-    prepare: Callable[[], Runner], cells: Sequence[Cell], seconds: float
+    prepare: Callable[[], Runner], cells: Sequence[Cell], seconds: float, deadline: float
 ) -> Iterator[Record]:
     """Yield records up to and including the first cell that costs the child its life."""
-    context = multiprocessing.get_context("forkserver")
+    context = forkserver()
     receiver, sender = context.Pipe(duplex=False)
     child = context.Process(target=_serve, args=(prepare, cells, sender))
     child.start()
     sender.close()
     try:
+        if not receiver.poll(min(deadline - time.monotonic(), LONGEST_WAIT_SECONDS)):
+            return
         try:
             receiver.recv()
         except EOFError:
             raise RuntimeError("The experiment could not start; see its log.") from None
         for cell in cells:
-            if not receiver.poll(min(seconds, LONGEST_WAIT_SECONDS)):
-                yield Record(cell, "unfinished", detail=f"did not finish in {seconds / 3600:g} h")
+            left = deadline - time.monotonic()
+            if not receiver.poll(min(seconds, left, LONGEST_WAIT_SECONDS)):
+                overrun = f"did not finish in {seconds / 3600:g} h"
+                yield Record(cell, "unfinished", detail=overrun if seconds < left else OUT_OF_TIME)
                 return
             try:
                 yield receiver.recv()

@@ -36,7 +36,7 @@ def run_task(task: Entry, status: str, table: str, log: str, threads: int) -> li
     if not dataset.available:
         return [Record(cell, "unavailable", detail="; ".join(dataset.problems)) for cell in cells]
     prepare = partial(_prepare, task, settings, table, log, threads)
-    return run_within_budget(prepare, cells, task["budget_seconds"])
+    return run_within_budget(prepare, cells, task["budget_seconds"], task.get("job_seconds"))
 
 
 def _cells(task: Entry, settings: dict[str, Any]) -> Iterator[Cell]:

@@ -34,7 +34,8 @@ def reopen_failed(logs_by_records: Mapping[str, str]) -> Iterator[str]:
         records = read_records(path) if Path(path).exists() else []
         for record in records:
             if record.status == "unfinished":
-                yield f"Unfinished: {record.cell} {record.detail}. See time_budget_hours."
+                settings = "time_budget_hours and max_job_minutes"
+                yield f"Unfinished: {record.cell} {record.detail}. See {settings}."
         failures = [record for record in records if record.status == "failed"]
         if failures:
             Path(path).unlink()
