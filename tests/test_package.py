@@ -1,10 +1,13 @@
+import ast
 import re
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
+import occamlab
 from occamlab.cli import TEMPLATE_PARTS, main
 from tests.conftest import ROOT
 
@@ -31,6 +34,17 @@ def test_the_library_loads_none_of_the_workflows_packages():
     assert "numba" in loaded
     assert not loaded & {"snakemake", "openml", "matplotlib", "imblearn"}
     assert not loaded & {"occamlab.datasets", "occamlab.experiments", "occamlab.analysis"}
+
+
+def test_the_version_is_the_projects():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert occamlab.__version__ == project["version"]
+
+
+def test_a_type_checker_sees_every_lazy_name():
+    nodes = ast.walk(ast.parse(Path(occamlab.__file__).read_text()))
+    exported = {node.asname for node in nodes if isinstance(node, ast.alias) and node.asname}
+    assert exported == set(occamlab.__all__)
 
 
 def test_init_lays_out_the_workflow_and_replaces_nothing(tmp_path, capsys):

@@ -1,25 +1,48 @@
 """Instance reduction and minimum-description-length classifiers, in scikit-learn's style."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-_SUBPACKAGES = {
+# Names are imported at first use, so that jobs which only read data do not pay for numba and
+# scikit-learn. Each stands here twice: for type checkers and editors, and in `_MODULES`.
+if TYPE_CHECKING:
+    from occamlab.gmdl import GMDLClassifier as GMDLClassifier
+    from occamlab.gmdl import RefinedGMDLClassifier as RefinedGMDLClassifier
+    from occamlab.reduction import CNN as CNN
+    from occamlab.reduction import DEL as DEL
+    from occamlab.reduction import DROP1 as DROP1
+    from occamlab.reduction import DROP2 as DROP2
+    from occamlab.reduction import DROP3 as DROP3
+    from occamlab.reduction import DROP4 as DROP4
+    from occamlab.reduction import DROP5 as DROP5
+    from occamlab.reduction import ENN as ENN
+    from occamlab.reduction import IB2 as IB2
+    from occamlab.reduction import IB3 as IB3
+    from occamlab.reduction import RENN as RENN
+    from occamlab.reduction import RNN as RNN
+    from occamlab.reduction import AllKNN as AllKNN
+    from occamlab.reduction import ReducedKNNClassifier as ReducedKNNClassifier
+
+    __version__: str
+
+_MODULES = {
+    "gmdl": ("GMDLClassifier", "RefinedGMDLClassifier"),
     "reduction": (
         *("CNN", "RNN", "IB2", "IB3", "ENN", "RENN", "AllKNN", "DEL"),
         *("DROP1", "DROP2", "DROP3", "DROP4", "DROP5", "ReducedKNNClassifier"),
     ),
-    "gmdl": ("GMDLClassifier", "RefinedGMDLClassifier"),
 }
-__all__ = [name for names in _SUBPACKAGES.values() for name in names]
 
+if not TYPE_CHECKING:  # A type checker would take any misspelt name for a lazy one.
+    __all__ = [name for names in _MODULES.values() for name in names]
 
-def __getattr__(name: str) -> Any:
-    # Lazy, so that jobs which only read data do not pay for numba and scikit-learn.
-    for subpackage, names in _SUBPACKAGES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{subpackage}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-
-def __dir__() -> list[str]:
-    return list(__all__)
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]
