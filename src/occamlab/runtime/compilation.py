@@ -1,11 +1,15 @@
 """The decorator that compiles a hot loop and caches it on disk."""
 
+import hashlib
 from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import numba
+from llvmlite.binding import get_host_cpu_name
+from numba.core import caching, codegen
 from platformdirs import user_cache_dir
 
 from occamlab.runtime.digest import source_digest
@@ -21,17 +25,50 @@ def compiler(*sources: str, **options: Any) -> Callable[[Function], Function]:
     """
 
     def compile_lazily(function: Function) -> Function:
+        kernel: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
         users_folder = numba.config.CACHE_DIR
-        # numba reads this setting once per function, while it decorates.
+        # numba reads this setting once per function, while it makes the cache.
         numba.config.CACHE_DIR = _cache_folder(users_folder, sources)
         try:
-            return numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function)
+            kernel._cache = _OptionalCache(function)  # What `cache=True` would set.
         finally:
             numba.config.CACHE_DIR = users_folder
+        return kernel
 
     return compile_lazily
 
 
+class _OneFolder(caching.UserProvidedCacheLocator):
+    """The named folder, writable or not. numba's fallbacks would keep stale callees."""
+
+    @classmethod
+    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> Self:
+        return cls(py_func, py_file)
+
+
+class _InOneFolder(caching.CompileResultCacheImpl):
+    _locator_classes = [_OneFolder]  # noqa: RUF012
+
+
+class _OptionalCache(caching.FunctionCache):
+    """What cannot be read is compiled, and what cannot be written is not kept."""
+
+    _impl_class: Any = _InOneFolder
+
+    def _guard_against_spurious_io_errors(self) -> AbstractContextManager[None]:  # type: ignore[override]
+        return suppress(OSError)
+
+
 @cache
 def _cache_folder(users_folder: str, sources: tuple[str, ...]) -> str:
-    return str(Path(users_folder or user_cache_dir("occamlab"), source_digest(__name__, *sources)))
+    name = f"{_processor()}-{source_digest(__name__, *sources)}"
+    return str(Path(users_folder or user_cache_dir("occamlab"), name))
+
+
+def _processor() -> str:
+    """What numba compiles for. Nodes that differ in it would overwrite each other's files."""
+    features = numba.config.CPU_FEATURES
+    if features is None:
+        features = codegen.get_host_cpu_features()
+    digest = hashlib.sha256(features.encode()).hexdigest()[:8]
+    return f"{numba.config.CPU_NAME or get_host_cpu_name()}-{digest}"
