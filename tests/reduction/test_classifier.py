@@ -97,17 +97,39 @@ def test_one_row_at_a_time_gives_what_a_batch_does():
 def test_grid_search_reaches_both_sets_of_parameters():
     grid = {"reducer__n_neighbors": [1, 3], "metric": ["euclidean"]}
     best = GridSearchCV(ReducedKNNClassifier(DROP3()), grid, cv=3).fit(*IRIS).best_estimator_
-    assert best.reducer_.metric == "euclidean"
-    assert best.reducer.metric == "hvdm"
+    assert (best.metric_, best.reducer_.metric) == ("euclidean", "hvdm")
     assert not hasattr(best.reducer, "sample_indices_")
 
 
+@pytest.mark.parametrize("k", [2, 3, 4])
 @pytest.mark.parametrize("kind", [ENN, EditedNearestNeighbours])
-def test_a_parameter_set_on_the_reducer_stands_there(kind):
-    assert ReducedKNNClassifier(kind(), n_neighbors=1).fit(*IRIS).reducer_.n_neighbors == 1
-    model = ReducedKNNClassifier(kind(n_neighbors=7), n_neighbors=1).fit(*IRIS)
-    assert model.reducer_.n_neighbors == 7
+def test_the_reducer_keeps_its_k(kind, k):
+    model = ReducedKNNClassifier(kind(n_neighbors=k), n_neighbors=1).fit(*IRIS)
+    alone = kind(n_neighbors=k)
+    alone.fit_resample(*IRIS)
+    assert_array_equal(model.reducer_.sample_indices_, alone.sample_indices_)
     assert set(model.predict_proba(IRIS[0]).ravel()) == {0, 1}
+
+
+@pytest.mark.parametrize("reducer", [None, IB2(metric="euclidean"), BorderFirst()])
+def test_the_reducer_keeps_its_distance_and_seed(reducer):
+    alone = ReducedKNNClassifier(reducer).fit(*IRIS).reducer_
+    model = ReducedKNNClassifier(reducer, metric="adaptive", scale=True, random_state=9).fit(*IRIS)
+    assert model.reducer_.get_params() == alone.get_params()
+    assert_array_equal(model.reducer_.sample_indices_, alone.sample_indices_)
+
+
+@pytest.mark.parametrize("kind", [DROP3, BorderFirst])
+def test_nominal_columns_are_the_same_for_both(kind):
+    X, y = load_iris(return_X_y=True, as_frame=True)
+    alone = ReducedKNNClassifier(kind(categorical_features=[1])).fit(X, y)
+    for own in ("from_dtype", [X.columns[1]]):
+        model = ReducedKNNClassifier(kind(categorical_features=own), categorical_features=[1])
+        assert_array_equal(model.fit(X, y).reducer_.sample_indices_, alone.reducer_.sample_indices_)
+        assert_array_equal(model.predict_proba(X), alone.predict_proba(X))
+    for other in ([], [0, 1], "from_dtype"):
+        with pytest.raises(ValueError, match="set only one"):
+            ReducedKNNClassifier(alone.reducer, categorical_features=other).fit(X, y)
 
 
 def test_the_vote_can_use_another_distance_than_the_reducer():
@@ -131,7 +153,7 @@ def test_synthesised_rows_are_classified_in_their_encoding():
     X = pd.DataFrame({"colour": list("rrrrgggggg"), "x": [1, 2, None, 2] + [1, 2] * 3})
     reducer = ClusterCentroids(sampling_strategy={"red": 1, "green": 1}, voting="soft")
     model = ReducedKNNClassifier(reducer, n_neighbors=1).fit(X, ["red"] * 4 + ["green"] * 6)
-    assert model.n_kept_ == 2
+    assert (model.n_kept_, model.metric_) == (2, "euclidean")
     new = pd.DataFrame({"colour": ["r", "g", None], "x": [None, 2, 1]})
     assert model.predict(new).tolist() == ["red", "green", "green"]
 
@@ -149,14 +171,14 @@ def test_rows_synthesised_in_the_tables_own_columns():
 
 def test_an_unusable_reducer_is_refused():
     class Renames(EveryOther):
-        def __init__(self, n_neighbors=3):
-            self.k = n_neighbors
+        def __init__(self, categorical_features=None):
+            self.nominal = categorical_features
 
     for reducer in ("DROP3", DROP3):
         with pytest.raises(ValueError, match="object with fit_resample"):
             ReducedKNNClassifier(reducer).fit(*IRIS)
-    with pytest.raises(ValueError, match=r"as self\.n_neighbors"):
-        ReducedKNNClassifier(Renames(), n_neighbors=5).fit(*IRIS)
+    with pytest.raises(ValueError, match=r"as self\.categorical_features"):
+        ReducedKNNClassifier(Renames(), categorical_features=[0]).fit(*IRIS)
 
 
 def test_the_example_reducer_is_a_sensible_one():

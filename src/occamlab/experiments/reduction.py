@@ -1,9 +1,12 @@
 """Reduce each training fold, then classify its test fold by the rows kept."""
 
+import inspect
+import pkgutil
 import time
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -30,17 +33,16 @@ def run_reduction(
     label: str | None = None,
 ) -> Iterator[Part]:
     """Cross-validate. With one seed, every method meets the same folds, order and noise."""
-    reducer = method.build()  # Each classifier fits a copy.
 
     def classifier(seed: int) -> ReducedKNNClassifier:
-        return ReducedKNNClassifier(
-            reducer=reducer,
-            metric=distance,
-            n_neighbors=NEIGHBORS,
-            categorical_features=list(data.nominal),
-            scale=scales_columns(settings.scale_columns, has_nominal=bool(data.nominal)),
-            random_state=seed,
-        )
+        study: dict[str, Any] = {
+            "metric": distance,
+            "n_neighbors": NEIGHBORS,
+            "categorical_features": list(data.nominal),
+            "scale": scales_columns(settings.scale_columns, has_nominal=bool(data.nominal)),
+            "random_state": seed,
+        }
+        return ReducedKNNClassifier(_reducer(method, study), **study)
 
     _rehearse(classifier(seed), data)
     splits = shuffled_folds(data.y, settings.reduction_folds, seed, settings.repeats)
@@ -63,6 +65,20 @@ def run_reduction(
             training_rows=len(split.train),
             kept_rows=int(model.n_kept_),
         )
+
+
+def _reducer(method: Method, study: dict[str, Any]) -> Any:
+    """Build it with those of the study's settings that it takes and config leaves open."""
+    accepted = inspect.signature(pkgutil.resolve_name(method.path)).parameters
+    open_settings = {name: study[name] for name in study.keys() - method.parameters.keys()}
+    reducer = method.build(
+        **{name: open_settings[name] for name in open_settings.keys() & accepted}
+    )
+    # A function may return a reducer that takes more than the function does.
+    for name, parameter in inspect.signature(type(reducer)).parameters.items():
+        if name in open_settings and repr(getattr(reducer, name, None)) == repr(parameter.default):
+            setattr(reducer, name, open_settings[name])
+    return reducer
 
 
 def flip_labels(y: np.ndarray, n_classes: int, share: float, seed: int) -> np.ndarray:

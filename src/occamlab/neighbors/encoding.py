@@ -47,7 +47,7 @@ def fit_encoding(
     table: Table, categorical_features: Any, *, fewest: int = 1
 ) -> tuple[Encoding, np.ndarray]:
     """Return the encoding and the rows. A value needs ``fewest`` rows to get its own code."""
-    nominal = _nominal_columns(table, categorical_features)
+    nominal = nominal_columns(table, categorical_features)
     rows = _numbers(table, nominal, _names(table))
     varies = np.fmin.reduce(rows) < np.fmax.reduce(rows)
     codes = {}
@@ -64,7 +64,7 @@ def fit_encoding(
     return encoding, _only(rows, encoding.varying)
 
 
-def _nominal_columns(table: Table, categorical_features: Any) -> list[int]:
+def nominal_columns(table: Table, categorical_features: Any) -> list[int]:
     """The ascending positions of the columns that ``categorical_features`` stands for."""
     if isinstance(categorical_features, str) and categorical_features == "from_dtype":
         dtypes = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype] * table.shape[1]

@@ -3,9 +3,8 @@
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
 from occamlab.neighbors.inputs import (
@@ -22,13 +21,13 @@ from occamlab.neighbors.vote import vote_shares, winners
 from occamlab.reduction.base import Reducer
 from occamlab.reduction.drop import DROP3
 from occamlab.reduction.one_hot import OneHot, fit_one_hot
+from occamlab.reduction.resampling import resample
 from occamlab.reduction.settings import (
-    DISTANCE_PARAMETERS,
-    SHARED_PARAMETERS,
-    configured,
+    copy_of,
     fits_the_distance,
-    own_settings,
-    takes,
+    share_nominal_columns,
+    takes_nominal_columns,
+    vote_settings,
 )
 
 
@@ -41,14 +40,17 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         One of this package's reducers, or any other, such as imbalanced-learn's. None means
         ``DROP3()``. A reducer that takes no ``categorical_features`` is given imputed, one-hot
         rows.
-    metric, n_neighbors, categorical_features, scale, random_state : default=None
-        As for the reducers; None means the reducer's own. A value given here governs the final
-        vote. The reducer gets it too, if it has that parameter and has left it at its default.
+    metric, n_neighbors, scale, random_state : default=None
+        As for the reducers, but for the final vote alone. None means the reducer's own.
+    categorical_features : default=None
+        The nominal columns. The reducer gets them too; if it names others, that is an error.
 
     Attributes
     ----------
     reducer_ : object
         The fitted copy of ``reducer``.
+    metric_ : str
+        The distance that the vote uses.
     n_kept_ : int
         The number of rows stored.
     classes_ : ndarray
@@ -76,10 +78,10 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         """Fit the distance on all of ``X``, and store the rows that the reducer keeps."""
         table = check_table(self, X, reset=True)
         self.classes_, labels = check_labels(y, len(table))
-        given = {name: getattr(self, name) for name in SHARED_PARAMETERS}
-        given = {name: value for name, value in given.items() if value is not None}
-        reducer = configured(DROP3() if self.reducer is None else self.reducer, given)
-        settings = own_settings(reducer) | given
+        reducer = copy_of(DROP3() if self.reducer is None else self.reducer)
+        nominal = share_nominal_columns(reducer, self.categorical_features, table)
+        settings = vote_settings(self, reducer)
+        self.metric_ = settings["metric"]
         check_n_neighbors(settings["n_neighbors"])
         self._one_hot: OneHot | None = None
         if fits_the_distance(reducer, settings):
@@ -87,7 +89,7 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
             training = reducer._fit_checked(table, self.classes_, labels)
             self._index = training.index_of(reducer.sample_indices_)
         else:
-            training = self._fit_any(reducer, table, labels, settings)
+            training = self._fit_any(reducer, table, nominal, labels, settings)
         self._encoding = training.encoding
         self.n_kept_ = int(self._index.size[0])
         self._k = min(int(settings["n_neighbors"]), self.n_kept_)
@@ -105,33 +107,42 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         return vote_shares(self._index.rows.label, voters, len(self.classes_))
 
     def _fit_any(
-        self, reducer: Any, table: Table, labels: np.ndarray, settings: dict[str, Any]
+        self,
+        reducer: Any,
+        table: Table,
+        nominal: list[int],
+        labels: np.ndarray,
+        settings: dict[str, Any],
     ) -> Training:
         """Run a reducer through ``fit_resample`` alone, and fit a distance apart from it."""
-        distance = {name: settings[name] for name in DISTANCE_PARAMETERS}
-        order = np.arange(len(labels))
+        order, scale = np.arange(len(labels)), settings["scale"]
         if getattr(reducer, "shuffle", True):
             order = random_generator(settings["random_state"]).permutation(order)
-        one_hot, offered = None, table
-        if not takes(reducer, "categorical_features"):
-            one_hot = fit_one_hot(table, settings["categorical_features"], scale=settings["scale"])
+        if takes_nominal_columns(reducer):
+            sample = resample(reducer, table, nominal, self.classes_, labels)
+        else:
+            one_hot = fit_one_hot(table, nominal, scale=scale)
             offered = one_hot.rows(table)
-        X_kept, y_kept = reducer.fit_resample(offered.copy(), self.classes_[labels])
-        if len(y_kept) == 0:
-            raise ValueError(f"{type(reducer).__name__} kept no rows.")
-        if hasattr(reducer, "sample_indices_"):
-            training = fit_training(table, labels, order, Pace(), **distance)
-            self._index = training.index_of(np.arange(len(labels))[reducer.sample_indices_])
-            return training
-        if one_hot:
-            self._one_hot = one_hot
-            distance = {"metric": "euclidean", "categorical_features": [], "scale": False}
-        training = fit_training(offered, labels, order, Pace(), **distance)
-        new_labels = pd.Index(self.classes_).get_indexer(np.ravel(y_kept))
-        if (new_labels < 0).any():
-            raise ValueError(f"{type(reducer).__name__} returned a label that is not in y.")
-        new_table = X_kept if isinstance(X_kept, pd.DataFrame) else np.asarray(X_kept)
-        self._index = training.index_of_new(new_table, new_labels, Pace())
+            sample = resample(reducer, offered, [], self.classes_, labels)
+            if sample.positions is None:  # Its new rows exist in that encoding alone.
+                self._one_hot, self.metric_ = one_hot, "euclidean"
+                table, nominal, scale = offered, [], False
+        training = fit_training(
+            table,
+            labels,
+            order,
+            Pace(),
+            metric=self.metric_,
+            categorical_features=nominal,
+            scale=scale,
+        )
+        if sample.positions is None:
+            self._index = training.index_of_new(sample.rows, sample.labels, Pace())
+        elif np.array_equal(sample.labels, labels[sample.positions]):
+            self._index = training.index_of(sample.positions)
+        else:
+            relabelled = _safe_indexing(table, sample.positions)
+            self._index = training.index_of_new(relabelled, sample.labels, Pace())
         return training
 
     def _voters(self, X: Any) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""How the classifier's parameters and its reducer's are reconciled."""
+"""What the classifier takes from its reducer, and the one thing that it hands over."""
 
 import inspect
 from copy import deepcopy
@@ -8,61 +8,75 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from occamlab.neighbors.inputs import METRICS, is_integer
+from occamlab.neighbors.encoding import nominal_columns
+from occamlab.neighbors.inputs import METRICS, Table, is_integer
 from occamlab.reduction.base import Reducer
 
-DISTANCE_PARAMETERS = ("metric", "categorical_features", "scale")
-SHARED_PARAMETERS = (*DISTANCE_PARAMETERS, "n_neighbors", "random_state")
+VOTE_PARAMETERS = ("metric", "scale", "n_neighbors", "random_state")
 
 
-def configured(reducer: Any, given: dict[str, Any]) -> Any:
-    """A copy of the reducer, with the given values in place of its untouched defaults."""
+def copy_of(reducer: Any) -> Any:
     if isinstance(reducer, type) or not hasattr(reducer, "fit_resample"):
         raise ValueError(
             f"reducer must be None or an object with fit_resample, like DROP3(); got {reducer!r}."
         )
     # Cloning takes a tenth of a small fit, and ours keep nothing from one fit to the next.
-    reducer = deepcopy(reducer) if isinstance(reducer, Reducer) else clone(reducer, safe=False)
-    defaults = _defaults(reducer.__class__)
-    for name, value in given.items():
-        if name not in defaults or _same(value, defaults[name]):
-            continue
-        if not hasattr(reducer, name):
-            raise ValueError(
-                f"{type(reducer).__name__} cannot be given {name}: its constructor must store "
-                f"that parameter as self.{name}."
-            )
-        if _same(getattr(reducer, name), defaults[name]):
-            setattr(reducer, name, value)
-    return reducer
+    return deepcopy(reducer) if isinstance(reducer, Reducer) else clone(reducer, safe=False)
 
 
-def own_settings(reducer: Any) -> dict[str, Any]:
-    """The reducer's parameters where they mean what ours do, else our defaults."""
-    defaults = _defaults(Reducer)
-    own = {name: getattr(reducer, name, defaults[name]) for name in SHARED_PARAMETERS}
+def share_nominal_columns(reducer: Any, categorical_features: Any, table: Table) -> list[int]:
+    """The columns that the classifier or the reducer calls nominal. The reducer is told them."""
+    own: Any = getattr(reducer, "categorical_features", None)
     if isinstance(reducer, Reducer):
-        return own
-    is_usable = {
-        "metric": own["metric"] in METRICS,
-        "categorical_features": np.ndim(own["categorical_features"]) == 1,
-        "scale": isinstance(own["scale"], bool),
-        "n_neighbors": is_integer(own["n_neighbors"]),
-        "random_state": own["random_state"] is not None,
-    }
-    return {name: own[name] if is_usable[name] else defaults[name] for name in own}
+        is_set = not (isinstance(own, str) and own == "from_dtype")
+    else:
+        is_set = np.ndim(own) == 1
+    if categorical_features is None:
+        return nominal_columns(table, own if is_set else "from_dtype")
+    nominal = nominal_columns(table, categorical_features)
+    if is_set and nominal_columns(table, own) != nominal:
+        raise ValueError(
+            f"categorical_features is {categorical_features!r} on the classifier, but {own!r} on "
+            f"its {type(reducer).__name__}. Both describe the same table: set only one of them."
+        )
+    if not is_set and takes_nominal_columns(reducer):
+        if not hasattr(reducer, "categorical_features"):
+            raise ValueError(
+                f"{type(reducer).__name__} cannot be given categorical_features: its constructor "
+                "must store that parameter as self.categorical_features."
+            )
+        is_named = isinstance(categorical_features, str) and not isinstance(reducer, Reducer)
+        # Another library's reducer need not know "from_dtype".
+        reducer.categorical_features = nominal if is_named else categorical_features
+    return nominal
+
+
+def vote_settings(classifier: Any, reducer: Any) -> dict[str, Any]:
+    """The classifier's values; for None, the reducer's if they mean what ours do, else defaults."""
+    defaults = _defaults(Reducer)
+    own = {name: getattr(reducer, name, defaults[name]) for name in VOTE_PARAMETERS}
+    if not isinstance(reducer, Reducer):
+        is_usable = {
+            "metric": own["metric"] in METRICS,
+            "scale": isinstance(own["scale"], bool),
+            "n_neighbors": is_integer(own["n_neighbors"]),
+            "random_state": own["random_state"] is not None,
+        }
+        own = {name: own[name] if is_usable[name] else defaults[name] for name in own}
+    given = {name: getattr(classifier, name) for name in VOTE_PARAMETERS}
+    return own | {name: value for name, value in given.items() if value is not None}
 
 
 def fits_the_distance(reducer: Any, settings: dict[str, Any]) -> bool:
     """Whether the reducer is one of ours, and its distance and order serve the final vote."""
     return isinstance(reducer, Reducer) and all(
         _same(getattr(reducer, name), settings[name])
-        for name in (*DISTANCE_PARAMETERS, "random_state")
+        for name in ("metric", "scale", "random_state")
     )
 
 
-def takes(reducer: Any, parameter: str) -> bool:
-    return parameter in _defaults(reducer.__class__)
+def takes_nominal_columns(reducer: Any) -> bool:
+    return isinstance(reducer, Reducer) or "categorical_features" in _defaults(reducer.__class__)
 
 
 @cache
