@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from occamlab.reduction import AllKNN as AllKNN
     from occamlab.reduction import ReducedKNNClassifier as ReducedKNNClassifier
 
+    __all__: list[str]
     __version__: str
 
 _MODULES = {
