@@ -32,7 +32,7 @@ def test_the_library_loads_none_of_the_workflows_packages():
     program = "import sys; from occamlab import *; DROP3, GMDLClassifier; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "numba" in loaded
-    assert not loaded & {"snakemake", "openml", "matplotlib", "imblearn"}
+    assert not loaded & {"snakemake", "requests", "matplotlib", "imblearn"}
     assert not loaded & {"occamlab.datasets", "occamlab.experiments", "occamlab.analysis"}
 
 

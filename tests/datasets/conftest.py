@@ -6,7 +6,7 @@ import yaml
 from occamlab.datasets.errors import DataError
 from occamlab.datasets.fetch import Sources
 from occamlab.datasets.own import load_own
-from tests.datasets.server import Server
+from tests.datasets.server import IRIS, Server, as_arff
 
 ROOT = Path(__file__).parents[2]
 
@@ -23,10 +23,24 @@ def server():
 
 
 @pytest.fixture
+def iris(catalog):
+    return catalog["iris"]
+
+
+@pytest.fixture
+def offer(server, iris):
+    def offer_rows(source, rows=IRIS):
+        if source == "uci":
+            return server.offer_uci(iris, rows)
+        return server.offer_openml(61, as_arff(rows), "class")
+
+    return offer_rows
+
+
+@pytest.fixture
 def sources(tmp_path, server, monkeypatch):
     """Makes settings with the given order, in which both servers are the loopback one."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     (tmp_path / "mirror").mkdir()
 
     def make(*order, **changes):

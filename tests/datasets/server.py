@@ -1,20 +1,43 @@
 """A loopback server that plays OpenML and the UCI archive, well or badly."""
 
+import gzip
 import hashlib
 import io
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
+from tests.conftest import ROOT
+
+IRIS = gzip.decompress((ROOT / "data/bundled/iris.csv.gz").read_bytes())
+
+
+def _openml_error(code, message):
+    return 412, (
+        f'<oml:error xmlns:oml="http://openml.org/openml"><oml:code>{code}</oml:code>'
+        f"<oml:message>{message}</oml:message></oml:error>"
+    ).encode()
+
+
+REPLIES = {
+    "busy": _openml_error(107, "Database connection error"),
+    "unknown": _openml_error(111, "Unknown dataset"),
+    "page": (200, b"<html><p>Down for maintenance</html>"),
+}
+
 
 class Server(ThreadingHTTPServer):
-    """Serves ``files`` by path. ``faults`` maps a path to "hang", "stall" or "cut"."""
+    """Serves ``files`` by path, after ``delay`` seconds.
+
+    ``faults`` maps a path to what befalls its next requests, in turn: a status, a key of `REPLIES`,
+    "hang", "drop", "stall", "cut" or "garble". ``outage`` befalls all other requests.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.files, self.faults, self.requests = {}, {}, []
-        self.silent = False
+        self.outage, self.delay = None, 0
         self.closing = Event()
 
     def __enter__(self):
@@ -25,6 +48,9 @@ class Server(ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
+
+    def handle_error(self, *_):
+        """A client that has stopped waiting is no fault."""
 
     def offer_uci(self, entry, content):
         path = f"/ml/machine-learning-databases/{entry['uci']['files'][0]}"
@@ -45,7 +71,11 @@ class Server(ThreadingHTTPServer):
             "md5_checksum": hashlib.md5(arff).hexdigest(),
             **more,
         }
-        body = "".join(f"<oml:{key}>{value}</oml:{key}>" for key, value in fields.items())
+        body = "".join(
+            f"<oml:{key}>{value}</oml:{key}>"
+            for key, values in fields.items()
+            for value in (values if isinstance(values, list) else [values])
+        )
         self.files[f"/api/v1/xml/data/{dataset_id}"] = (
             f'<oml:data_set_description xmlns:oml="http://openml.org/openml">{body}'
             "</oml:data_set_description>"
@@ -58,19 +88,24 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         server = self.server
         server.requests.append(self.path)
-        fault = server.faults.get(self.path)
-        if server.silent or fault == "hang":
+        fault = next(server.faults.get(self.path, iter(())), server.outage)
+        server.closing.wait(None if fault == "hang" else server.delay)
+        if fault in ("hang", "drop"):
+            return
+        if fault not in REPLIES and (isinstance(fault, int) or self.path not in server.files):
+            self.send_error(fault if isinstance(fault, int) else 404)
+            return
+        status, content = REPLIES.get(fault) or (200, server.files[self.path])
+        self.send_response(status)
+        if "gzip" in self.headers["Accept-Encoding"] and self.path.endswith(".arff") and not fault:
+            content = gzip.compress(content)
+            self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        half = content[: len(content) // 2]
+        self.wfile.write({"stall": half, "cut": half, "garble": content[::-1]}.get(fault, content))
+        if fault == "stall":
             server.closing.wait()
-        elif self.path not in server.files:
-            self.send_error(404)
-        else:
-            content = server.files[self.path]
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            self.wfile.write(content[: len(content) // 2] if fault else content)
-            if fault == "stall":
-                server.closing.wait()
 
     do_HEAD = do_GET
 
@@ -84,3 +119,9 @@ def zipped(members):
         for name, member in members.items():
             archive.writestr(name, member)
     return content.getvalue()
+
+
+def as_arff(rows):
+    columns = "".join(f"@attribute {name} real\n" for name in "abcd")
+    label = "@attribute class {Iris-setosa,Iris-versicolor,Iris-virginica}"
+    return f"@relation iris\n{columns}{label}\n@data\n".encode() + rows

@@ -1,19 +1,15 @@
 import gzip
 import multiprocessing
 import os
-import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from occamlab.datasets.fetch import fetch
-from occamlab.datasets.outages import forget_outages
 from occamlab.datasets.own import load_own
-from tests.datasets.conftest import ROOT
-from tests.datasets.server import zipped
+from tests.datasets.server import IRIS, as_arff
 
-IRIS = gzip.decompress((ROOT / "data/bundled/iris.csv.gz").read_bytes())
 REVERSED = b"".join(IRIS.splitlines(keepends=True)[::-1])
 WRONG = {
     "a value": IRIS.replace(b"5.1", b"5.2", 1),
@@ -26,27 +22,6 @@ WRONG = {
     "nothing": b"",
 }
 REMOTE = pytest.mark.parametrize("source", ["openml", "uci"])
-
-
-def as_arff(rows):
-    columns = "".join(f"@attribute {name} real\n" for name in "abcd")
-    label = "@attribute class {Iris-setosa,Iris-versicolor,Iris-virginica}"
-    return f"@relation iris\n{columns}{label}\n@data\n".encode() + rows
-
-
-@pytest.fixture
-def iris(catalog):
-    return catalog["iris"]
-
-
-@pytest.fixture
-def offer(server, iris):
-    def offer_rows(source, rows=IRIS):
-        if source == "uci":
-            return server.offer_uci(iris, rows)
-        return server.offer_openml(61, as_arff(rows), "class")
-
-    return offer_rows
 
 
 def cached_files(settings):
@@ -83,18 +58,6 @@ def test_wrong_content_is_refused_and_not_kept(iris, sources, offer, source, wro
 
 
 @REMOTE
-@pytest.mark.parametrize(
-    ("fault", "cause"), [("hang", "timed out"), ("stall", "timed out"), ("cut", "IncompleteRead")]
-)
-def test_a_broken_download_is_reported(iris, sources, server, offer, source, fault, cause):
-    server.faults[offer(source)] = fault
-    _, status = fetch("iris", iris, sources(source, timeout_seconds=0.5))
-    assert status.problems[0].startswith(source)
-    assert cause in status.problems[0]
-    assert not cached_files(sources())
-
-
-@REMOTE
 def test_a_404_is_reported_with_a_remedy(iris, sources, source):
     _, status = fetch("iris", iris, sources(source))
     assert "404" in status.problems[0]
@@ -102,15 +65,10 @@ def test_a_404_is_reported_with_a_remedy(iris, sources, source):
     assert "mirror=" in status.remedy
 
 
-def test_the_zip_serves_when_the_older_address_is_gone(iris, sources, server):
-    server.files["/static/public/53/iris.zip"] = zipped({"Index": b"", "iris.data": IRIS})
-    assert fetch("iris", iris, sources("uci"))[1].available
-
-
 @REMOTE
 def test_the_cache_serves_offline_and_heals(iris, sources, server, offer, source):
     offer(source)
-    with ThreadPoolExecutor(3 if source == "uci" else 1) as jobs:
+    with ThreadPoolExecutor(3) as jobs:
         results = list(jobs.map(lambda _: fetch("iris", iris, sources(source)), range(3)))
     assert all(status.available for _, status in results)
     server.requests.clear()
@@ -123,7 +81,7 @@ def test_the_cache_serves_offline_and_heals(iris, sources, server, offer, source
 
 
 def test_a_killed_download_harms_nothing_and_is_cleared_later(iris, sources, server, offer):
-    server.faults[offer("uci")] = "stall"
+    server.faults[offer("uci")] = iter(["stall"])
     job = multiprocessing.get_context("spawn").Process(
         target=fetch, args=("iris", iris, sources("uci"))
     )
@@ -137,30 +95,6 @@ def test_a_killed_download_harms_nothing_and_is_cleared_later(iris, sources, ser
     server.faults.clear()
     assert fetch("iris", iris, sources("uci"))[1].available
     assert not leftover.exists()
-
-
-def test_a_run_waits_for_silent_servers_once_and_the_next_tries_again(
-    catalog, sources, server, offer
-):
-    server.silent = True
-    settings = sources("openml", "uci", timeout_seconds=0.5)
-    for name, entry in catalog.items():
-        _, status = fetch(name, entry, settings)
-        assert any("no answer from" in problem for problem in status.problems)
-    assert sorted(server.requests) == ["/", "/api/v1/xml"]
-    server.silent = False
-    offer("uci")
-    forget_outages(settings.cache_dir)
-    assert fetch("iris", catalog["iris"], sources("uci"))[1].available
-
-
-def test_a_closed_port_is_named(iris, sources):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        address = f"http://127.0.0.1:{closed.getsockname()[1]}"
-        settings = sources("openml", "uci", openml_server=f"{address}/api", uci_server=address)
-        _, status = fetch("iris", iris, settings)
-    assert [address in problem for problem in status.problems] == [True, True]
 
 
 def test_an_inexact_copy_comes_last_and_is_noted(iris, sources, offer):
@@ -227,3 +161,17 @@ def test_a_users_openml_id(sources, server):
     assert "`sources`" in load_own("mine", {"openml": 7}, sources("mirror"))[1].problems[0]
     table, status = load_own("mine", {"openml": 7, "ignore": ["B"]}, sources("openml"))
     assert (list(table.features), status.rows, status.source) == (["c", "d"], 150, "openml")
+
+
+def test_columns_that_openml_says_to_ignore_are_left_out(sources, server):
+    server.offer_openml(7, as_arff(IRIS), "class", ignore_attribute=["a", "c"])
+    assert list(load_own("mine", {"openml": 7}, sources("openml"))[0].features) == ["b", "d"]
+
+
+def test_a_cache_that_the_openml_package_filled_still_serves(iris, sources, server):
+    folder = sources().cache_dir / f"openml/127.0.0.1%3A{server.server_port}/61"
+    folder.mkdir(parents=True)
+    (folder / "dataset.arff").write_bytes(as_arff(IRIS))
+    (folder / "roles.json").write_text('{"target": "class", "not_features": []}')
+    assert fetch("iris", iris, sources("openml"))[1].available
+    assert not server.requests

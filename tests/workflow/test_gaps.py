@@ -20,6 +20,7 @@ def test_an_unavailable_dataset_is_marked_named_and_tried_again(lab):
             *("datasets=[iris,liver]", "protocols=[published]", "methods=[ENN]"),
             *("sources=[mirror,bundled,openml,uci]", "mirror=mirror"),
             *(f"openml_server={address}/api/v1/xml", f"uci_server={address}"),
+            "timeout_seconds=1",
         )
         last_lines = lab.run(*choice, **UP_TO_SCORES).rpartition("done")[2]
         assert "Unavailable: liver" in last_lines

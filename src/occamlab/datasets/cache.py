@@ -15,17 +15,19 @@ Content = TypeVar("Content")
 _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 
-def read_through_cache(
-    folder: Path, download: Callable[[Path], None], read: Callable[[Path], Content]
-) -> Content:
-    """``read(folder)``, after a download if the folder is absent or ``read`` refuses it.
-
-    A download gets the folder's name in one step, and only once ``read`` has accepted it.
-    """
+def read_kept(folder: Path, read: Callable[[Path], Content]) -> Content | None:
+    """``read(folder)``, or None if the folder is absent. One that ``read`` refuses is deleted."""
     if folder.is_dir():
         with suppress(SourceError):
             return read(folder)
         shutil.rmtree(folder, ignore_errors=True)
+    return None
+
+
+def download_and_keep(
+    folder: Path, download: Callable[[Path], None], read: Callable[[Path], Content]
+) -> Content:
+    """A download gets the folder's name in one step, and only once ``read`` has accepted it."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     prefix = f"{folder.name}.partial-"
     for leftover in folder.parent.glob(f"{prefix}*"):

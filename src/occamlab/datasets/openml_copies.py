@@ -1,25 +1,25 @@
-"""Downloads datasets from OpenML, through its own client."""
+"""Downloads datasets from OpenML, through its REST interface."""
 
+import hashlib
 import json
-import os
 from collections.abc import Callable
-from functools import partial, partialmethod
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
-from unittest.mock import patch
 from urllib.parse import quote, urlsplit
+from xml.etree import ElementTree
 
 import pandas as pd
-import requests
 
 from occamlab.datasets.arff_files import read_arff
-from occamlab.datasets.cache import Content, read_through_cache
+from occamlab.datasets.cache import Content
 from occamlab.datasets.conformity import checked_openml_table
+from occamlab.datasets.downloads import Client, DownloadError, obtain
 from occamlab.datasets.errors import SourceError
-from occamlab.datasets.outages import require_answer, root_cause
 from occamlab.datasets.sources import Entry, Sources
 from occamlab.datasets.table import Table
+
+_DATABASE_IS_BUSY = "107"  # The one error of OpenML's own that passes.
 
 
 class OpenMLCopy(NamedTuple):
@@ -52,9 +52,11 @@ def read_openml(
 ) -> Content:
     """What ``accept`` makes of a dataset. One that it refuses is not kept in the cache."""
     host = quote(urlsplit(sources.openml_server).netloc, safe="")
-    return read_through_cache(
+    return obtain(
+        "openml",
+        sources,
         sources.cache_dir / "openml" / host / str(dataset_id),
-        download=partial(_download, dataset_id, sources),
+        routes=[partial(_download, dataset_id, sources)],
         read=lambda folder: accept(_read(folder)),
     )
 
@@ -67,30 +69,53 @@ def _read(folder: Path) -> OpenMLCopy:
         raise SourceError(f"cannot read the ARFF file: {error}") from error
 
 
-def _download(dataset_id: int, sources: Sources, folder: Path) -> None:
-    require_answer("openml", sources)
-    # The client has no timeout of its own, trusts whatever is in its cache, and checks the
-    # checksum of ARFF files but not of Parquet ones.
-    request = partialmethod(requests.Session.request, timeout=sources.timeout_seconds)
-    with (
-        TemporaryDirectory(dir=folder) as client_cache,
-        patch.object(requests.Session, "request", request),
-        patch.dict(os.environ, OPENML_CACHE_DIR=client_cache, OPENML_SKIP_PARQUET="true"),
-    ):
-        import openml  # Slow, and it creates folders: only for a download.
-
-        openml.config.server = sources.servers["openml"]
-        openml.config.apikey = ""  # It would show in the addresses that error messages quote.
-        openml.config.set_root_cache_directory(client_cache)
-        openml.config.set_retry_policy("human", n_retries=1)
-        try:
-            dataset = openml.datasets.get_dataset(dataset_id, download_data=True)
-        except Exception as error:  # A bad reply surfaces as almost any type of error.
-            raise SourceError(f"dataset {dataset_id}: {root_cause(error)}") from error
-        Path(str(dataset.data_file)).rename(folder / "dataset.arff")
-    not_features = [dataset.row_id_attribute, *(dataset.ignore_attribute or ())]
+def _download(dataset_id: int, sources: Sources, client: Client, folder: Path) -> None:
+    url = f"{sources.servers['openml']}/data/{dataset_id}"
+    _save(client, url, folder / "description.xml")
+    description = _fields((folder / "description.xml").read_bytes())
+    if "url" not in description:
+        raise DownloadError(f"{url} answers with no description of a dataset", may_pass=True)
+    file_url = description["url"][0]
+    _save(client, file_url, folder / "dataset.arff")
+    with (folder / "dataset.arff").open("rb") as file:
+        checksum = hashlib.file_digest(file, partial(hashlib.md5, usedforsecurity=False))
+    if description.get("md5_checksum") not in (None, [checksum.hexdigest()]):
+        raise DownloadError(f"{file_url} does not have OpenML's checksum", may_pass=True)
     roles = {
-        "target": dataset.default_target_attribute,
-        "not_features": [name for name in not_features if name],
+        "target": description.get("default_target_attribute", [None])[0],
+        "not_features": [
+            name
+            for key in ("row_id_attribute", "ignore_attribute")
+            for name in description.get(key, ())
+        ],
     }
     (folder / "roles.json").write_text(json.dumps(roles), encoding="utf-8")
+
+
+def _save(client: Client, url: str, path: Path) -> None:
+    """OpenML answers most of its own errors with status 412, and explains them in the body."""
+    try:
+        client.save(url, path)
+    except DownloadError as error:
+        fields = _fields(error.body)
+        if "code" not in fields:
+            raise
+        code = fields["code"][0]
+        words = ": ".join([*fields.get("message", ()), *fields.get("additional_information", ())])
+        raise DownloadError(
+            f"{error}, with OpenML's error {code}: {words}",
+            may_pass=error.may_pass or code == _DATABASE_IS_BUSY,
+        ) from error
+
+
+def _fields(reply: bytes) -> dict[str, list[str]]:
+    """The texts in a reply, by tag. There are none if it is not XML."""
+    try:
+        root = ElementTree.fromstring(reply)
+    except ElementTree.ParseError:
+        return {}
+    fields: dict[str, list[str]] = {}
+    for element in root:
+        if text := (element.text or "").strip():
+            fields.setdefault(element.tag.rpartition("}")[2], []).append(text)
+    return fields

@@ -1,7 +1,7 @@
-"""Finds out which servers answer, so that a run with no network waits once and not once a job.
+"""Finds out which hosts can be reached, so that a run with no network waits once, not once a job.
 
-The first job that needs a server calls them all at the same time. If it had to wait for a
-failure, it leaves a mark in the cache, which spares the jobs after it that wait.
+A job that needs a server calls them all at the same time. If its own cannot be reached, it leaves
+a mark in the cache for each that failed, which spares the jobs after it that wait.
 """
 
 import hashlib
@@ -12,12 +12,32 @@ from pathlib import Path
 from threading import Thread
 
 import requests
+from requests.adapters import HTTPAdapter
+from urllib3 import Retry
+from urllib3.exceptions import ProtocolError, ReadTimeoutError
 
 from occamlab.datasets.errors import SourceError
 from occamlab.datasets.sources import Sources
 
-_REMEMBER_SECONDS = 60
-_SHARE_OF_TIMEOUT_WORTH_SPARING = 0.05
+_REMEMBER_UNREACHABLE_SECONDS = 60
+
+
+class Mark:
+    """A finding about a server, which the jobs of a run share for some seconds."""
+
+    def __init__(self, kind: str, server: str, sources: Sources, seconds: float) -> None:
+        digest = hashlib.sha256(server.encode()).hexdigest()[:16]
+        self._path, self._seconds = sources.cache_dir / "outages" / f"{digest}.{kind}", seconds
+
+    def write(self, cause: str) -> None:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.write_text(cause, encoding="utf-8")
+
+    def read(self) -> str | None:
+        with suppress(FileNotFoundError):
+            if time.time() - self._path.stat().st_mtime < self._seconds:
+                return self._path.read_text(encoding="utf-8")
+        return None
 
 
 def forget_outages(cache_dir: str | Path) -> None:
@@ -25,59 +45,58 @@ def forget_outages(cache_dir: str | Path) -> None:
     shutil.rmtree(Path(cache_dir, "outages"), ignore_errors=True)
 
 
-def require_answer(source: str, sources: Sources) -> None:
-    """Raise `SourceError` unless the server of ``source`` answers, with any reply."""
+def require_host(source: str, sources: Sources) -> None:
+    """Raise `SourceError` unless the host of ``source`` takes a connection in time."""
     if source not in sources.servers:
         raise SourceError("not listed under `sources`")
-    server = sources.servers[source]
-    if _is_marked(server, sources):
-        raise SourceError(f"no answer from {server} at the last try, under a minute ago")
-    started = time.monotonic()
-    unmarked = [other for other in sources.servers.values() if not _is_marked(other, sources)]
-    failures = _call_all(unmarked, sources.timeout_seconds)
-    if time.monotonic() - started > _SHARE_OF_TIMEOUT_WORTH_SPARING * sources.timeout_seconds:
-        for mark in (_mark(failed, sources) for failed in failures):
-            mark.parent.mkdir(parents=True, exist_ok=True)
-            mark.touch()
-    if server in failures:
-        raise SourceError(failures[server])
-
-
-def root_cause(error: BaseException) -> str:
-    """The innermost error's message, without the layers that HTTP libraries wrap around it."""
-    while inner := error.__cause__ or error.__context__:
-        error = inner
-    return str(error) or type(error).__name__
-
-
-def _call_all(servers: list[str], seconds: float) -> dict[str, str]:
-    """Why each server that gave no answer in time did not."""
-    failures = {server: f"no answer from {server} within {seconds:g} s" for server in servers}
+    wanted, seconds = sources.servers[source], sources.timeout_seconds
+    marks = {
+        server: Mark("unreachable", server, sources, _REMEMBER_UNREACHABLE_SECONDS)
+        for server in sources.servers.values()
+    }
+    if cause := marks[wanted].read():
+        raise SourceError(f"{cause} (under a minute ago)")
+    servers = [wanted, *(other for other in marks if other != wanted and not marks[other].read())]
+    failures = {server: f"cannot reach {server} within {seconds:g} s" for server in servers}
 
     def call(server: str) -> None:
-        try:
-            requests.head(server, timeout=seconds)
-            failures.pop(server, None)
-        except requests.Timeout:
-            pass
-        except requests.RequestException as error:
-            failures[server] = f"cannot reach {server}: {root_cause(error)}"
+        if cause := _why_unreachable(server, seconds):
+            failures[server] = f"cannot reach {server}: {cause}"
+        else:
+            del failures[server]
 
     # Daemon threads, because a request's timeout does not cover looking up the host's name.
-    calls = [Thread(target=call, args=(server,), daemon=True) for server in failures]
+    calls = [Thread(target=call, args=(server,), daemon=True) for server in servers]
     deadline = time.monotonic() + seconds
     for thread in calls:
         thread.start()
     for thread in calls:
         thread.join(deadline - time.monotonic())
-    return dict(failures)
+        if (own_cause := failures.get(wanted)) is None:
+            return
+    for server, cause in failures.copy().items():
+        marks[server].write(cause)
+    raise SourceError(own_cause)
 
 
-def _mark(server: str, sources: Sources) -> Path:
-    return sources.cache_dir / "outages" / hashlib.sha256(server.encode()).hexdigest()[:16]
+def root_cause(error: BaseException) -> str:
+    """The innermost error's message, without the layers that HTTP libraries wrap around it."""
+    for inner in (error.__cause__, *error.args):
+        if isinstance(inner, BaseException):
+            return root_cause(inner)
+    return str(error) or type(error).__name__
 
 
-def _is_marked(server: str, sources: Sources) -> bool:
-    with suppress(FileNotFoundError):
-        return time.time() - _mark(server, sources).stat().st_mtime < _REMEMBER_SECONDS
-    return False
+def _why_unreachable(server: str, seconds: float) -> str | None:
+    """A request, and no bare socket, so that a proxy is honoured. Its reply does not matter."""
+    # Four tries, with pauses that add up to three tenths of the time.
+    retry = Retry(3, read=False, backoff_factor=seconds / 20, respect_retry_after_header=False)
+    with requests.Session() as session:
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, HTTPAdapter(max_retries=retry))
+        try:
+            session.head(server, timeout=(seconds, seconds / 10))
+        except requests.RequestException as error:
+            connected = isinstance(error.__context__, ProtocolError | ReadTimeoutError)
+            return None if connected else root_cause(error)
+    return None

@@ -12,7 +12,7 @@ Entry = Mapping[str, Any]
 class Sources:
     """``order`` lists the sources to try, from mirror, bundled, openml and uci.
 
-    ``timeout_seconds`` bounds a server's silence, not the length of a download.
+    ``timeout_seconds`` is the time to find a host. A download then has six times that of patience.
     """
 
     order: Sequence[str]

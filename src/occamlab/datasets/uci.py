@@ -3,21 +3,12 @@
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-import requests
-
-from occamlab.datasets.cache import read_through_cache
 from occamlab.datasets.conformity import checked_table
+from occamlab.datasets.downloads import Client, obtain
 from occamlab.datasets.errors import SourceError
 from occamlab.datasets.folders import read_uci_files
-from occamlab.datasets.outages import require_answer, root_cause
 from occamlab.datasets.sources import Entry, Sources
 from occamlab.datasets.table import Table
-
-_BLOCK_BYTES = 1 << 20
-
-
-class _NotServed(SourceError):
-    """The server answers, but not with the file."""
 
 
 def file_urls(entry: Entry, server: str) -> list[str]:
@@ -26,33 +17,20 @@ def file_urls(entry: Entry, server: str) -> list[str]:
 
 
 def from_uci(name: str, entry: Entry, sources: Sources) -> Table:
+    """Take the files themselves or, after any failure of those, the dataset's zip."""
     if "archive" not in entry["uci"]:
         raise SourceError("withdrawn from the archive")
-    return read_through_cache(
+    server = sources.servers["uci"]
+    zip_url = f"{server}/static/public/{entry['uci']['archive']}"
+    return obtain(
+        "uci",
+        sources,
         sources.cache_dir / "uci" / name,
-        download=partial(_download_dataset, entry, sources),
+        routes=[partial(_download, urls) for urls in (file_urls(entry, server), [zip_url])],
         read=lambda folder: checked_table(read_uci_files(folder, entry), entry),
     )
 
 
-def _download_dataset(entry: Entry, sources: Sources, folder: Path) -> None:
-    """Take the files themselves or, once those older addresses are gone, the dataset's zip."""
-    require_answer("uci", sources)
-    server = sources.servers["uci"]
-    download = partial(_download, folder=folder, timeout=sources.timeout_seconds)
-    try:
-        for url in file_urls(entry, server):
-            download(url)
-    except _NotServed:
-        download(f"{server}/static/public/{entry['uci']['archive']}")
-
-
-def _download(url: str, folder: Path, timeout: float) -> None:
-    try:
-        with requests.get(url, stream=True, timeout=timeout) as reply:
-            if not reply.ok:
-                raise _NotServed(f"{url} answers {reply.status_code} {reply.reason}")
-            with (folder / PurePosixPath(url).name).open("wb") as file:
-                file.writelines(reply.iter_content(_BLOCK_BYTES))
-    except requests.RequestException as error:
-        raise SourceError(f"{url} did not arrive whole: {root_cause(error)}") from error
+def _download(urls: list[str], client: Client, folder: Path) -> None:
+    for url in urls:
+        client.save(url, folder / PurePosixPath(url).name)
