@@ -54,7 +54,11 @@ def read_class_sizes_first(files: Files, entry: Entry) -> pd.DataFrame:
 def read_joined_labels(files: Files, entry: Entry) -> pd.DataFrame:
     """A table of readings, and a table that gives the label of each recording by its key."""
     key, label = entry["layout"]["key"], entry["layout"]["label_name"]
-    readings, recordings = (pd.read_csv(file, sep=r"\s+") for file in files)
+    readings_file, recordings_file = files
+    # Not read_csv: older versions can be one bit off, which changes the fingerprint.
+    names = readings_file.readline().decode().split()
+    readings = pd.DataFrame(np.loadtxt(readings_file, ndmin=2), columns=names)
+    recordings = pd.read_csv(recordings_file, sep=r"\s+")
     labels = readings.pop(key).map(recordings.set_index(key)[label])
     return readings.assign(label=labels)
 
