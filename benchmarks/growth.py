@@ -56,7 +56,7 @@ def measure(path: Path, scenario: str) -> tuple[float, float, float]:
     """Five shuffled folds with fixed parameters, or one standardised stream."""
     start = time.process_time()
     data = load_arrays(str(path), nominal_as_codes=False, leak_label=False, subset_rows=None)
-    method = Method("occamlab.GMDLClassifier", keeps_gaps=True)
+    method = Method("occamlab.GMDLClassifier", {"scale": False}, keeps_gaps=True)
     if scenario == "offline":
         folds = OfflineSettings(False, 5, shuffle_folds=True, select_parameters=False)
         parts = run_offline(data, method, folds, seed=0)

@@ -39,7 +39,7 @@ def methods():
         "GMDL, tuned": Method.from_entry(
             read_config("methods")["paper_methods"]["offline"]["GMDL"]
         ),
-        "GMDL, defaults": Method("occamlab.gmdl.GMDLClassifier"),
+        "GMDL, defaults": Method("occamlab.gmdl.GMDLClassifier", {"scale": False}),
         "QDA": Method(
             "sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis",
             {"solver": "eigen", "tol": 0},

@@ -22,7 +22,7 @@ paper_methods:
   offline:
     GMDL:
       class: occamlab.gmdl.GMDLClassifier
-      parameters: { sigma: 10, tau: 0 }
+      parameters: { scale: false, sigma: 10, tau: 0 }
       grid: { sigma: [2, 5, 10], tau: [0, 5, 10] }
       sweep: { parameter: tau, by: rereading }
       keeps_gaps: true
@@ -52,7 +52,7 @@ paper_methods:
   incremental:
     GMDL:
       class: occamlab.gmdl.GMDLClassifier
-      parameters: { sigma: 2, tau: 0 }
+      parameters: { scale: false, sigma: 2, tau: 0 }
       keeps_gaps: true
       takes_gmdl_settings: true
     # `runs_as` is a class that predicts the same, with less overhead for each row.

@@ -68,7 +68,9 @@ def test_equals_the_oracle(seed, kind, forgetting):
     density, _ = learn(values, forgetting)
     np.testing.assert_allclose(components(density), slow.components, rtol=1e-7, atol=1e-25)
 
-    model = GMDLClassifier(sigma=0, forgetting=forgetting).fit(values[:, None], [0] * len(values))
+    model = GMDLClassifier(scale=False, sigma=0, forgetting=forgetting).fit(
+        values[:, None], [0] * len(values)
+    )
     read = model.density(0, values)[:, 0]
     np.testing.assert_allclose(read, [slow(x) for x in values], rtol=1e-6, atol=1e-300)
 

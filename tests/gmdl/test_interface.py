@@ -22,6 +22,7 @@ from tests.gmdl.tables import awkward, blobs
 
 MAKERS = {
     "gmdl": GMDLClassifier,
+    "thesis": partial(GMDLClassifier, scale=False, tau=2),
     "gmdl-tau": partial(GMDLClassifier, tau=2),
     "refined": RefinedGMDLClassifier,
 }
@@ -162,8 +163,8 @@ def test_awkward_tables_give_finite_lengths(make):
         (pd.DataFrame({"size": [1], "colour": ["red"]}), [0], "Column 'colour' is not numeric"),
         (np.ones((2, 2)), [0], "2 rows, but y has 1"),
         (np.ones((2, 2)), [0.5, 1], "continuous"),
-        (np.ones((2, 2)), [0, np.nan], "label 1 is missing"),
-        (np.ones((2, 2)), pd.Series(["a", None]), "label 1 is missing"),
+        (np.ones((2, 2)), [0, np.nan], "row 1 has no label"),
+        (np.ones((2, 2)), pd.Series(["a", None]), "row 1 has no label"),
         (np.ones((2, 2)), np.array(["a", 1], object), "all text or all numbers"),
     ],
 )
@@ -204,6 +205,7 @@ def test_bad_later_calls_are_named(make):
         (GMDLClassifier(forgetting=0), r"forgetting must be a number in \(0, 1\]"),
         (GMDLClassifier(momentum=1), r"momentum must be a number in \[0, 1\)"),
         (GMDLClassifier(random_state=-1), "random_state must be an integer"),
+        (GMDLClassifier(scale="yes"), "scale must be one of True, False"),
         (GMDLClassifier(n_jobs=0), "n_jobs must be None"),
         (RefinedGMDLClassifier(shrinkage=0), "shrinkage must be a number"),
         (RefinedGMDLClassifier(codes=["density"]), "'densities', 'prototype', 'pooled'"),

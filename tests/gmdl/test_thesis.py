@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.stats import kstest
@@ -6,11 +8,12 @@ from occamlab import GMDLClassifier
 from tests.gmdl import oracle
 from tests.gmdl.tables import blobs, expected
 
+thesis = partial(GMDLClassifier, scale=False)
 CASE = expected("gmdl_case")
 
 
 def test_batch_fit_reproduces_the_authors_program():
-    model = GMDLClassifier().fit(CASE["X"], CASE["y"])
+    model = thesis().fit(CASE["X"], CASE["y"])
     lengths = model.description_length(CASE["X_test"])
     assert model.n_components_.tolist() == CASE["components"]
     assert model.predict(CASE["X_test"]).tolist() == CASE["predictions"]
@@ -21,7 +24,7 @@ def test_batch_fit_reproduces_the_authors_program():
 def test_stream_reproduces_the_authors_program():
     stream, X, y = CASE["stream"], np.array(CASE["X"]), np.array(CASE["y"])
     start = stream["warm_up_rows"]
-    model = GMDLClassifier(learning_rate=stream["learning_rate"], momentum=stream["momentum"])
+    model = thesis(learning_rate=stream["learning_rate"], momentum=stream["momentum"])
     model.partial_fit(X[:start], y[:start])
     predictions = []
     for i in range(start, len(y)):
@@ -35,7 +38,7 @@ def test_stream_reproduces_the_authors_program():
 @pytest.mark.parametrize("parameters", [{}, {"tau": 2}, {"tau": 0.5, "forgetting": 0.9}], ids=str)
 def test_stream_equals_the_oracle(parameters, gaps):
     X, y = blobs(seed=1, n_rows=100, gaps=gaps)
-    model = GMDLClassifier(sigma=0, learning_rate=0.05, **parameters).fit(X[:3], y[:3])
+    model = thesis(sigma=0, learning_rate=0.05, **parameters).fit(X[:3], y[:3])
     slow = oracle.Classifier(X.shape[1], learning_rate=0.05, **parameters)
     for i in range(3):
         slow.learn(X[i], y[i])
@@ -52,23 +55,23 @@ def test_stream_equals_the_oracle(parameters, gaps):
 @pytest.mark.parametrize("tau", [0, 0.5, 10])
 def test_one_fit_serves_every_tau(tau):
     X, y = blobs(gaps=0.1)
-    reread = GMDLClassifier(tau=5).fit(X, y).set_params(tau=tau)
-    fresh = GMDLClassifier(tau=tau).fit(X, y)
+    reread = thesis(tau=5).fit(X, y).set_params(tau=tau)
+    fresh = thesis(tau=tau).fit(X, y)
     np.testing.assert_array_equal(reread.description_length(X), fresh.description_length(X))
 
 
 def test_a_fit_without_prototypes_refuses_a_later_tau():
     X, y = blobs()
-    model = GMDLClassifier().fit(X, y).set_params(tau=1)
+    model = thesis().fit(X, y).set_params(tau=1)
     with pytest.raises(ValueError, match="fit it again"):
         model.predict(X)
-    assert (model.fit(X, y).predict(X) == GMDLClassifier(tau=1).fit(X, y).predict(X)).all()
+    assert (model.fit(X, y).predict(X) == thesis(tau=1).fit(X, y).predict(X)).all()
 
 
 def second_values(sigma, gap=0.0, **parameters):
     """What 2,000 densities learn when given 0 and then ``gap``."""
     X = np.repeat([[0.0], [gap]], 2000, axis=1)
-    model = GMDLClassifier(sigma=sigma, **parameters).fit(X, [0, 0])
+    model = thesis(sigma=sigma, **parameters).fit(X, [0, 0])
     return model._model.class_densities["components"]["mean"][0, :, 1]
 
 
@@ -91,49 +94,51 @@ def test_noise_follows_the_seed():
 
 
 def test_costs_at_the_extremes():
-    model = GMDLClassifier(sigma=0, omega=20).fit([[0], [0], [7]], ["twice", "twice", "once"])
+    model = thesis(sigma=0, omega=20).fit([[0], [0], [7]], ["twice", "twice", "once"])
     one_bit_of_components = 1
     costs = model.description_length([[0], [1], [np.nan]]) - one_bit_of_components
     np.testing.assert_allclose(costs, [[20, 0], [20, 1074], [0, 0]], rtol=1e-7)
 
 
-def test_a_feature_that_one_class_never_saw_costs_nothing():
-    X, y = blobs()
-    X[y == 1, 0] = np.nan
-    model = GMDLClassifier().fit(X, y)
-    moved = np.column_stack([np.full(len(X), 50), X[:, 1:]])
-    np.testing.assert_array_equal(model.description_length(moved), model.description_length(X))
+def test_the_price_of_a_feature_that_a_class_never_saw():
+    X = np.c_[[0, 3, 4, 8, np.nan], np.zeros(5)]
+    model = thesis(sigma=0).fit(X, [0, 0, 1, 1, 2])
+
+    def costs(other):
+        with_it, without = model.description_length([[2, other], [np.nan, other]])
+        return with_it - without
+
+    first, second, beside_a_known_feature = costs(0)
+    assert first < second
+    assert beside_a_known_feature == pytest.approx(-np.log2((2**-first + 2**-second) / 2))
+    assert costs(np.nan)[2] == pytest.approx(second)
 
 
 def test_the_same_bits_in_another_order_are_a_tie():
     values = np.random.default_rng(0).normal(size=(40, 9)) * 3.0 ** np.arange(9)
-    model = GMDLClassifier(sigma=0).fit(np.vstack([values, values[:, ::-1]]), np.repeat([0, 1], 40))
+    model = thesis(sigma=0).fit(np.vstack([values, values[:, ::-1]]), np.repeat([0, 1], 40))
     level_rows = np.linspace(-20, 20, 200)[:, None].repeat(9, axis=1)
     assert not model.predict(level_rows).any()
 
 
 def test_only_right_predictions_move_the_weights():
     X, y = blobs(n_rows=3000)
-    start = GMDLClassifier().fit(X, y).feature_weights_
+    start = thesis().fit(X, y).feature_weights_
     assert (start == 1 - 1e-9).all()
-    assert (
-        GMDLClassifier().partial_fit(X, y, predicted=(y + 1) % 3).feature_weights_ == start
-    ).all()
-    sunk = GMDLClassifier(learning_rate=0.01, min_weight=0.8).partial_fit(X, y, predicted=y)
+    assert (thesis().partial_fit(X, y, predicted=(y + 1) % 3).feature_weights_ == start).all()
+    sunk = thesis(learning_rate=0.01, min_weight=0.8).partial_fit(X, y, predicted=y)
     assert (sunk.feature_weights_ == 0.8).all()
 
 
 def test_a_warm_up_of_one_class_leaves_the_weights_alone():
     X, y = blobs()
     labels = np.zeros_like(y)
-    model = GMDLClassifier(min_weight=2**-32).partial_fit(X, labels, [0, 1, 2], predicted=labels)
+    model = thesis(min_weight=2**-32).partial_fit(X, labels, [0, 1, 2], predicted=labels)
     assert (model.feature_weights_ == 1 - 1e-9).all()
     assert not model.predict(X).any()
 
 
 def test_values_whose_squares_overflow_still_separate_classes():
     X, y = blobs()
-    large, huge = (
-        GMDLClassifier().fit(T, y).score(T, y) for T in ((X + 50) * 1e50, (X + 50) * 1e298)
-    )
+    large, huge = (thesis().fit(T, y).score(T, y) for T in ((X + 50) * 1e50, (X + 50) * 1e298))
     assert huge == pytest.approx(large, abs=0.05)

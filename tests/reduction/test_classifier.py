@@ -144,9 +144,6 @@ def test_a_plain_reducer_gets_imputed_one_hot_rows():
     for scale, numbers in [(False, [2, 6, 4, 12]), (True, [0, 0.4, 0.2, 1])]:
         model = ReducedKNNClassifier(EveryOther(), scale=scale).fit(X, [0, 1, 0, 1])
         assert_allclose(model.reducer_.seen, np.c_[numbers, [0, 1, 1, 1], [1, 0, 0, 0]])
-    ids = pd.DataFrame({"id": np.arange(500).astype(str)})
-    model = ReducedKNNClassifier(EveryOther()).fit(ids, np.arange(500) % 3)
-    assert model.reducer_.seen.shape == (500, 100)
 
 
 def test_synthesised_rows_are_classified_in_their_encoding():

@@ -95,7 +95,7 @@ def test_seeds():
         ("categorical_features", "auto", "'from_dtype', a list of column names"),
         ("categorical_features", ["petal"], "sepal length"),
         ("categorical_features", [4], "positions 0 to 3"),
-        ("categorical_features", [True, False, False, False], "positions 0 to 3"),
+        ("categorical_features", [True, False], "mask of 2 values"),
         ("scale", "yes", "True, False"),
         ("shuffle", None, "True, False"),
         ("verbose", "no", "True, False"),
@@ -114,7 +114,7 @@ def test_a_bad_parameter_is_answered_with_the_valid_choices(parameter, value, ch
     ("column", "y", "message"),
     [
         ([1, np.inf, 3], [0, 1, 0], "'x', row 1 holds inf"),
-        ([1, "?", 3], [0, 1, 0], "'x' is not numeric.*'[?]'"),
+        ([1, "two", 3], [0, 1, 0], "'x' is not numeric.*'two'"),
         (pd.date_range("2020", periods=3, tz="UTC"), [0, 1, 0], "'x' holds datetime"),
         ([1, 2, 3], ["a", None, "b"], "row 1 has no label"),
         ([1, 2, 3], [0.1, 0.2, 0.3], "continuous"),

@@ -1,22 +1,20 @@
 """What the two classifiers share: scikit-learn's interface around a compiled online model."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from occamlab.gmdl.inputs import (
-    as_kernel_rows,
-    check_n_jobs,
-    checked_labels,
-    checked_rows,
-    merged_classes,
-)
+from occamlab.estimator import Estimator
+from occamlab.inputs.labels import label_vector, merged_classes
+from occamlab.inputs.numeric import all_numbers, as_kernel_rows
+from occamlab.inputs.parameters import check_n_jobs
+from occamlab.inputs.tables import check_table
 from occamlab.runtime.threads import progress, run_pieces
+from occamlab.storage.plain import split_records
 
 _NO_LABELS = np.empty(0, np.int64)
 _MOST_DENSITIES = 1_000_000  # 3 GB
@@ -26,7 +24,7 @@ _READS_PER_WORK = 64
 _PIECE_READS = 2**19  # Worth handing to a thread.
 
 
-class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
+class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
     """Predicts the class under which a row has the shortest description.
 
     A subclass supplies the model: a named tuple of arrays, in which the fields called
@@ -36,16 +34,21 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
     n_jobs: int | None
     verbose: bool
     _model: Any
+    _working_state: ClassVar[tuple[str, ...]] = ("_model", "_code_of")
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Forget everything, and learn the rows in one pass."""
-        before = self.__dict__.copy()
-        self.__dict__.pop("_model", None)
-        try:
-            return self.partial_fit(X, y)
-        except BaseException:  # Bad input or Ctrl-C must not cost the model that was there.
-            self.__dict__ = before
-            raise
+        """Forget everything, and learn the rows in one pass.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (rows, features)
+            Numbers; NaN is a missing value.
+        y : array of shape (rows,)
+            The labels, as integers or text.
+        """
+        with self._all_or_nothing():
+            self.__dict__.pop("_model", None)
+            return self._learn_table(X, y, None, None)
 
     def partial_fit(
         self,
@@ -67,18 +70,29 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
         predicted : array of shape (rows,), optional
             What the model predicted for these rows earlier.
         """
+        if hasattr(self, "_model"):
+            return self._learn_table(X, y, classes, predicted)
+        with self._all_or_nothing():
+            return self._learn_table(X, y, classes, predicted)
+
+    def _learn_table(
+        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, predicted: ArrayLike | None
+    ) -> Self:
         settings = self._settings()
         check_n_jobs(self.n_jobs)
-        rows = checked_rows(self, X, reset=not self.__sklearn_is_fitted__())
-        labels = checked_labels(y, "y", len(rows))
+        is_new = not hasattr(self, "_model")
+        rows = all_numbers(check_table(self, X, reset=is_new))
+        labels = label_vector(y, "y", len(rows))
         guesses = (
-            _NO_LABELS if predicted is None else checked_labels(predicted, "predicted", len(rows))
+            _NO_LABELS if predicted is None else label_vector(predicted, "predicted", len(rows))
         )
-        declared = _NO_LABELS if classes is None else checked_labels(classes, "classes")
-        if not self.__sklearn_is_fitted__():
+        declared = _NO_LABELS if classes is None else label_vector(classes, "classes")
+        if is_new:
             self._admit(labels, guesses, declared)
         try:
-            y_codes, guess_codes, _ = map(self._codes, (labels, guesses, declared))
+            y_codes, guess_codes = self._codes(labels), self._codes(guesses)
+            if classes is not None:
+                self._codes(declared)
         except KeyError:
             self._admit(labels, guesses, declared)
             y_codes, guess_codes = self._codes(labels), self._codes(guesses)
@@ -95,9 +109,10 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
 
     def description_length(self, X: ArrayLike) -> np.ndarray:
         """The bits that each row takes under each class; infinite for a class without rows."""
-        self._check_fitted()
+        if not hasattr(self, "_model"):
+            check_is_fitted(self)
         settings = self._settings()
-        rows = checked_rows(self, X, reset=False)
+        rows = all_numbers(check_table(self, X, reset=False))
         lengths = np.empty((len(rows), len(self.classes_)))
         if lengths.size * rows.shape[1] <= _PIECE_READS:
             self._describe(settings, as_kernel_rows(rows), lengths)
@@ -113,7 +128,7 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The class of the shortest description; the first such class on a tie."""
         shortest = self.description_length(X).argmin(axis=1)
-        return self.classes_[shortest]
+        return self.classes_.take(shortest)
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Probabilities in proportion to 2^-length."""
@@ -204,21 +219,16 @@ class OnlineMDLClassifier(ClassifierMixin, BaseEstimator, ABC):
         self._model = model
 
     def _check_fitted(self) -> None:
-        if not self.__sklearn_is_fitted__():
+        if not hasattr(self, "_model"):
             check_is_fitted(self)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+    def _stored(self) -> dict[str, Any]:
+        fields = self._model._asdict()
+        return {"model": {name: split_records(value) for name, value in fields.items()}}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # joblib may load arrays as read-only maps of a file, and the model must go on learning.
-        if "_model" in state:
-            model = state["_model"]
-            fields = (np.array(f) if isinstance(f, np.ndarray) else f for f in model)
-            state = state | {"_model": model._make(fields)}
-        super().__setstate__(state)
+    def _restore(self, learnt: dict[str, Any]) -> None:
+        """A subclass makes ``_model`` too."""
+        self._code_of = {label: code for code, label in enumerate(self.classes_.tolist())}

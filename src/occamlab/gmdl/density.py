@@ -138,12 +138,3 @@ def evaluate(densities: np.ndarray, feature: int, values: np.ndarray, out: np.nd
         read(densities[c, feature], values, out[c])
         for r in range(len(values)):
             out[c, r] *= 2.0**-HEADROOM
-
-
-@inlined
-def known_to_all(densities: np.ndarray, class_rows: np.ndarray, feature: int) -> bool:
-    """Whether every class that has rows has seen a value of the feature."""
-    known = True
-    for c in range(len(class_rows)):
-        known &= (class_rows[c] == 0) | (densities[c, feature].n_values > 0)
-    return known

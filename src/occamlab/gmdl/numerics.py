@@ -63,9 +63,13 @@ def tame(x: float) -> float:
     return x
 
 
-@kernel
-def has_infinity(X: np.ndarray) -> bool:
-    found = False
-    for value in X.flat:
-        found |= math.isinf(value)
-    return found
+@inlined
+def steps_from(origin: float, half_step: float, x: float, bits: int) -> float:
+    """(x − origin) / step, rounded to so many bits. Halves are used, since a step could overflow.
+
+    A change of units alters the last bits, which would break ties otherwise.
+    """
+    steps = (x / 2 - origin / 2) / half_step
+    steps = tame(math.copysign(HUGE**3, steps) if math.isinf(steps) else steps)
+    scaled = steps * ((1 << (_MANTISSA_BITS + 1 - bits)) + 1)  # Veltkamp's splitting.
+    return scaled - (scaled - steps)

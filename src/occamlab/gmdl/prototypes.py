@@ -57,6 +57,21 @@ def factorise(matrix: np.ndarray) -> None:
 
 
 @kernel
+def replace_prior(factor: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
+    """Exchange one diagonal term of a factor's scatter for another, in O(d³)."""
+    scatter = np.zeros(factor.shape)
+    for k in range(len(factor)):
+        for i in range(k, len(factor)):
+            if factor[k, i]:
+                _add_multiple(scatter[i, i:], factor[k, i], factor[k, i:])
+    for i in range(len(factor)):
+        scatter[i, i] = max(scatter[i, i] - old[i], 0.0) + new[i]
+        for j in range(i, len(factor)):
+            factor[i, j] = scatter[i, j]
+    factorise(factor)
+
+
+@kernel
 def squared_distances(factor: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """vᵀ scatter⁻¹ v for each column v of ``vectors``, which is whitened: replaced by R⁻ᵀv."""
     n_features, n_vectors = vectors.shape

@@ -1,5 +1,8 @@
-"""Distances over mixed columns with gaps, exact nearest-neighbour search, and the vote."""
+"""Distances over mixed, incomplete columns, exact nearest-neighbour search, and the vote."""
 
+from occamlab.estimator import publish
 from occamlab.neighbors.search import NeighborSearch
 
 __all__ = ["NeighborSearch"]
+
+publish(__name__)

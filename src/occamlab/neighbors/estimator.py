@@ -4,15 +4,15 @@ import inspect
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
 
-from occamlab.neighbors.inputs import Table, check_choice, check_n_jobs, check_n_neighbors
+from occamlab.estimator import Estimator
+from occamlab.inputs.parameters import check_choice, check_n_jobs, check_n_neighbors
+from occamlab.inputs.tables import Table
 from occamlab.neighbors.pace import Pace
 from occamlab.neighbors.training import Training, fit_training
 
 
-class NeighborEstimator(BaseEstimator):
+class NeighborEstimator(Estimator):
     """
     Parameters
     ----------
@@ -20,8 +20,10 @@ class NeighborEstimator(BaseEstimator):
         The number of neighbours that vote.
     metric : {"hvdm", "euclidean", "adaptive"}, default="hvdm"
         The distance. Its statistics come from the whole training set.
-    categorical_features : "from_dtype", list of str or list of int, default="from_dtype"
-        The nominal columns: those of category, string or bool dtype, or their names or positions.
+    categorical_features : "from_dtype", list of str, int or bool, default="from_dtype"
+        The nominal columns, as names, positions or a mask; the others are read as numbers.
+        "from_dtype" takes the columns of categories, booleans and text, unless that text spells
+        numbers.
     scale : bool, default=False
         Divide each numeric column by its range. HVDM scales columns itself.
     shuffle : bool, default=True
@@ -32,7 +34,17 @@ class NeighborEstimator(BaseEstimator):
         Threads for the neighbour searches; -1 for all cores. It changes no result.
     verbose : bool, default=False
         Show progress.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        The number of columns of ``X``.
+    feature_names_in_ : ndarray of shape (features,)
+        Their names, if ``X`` had names that are all text.
     """
+
+    #: What a kind of estimator adds to the attributes above.
+    _attributes_doc = ""
 
     def __init__(
         self,
@@ -56,17 +68,19 @@ class NeighborEstimator(BaseEstimator):
         self.verbose = verbose
 
     def __init_subclass__(cls, **options: Any) -> None:
-        """Let ``help`` show the shared parameters under each class's own description."""
+        """Let ``help`` show the shared sections under each class's own description."""
         super().__init_subclass__(**options)
         if cls.__doc__ and cls.__init__ is NeighborEstimator.__init__:
-            cls.__doc__ = f"{inspect.getdoc(cls)}\n\n{inspect.getdoc(NeighborEstimator)}"
+            description, heading, rest = inspect.cleandoc(cls.__doc__).partition("\n\nReferences")
+            shared = map(inspect.cleandoc, (NeighborEstimator.__doc__ or "", cls._attributes_doc))
+            cls.__doc__ = description + "\n\n" + "\n".join(shared) + heading + rest
 
     @property
     def _pace(self) -> Pace:
         return Pace(self.n_jobs, type(self).__name__ if self.verbose else None)
 
     def _fit_training(
-        self, table: Table, labels: np.ndarray, generator: np.random.Generator
+        self, table: Table, nominal: list[int], labels: np.ndarray, generator: np.random.Generator
     ) -> Training:
         check_n_neighbors(self.n_neighbors)
         check_n_jobs(self.n_jobs)
@@ -74,16 +88,10 @@ class NeighborEstimator(BaseEstimator):
         check_choice("verbose", self.verbose, (True, False))
         return fit_training(
             table,
+            nominal,
             labels,
             generator.permutation(len(labels)) if self.shuffle else np.arange(len(labels)),
             self._pace,
             metric=self.metric,
-            categorical_features=self.categorical_features,
             scale=self.scale,
         )
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.target_tags.required = True
-        return tags

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from occamlab.inputs.encoding import Encoding
 from occamlab.neighbors.compiled import step
-from occamlab.neighbors.encoding import Encoding
 
+METRICS = ("euclidean", "adaptive", "hvdm")
 #: Differences up to 2 to this power can be squared and summed without overflow.
 SAFE_EXPONENT = 480
 TINY = np.finfo(np.float64).tiny

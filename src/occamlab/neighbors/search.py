@@ -5,29 +5,74 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
+from occamlab.inputs.encoding import Encoding
+from occamlab.inputs.labels import check_labels
+from occamlab.inputs.nominal import nominal_columns
+from occamlab.inputs.parameters import random_generator
+from occamlab.inputs.tables import check_table
 from occamlab.neighbors.estimator import NeighborEstimator
 from occamlab.neighbors.index import Index, set_members, toggle_members
-from occamlab.neighbors.inputs import check_labels, check_table, random_generator
 from occamlab.neighbors.queries import Ranking, all_distances, enemy_distances, nearest_members
 from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.stored import restored_index, stored_index
+from occamlab.neighbors.training import Training
 from occamlab.neighbors.vote import winners
 
 
 class NeighborSearch(NeighborEstimator):
     """Exact nearest neighbours among any subset of the training rows: the *members*.
 
-    After ``fit`` every row is a member, and ``order_`` lists the rows in their presentation
-    order. Changing the members changes no distance. ``rows`` arguments name training rows, as
-    positions or as a mask; None means all.
+    After ``fit`` every row is a member. Changing the members changes no distance. ``rows``
+    arguments name training rows, as positions or as a mask; None means all.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Improved heterogeneous distance functions", Journal of
+    Artificial Intelligence Research 6, 1997.
+
+    J. Wang, P. Neskovic and L. N. Cooper, "Improving nearest neighbor rule with a simple adaptive
+    distance measure", Pattern Recognition Letters 28, 2007.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab.neighbors import NeighborSearch
+    >>> X, y = load_iris(return_X_y=True)
+    >>> search = NeighborSearch().fit(X, y)
+    >>> search.remove(search.misclassified())  # This is ENN.
+    >>> len(search.members_)
+    142
+    >>> distances, rows = search.kneighbors(X[:1])
+    >>> rows
+    array([[ 0, 17, 27]])
     """
 
+    _attributes_doc = """
+    members_ : ndarray of shape (members,)
+        The positions of the members, ascending.
+    order_ : ndarray of shape (rows,)
+        The positions of all rows, in their presentation order.
+    """
+    _working_state = ("_training", "_turn_of_row")
+
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit the distance and index the rows."""
-        table = check_table(self, X, reset=True)
-        _, labels = check_labels(y, len(table))
-        self._training = self._fit_training(table, labels, random_generator(self.random_state))
-        self.order_ = self._training.order
-        self._turn_of_row = np.argsort(self.order_)
+        """Fit the distance and index the rows.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (rows, features)
+            Numeric and nominal columns; NaN and None are missing values.
+        y : array of shape (rows,)
+            The labels, as integers or text.
+        """
+        with self._all_or_nothing():
+            table = check_table(self, X, reset=True)
+            _, labels = check_labels(y, len(table))
+            nominal = nominal_columns(table, self.categorical_features)
+            generator = random_generator(self.random_state)
+            self._training = self._fit_training(table, nominal, labels, generator)
+            self.order_ = self._training.order
+            self._turn_of_row = np.argsort(self.order_)
         return self
 
     @property
@@ -106,3 +151,15 @@ class NeighborSearch(NeighborEstimator):
 
     def _as_positions(self, found: Ranking) -> tuple[np.ndarray, np.ndarray]:
         return found.distances, np.where(found.rows == NONE, NONE, self.order_[found.rows])
+
+    def _stored(self) -> dict[str, Any]:
+        return {
+            "encoding": self._training.encoding.stored(),
+            "index": stored_index(self._index),
+            "is_adaptive": self._training.is_adaptive,
+        }
+
+    def _restore(self, learnt: dict[str, Any]) -> None:
+        encoding, index = Encoding.restored(learnt["encoding"]), restored_index(learnt["index"])
+        self._training = Training(encoding, index, self.order_, learnt["is_adaptive"])
+        self._turn_of_row = np.argsort(self.order_)

@@ -1,14 +1,14 @@
 """A training set with its fitted distance: where a user's table meets the compiled code."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from occamlab.neighbors.encoding import Encoding, fit_encoding
+from occamlab.inputs.encoding import Encoding, fit_encoding
+from occamlab.inputs.parameters import check_choice
+from occamlab.inputs.tables import Table
 from occamlab.neighbors.index import Index, build_index, with_radii
-from occamlab.neighbors.inputs import METRICS, Table, check_choice
-from occamlab.neighbors.metric import fit_euclidean, fit_hvdm
+from occamlab.neighbors.metric import METRICS, fit_euclidean, fit_hvdm
 from occamlab.neighbors.pace import Pace
 from occamlab.neighbors.queries import enemy_distances
 from occamlab.neighbors.sketch import fit_sketch
@@ -54,21 +54,21 @@ class Training:
 
 def fit_training(
     table: Table,
+    nominal: list[int],
     labels: np.ndarray,
     order: np.ndarray,
     pace: Pace,
     *,
     metric: str,
-    categorical_features: Any,
     scale: bool,
 ) -> Training:
     check_choice("metric", metric, METRICS)
     check_choice("scale", scale, (True, False))
     if metric == "hvdm":
-        encoding, values = fit_encoding(table, categorical_features, fewest=FEWEST_FOR_CLASS_SHARES)
+        encoding, values = fit_encoding(table, nominal, fewest=FEWEST_FOR_CLASS_SHARES)
         fitted = fit_hvdm(encoding, values, labels)
     else:
-        encoding, values = fit_encoding(table, categorical_features)
+        encoding, values = fit_encoding(table, nominal)
         fitted = fit_euclidean(encoding, values, scale=scale)
     sketch = fit_sketch(fitted, values)
     radii = np.full(len(order), fitted.one)

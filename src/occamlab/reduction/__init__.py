@@ -1,5 +1,6 @@
 """Thirteen ways to choose the training rows that a nearest-neighbour classifier keeps."""
 
+from occamlab.estimator import publish
 from occamlab.reduction.base import KeepAll, ReductionWarning
 from occamlab.reduction.classifier import ReducedKNNClassifier
 from occamlab.reduction.condensing import CNN, IB2, RNN
@@ -26,3 +27,5 @@ __all__ = [
     "ReducedKNNClassifier",
     "ReductionWarning",
 ]
+
+publish(__name__)

@@ -3,24 +3,23 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, _safe_indexing
+from sklearn.base import ClassifierMixin
+from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
-from occamlab.neighbors.inputs import (
-    Table,
-    check_labels,
-    check_n_neighbors,
-    check_table,
-    random_generator,
-)
+from occamlab.estimator import Estimator
+from occamlab.inputs.encoding import Encoding
+from occamlab.inputs.labels import check_labels
+from occamlab.inputs.one_hot import OneHot, fit_one_hot
+from occamlab.inputs.parameters import check_n_neighbors, random_generator
+from occamlab.inputs.tables import Table, check_table
 from occamlab.neighbors.pace import Pace
 from occamlab.neighbors.queries import nearest_members
+from occamlab.neighbors.stored import restored_index, stored_index
 from occamlab.neighbors.training import Training, fit_training
 from occamlab.neighbors.vote import vote_shares, winners
 from occamlab.reduction.base import Reducer
 from occamlab.reduction.drop import DROP3
-from occamlab.reduction.one_hot import OneHot, fit_one_hot
 from occamlab.reduction.resampling import resample
 from occamlab.reduction.settings import (
     copy_of,
@@ -31,8 +30,10 @@ from occamlab.reduction.settings import (
 )
 
 
-class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
+class ReducedKNNClassifier(ClassifierMixin, Estimator):
     """Reduce the training set, then classify by the vote of the nearest rows kept.
+
+    The reducer keeps its own k, distance and seed. Those given here govern the vote alone.
 
     Parameters
     ----------
@@ -40,22 +41,53 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         One of this package's reducers, or any other, such as imbalanced-learn's. None means
         ``DROP3()``. A reducer that takes no ``categorical_features`` is given imputed, one-hot
         rows.
-    metric, n_neighbors, scale, random_state : default=None
-        As for the reducers, but for the final vote alone. None means the reducer's own.
-    categorical_features : default=None
-        The nominal columns. The reducer gets them too; if it names others, that is an error.
+    metric : {"hvdm", "euclidean", "adaptive"} or None, default=None
+        The distance of the vote. None means the reducer's, or "hvdm" if it has none.
+    n_neighbors : int or None, default=None
+        The number of neighbours that vote. None means the reducer's, or 3.
+    categorical_features : "from_dtype", list of str, int or bool, or None, default=None
+        The nominal columns, as names, positions or a mask. None means the reducer's, or
+        "from_dtype". The reducer gets them too; if it names others, that is an error.
+    scale : bool or None, default=None
+        Divide each numeric column by its range, in the vote and in one-hot rows. None means the
+        reducer's, or False.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the order that decides among equally distant rows in the vote. None means the
+        reducer's, or 0.
 
     Attributes
     ----------
     reducer_ : object
         The fitted copy of ``reducer``.
     metric_ : str
-        The distance that the vote uses.
+        The distance that the vote uses: "euclidean" if the reducer made new one-hot rows.
     n_kept_ : int
         The number of rows stored.
-    classes_ : ndarray
+    classes_ : ndarray of shape (classes,)
         The classes of the training set, whether or not the reducer kept a row of each.
+    n_features_in_ : int
+        The number of columns of ``X``.
+    feature_names_in_ : ndarray of shape (features,)
+        Their names, if ``X`` had names that are all text.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
+    Machine Learning 38, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import DROP3, ReducedKNNClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = ReducedKNNClassifier(DROP3(metric="euclidean")).fit(X, y)
+    >>> model.n_kept_, model.metric_
+    (14, 'euclidean')
+    >>> model.predict([[5.0, 3.4, 1.5, 0.2]])
+    array([0])
     """
+
+    _working_state = ("_index", "_encoding", "_one_hot", "_k")
 
     def __init__(
         self,
@@ -75,25 +107,34 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit the distance on all of ``X``, and store the rows that the reducer keeps."""
-        table = check_table(self, X, reset=True)
-        self.classes_, labels = check_labels(y, len(table))
-        reducer = copy_of(DROP3() if self.reducer is None else self.reducer)
-        nominal = share_nominal_columns(reducer, self.categorical_features, table)
-        settings = vote_settings(self, reducer)
-        self.metric_ = settings["metric"]
-        check_n_neighbors(settings["n_neighbors"])
-        self._one_hot: OneHot | None = None
-        if fits_the_distance(reducer, settings):
-            check_table(reducer, X, reset=True)
-            training = reducer._fit_checked(table, self.classes_, labels)
-            self._index = training.index_of(reducer.sample_indices_)
-        else:
-            training = self._fit_any(reducer, table, nominal, labels, settings)
-        self._encoding = training.encoding
-        self.n_kept_ = int(self._index.size[0])
-        self._k = min(int(settings["n_neighbors"]), self.n_kept_)
-        self.reducer_ = reducer
+        """Fit the distance on all of ``X``, and store the rows that the reducer keeps.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (rows, features)
+            Numeric and nominal columns; NaN and None are missing values.
+        y : array of shape (rows,)
+            The labels, as integers or text.
+        """
+        with self._all_or_nothing():
+            table = check_table(self, X, reset=True)
+            self.classes_, labels = check_labels(y, len(table))
+            reducer = copy_of(DROP3() if self.reducer is None else self.reducer)
+            nominal = share_nominal_columns(reducer, self.categorical_features, table)
+            settings = vote_settings(self, reducer)
+            self.metric_ = settings["metric"]
+            check_n_neighbors(settings["n_neighbors"])
+            self._one_hot: OneHot | None = None
+            if fits_the_distance(reducer, settings):
+                check_table(reducer, table, reset=True)
+                training = reducer._fit_checked(table, nominal, self.classes_, labels)
+                self._index = training.index_of(reducer.sample_indices_)
+            else:
+                training = self._fit_any(reducer, table, nominal, labels, settings)
+            self._encoding = training.encoding
+            self.n_kept_ = int(self._index.size[0])
+            self._k = min(int(settings["n_neighbors"]), self.n_kept_)
+            self.reducer_ = reducer
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -128,13 +169,7 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
                 self._one_hot, self.metric_ = one_hot, "euclidean"
                 table, nominal, scale = offered, [], False
         training = fit_training(
-            table,
-            labels,
-            order,
-            Pace(),
-            metric=self.metric_,
-            categorical_features=nominal,
-            scale=scale,
+            table, nominal, labels, order, Pace(), metric=self.metric_, scale=scale
         )
         if sample.positions is None:
             self._index = training.index_of_new(sample.rows, sample.labels, Pace())
@@ -153,7 +188,16 @@ class ReducedKNNClassifier(ClassifierMixin, BaseEstimator):
         n_jobs = self.reducer_.n_jobs if isinstance(self.reducer_, Reducer) else None
         return nearest_members(self._index, queries, self._k, Pace(n_jobs)).rows
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+    def _stored(self) -> dict[str, Any]:
+        return {
+            "encoding": self._encoding.stored(),
+            "index": stored_index(self._index),
+            "one_hot": self._one_hot and self._one_hot.stored(),
+            "k": self._k,
+        }
+
+    def _restore(self, learnt: dict[str, Any]) -> None:
+        self._encoding = Encoding.restored(learnt["encoding"])
+        self._index = restored_index(learnt["index"])
+        self._one_hot = learnt["one_hot"] and OneHot.restored(learnt["one_hot"])
+        self._k = learnt["k"]

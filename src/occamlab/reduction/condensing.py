@@ -20,6 +20,20 @@ class IB2(Reducer):
     """Instance-based learner 2 (Aha, Kibler and Albert 1991).
 
     Starts with no rows, and in one scan adds each row that those kept so far misclassify.
+
+    References
+    ----------
+    D. W. Aha, D. Kibler and M. K. Albert, "Instance-based learning algorithms", Machine Learning 6,
+    1991.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import IB2
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = IB2().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 18)
     """
 
     def _reduce(self, subset: Subset) -> None:
@@ -30,6 +44,20 @@ class CNN(Reducer):
     """Condensed nearest neighbour (Hart 1968).
 
     Repeats IB2's scan until one adds nothing.
+
+    References
+    ----------
+    P. E. Hart, "The condensed nearest neighbor rule", IEEE Transactions on Information Theory 14,
+    1968.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import CNN
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = CNN().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 24)
     """
 
     def _reduce(self, subset: Subset) -> None:
@@ -41,6 +69,20 @@ class RNN(Reducer):
 
     Visits CNN's rows in order, and removes each unless that would turn a correctly classified
     training row wrong.
+
+    References
+    ----------
+    G. W. Gates, "The reduced nearest neighbor rule", IEEE Transactions on Information Theory 18,
+    1972.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import RNN
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = RNN().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 17)
     """
 
     def _reduce(self, subset: Subset) -> None:

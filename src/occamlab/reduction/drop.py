@@ -18,6 +18,20 @@ class DROP1(Reducer):
 
     Visits the rows in order. Removes one if at least as many of its *associates*, the kept rows
     that have it among their nearest, are classified correctly without it as with it.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
+    Machine Learning 38, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import DROP1
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = DROP1().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 18)
     """
 
     def _reduce(self, subset: Subset) -> None:
@@ -29,6 +43,20 @@ class DROP2(Reducer):
 
     As DROP1, but removed rows go on counting as associates, and the rows farthest from another
     class are visited first.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
+    Machine Learning 38, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import DROP2
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = DROP2().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 24)
     """
 
     def _reduce(self, subset: Subset) -> None:
@@ -40,6 +68,20 @@ class DROP3(Reducer):
     """Decremental reduction optimisation procedure 3 (Wilson and Martinez 2000).
 
     ENN, then DROP2's pass over the survivors.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
+    Machine Learning 38, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import DROP3
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = DROP3().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 21)
     """
 
     def _reduce(self, subset: Subset) -> None:
@@ -53,6 +95,20 @@ class DROP4(Reducer):
 
     As DROP3, with a more careful filter: a misclassified row goes only if its associates can do
     without it.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
+    Machine Learning 38, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import DROP4
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = DROP4().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 21)
     """
 
     def _reduce(self, subset: Subset) -> None:
@@ -66,6 +122,20 @@ class DROP5(Reducer):
 
     A pass that starts with the rows nearest to another class, then passes in the opposite order
     until one removes nothing.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
+    Machine Learning 38, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import DROP5
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = DROP5().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 15)
     """
 
     def _reduce(self, subset: Subset) -> None:

@@ -22,6 +22,20 @@ class ENN(Reducer):
     """Edited nearest neighbour (Wilson 1972).
 
     Removes, all at once, the rows that their leave-one-out vote misclassifies.
+
+    References
+    ----------
+    D. L. Wilson, "Asymptotic properties of nearest neighbor rules using edited data", IEEE
+    Transactions on Systems, Man, and Cybernetics 2, 1972.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import ENN
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = ENN().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 142)
     """
 
     def _reduce(self, subset: Subset) -> None:
@@ -32,6 +46,20 @@ class RENN(Reducer):
     """Repeated edited nearest neighbour (Tomek 1976).
 
     Repeats ENN among the survivors until it removes nothing.
+
+    References
+    ----------
+    I. Tomek, "An experiment with the edited nearest-neighbor rule", IEEE Transactions on Systems,
+    Man, and Cybernetics 6, 1976.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import RENN
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = RENN().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 142)
     """
 
     def _reduce(self, subset: Subset) -> None:
@@ -45,6 +73,20 @@ class AllKNN(Reducer):
 
     Removes the rows that their leave-one-out vote misclassifies with any number of neighbours
     from 1 to ``n_neighbors``.
+
+    References
+    ----------
+    I. Tomek, "An experiment with the edited nearest-neighbor rule", IEEE Transactions on Systems,
+    Man, and Cybernetics 6, 1976.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import AllKNN
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = AllKNN().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 141)
     """
 
     def _reduce(self, subset: Subset) -> None:

@@ -31,6 +31,20 @@ class DEL(Reducer):
     Removes a row if that does not lengthen the code for the kept rows and for the other rows
     that they misclassify: first the misclassified rows, in order, then all, those farthest from
     another class first, until a pass removes nothing.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
+    Machine Learning 38, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import DEL
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = DEL().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 24)
     """
 
     def _reduce(self, subset: Subset) -> None:

@@ -42,6 +42,20 @@ class IB3(Reducer):
     As IB2, but each kept row has a record of how often it shared the class of a new row nearby.
     Only rows whose record is significantly better than their class's frequency vote and, at the
     end, remain. Those significantly worse are removed on the way.
+
+    References
+    ----------
+    D. W. Aha, D. Kibler and M. K. Albert, "Instance-based learning algorithms", Machine Learning 6,
+    1991.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import IB3
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = IB3().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 28)
     """
 
     def _reduce(self, subset: Subset) -> None:

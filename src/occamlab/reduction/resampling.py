@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from occamlab.neighbors.encoding import fit_encoding
-from occamlab.neighbors.inputs import Table
+from occamlab.inputs.encoding import fit_encoding
+from occamlab.inputs.tables import Table
 
 
 class Sample(NamedTuple):

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from occamlab.neighbors.encoding import nominal_columns
-from occamlab.neighbors.inputs import METRICS, Table, is_integer
+from occamlab.inputs.nominal import nominal_columns
+from occamlab.inputs.parameters import is_integer
+from occamlab.inputs.tables import Table
+from occamlab.neighbors.metric import METRICS
 from occamlab.reduction.base import Reducer
 
 VOTE_PARAMETERS = ("metric", "scale", "n_neighbors", "random_state")
@@ -45,9 +47,9 @@ def share_nominal_columns(reducer: Any, categorical_features: Any, table: Table)
                 f"{type(reducer).__name__} cannot be given categorical_features: its constructor "
                 "must store that parameter as self.categorical_features."
             )
-        is_named = isinstance(categorical_features, str) and not isinstance(reducer, Reducer)
-        # Another library's reducer need not know "from_dtype".
-        reducer.categorical_features = nominal if is_named else categorical_features
+        # Another library's reducer need know neither masks nor "from_dtype".
+        is_ours = isinstance(reducer, Reducer)
+        reducer.categorical_features = categorical_features if is_ours else nominal
     return nominal
 
 

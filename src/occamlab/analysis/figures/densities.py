@@ -31,7 +31,7 @@ def write_densities(stem: Path) -> None:
         height=2.2,
         legend=dict(zip(iris.target_names, CATEGORY_STYLES, strict=True)),
     )
-    models = (GMDLClassifier().fit(X[:rows], y[:rows]) for rows in ROWS_SEEN)
+    models = (GMDLClassifier(scale=False).fit(X[:rows], y[:rows]) for rows in ROWS_SEEN)
     densities = np.array([model.density(FEATURE, values) for model in models])
     top = densities.max()
     for panel, rows, curves in zip(sheet.panels, ROWS_SEEN, densities, strict=True):

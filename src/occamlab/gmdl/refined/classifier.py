@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from occamlab.gmdl.base import OnlineMDLClassifier
-from occamlab.gmdl.density import evaluate
-from occamlab.gmdl.inputs import Range, as_kernel_rows, settings_reader
-from occamlab.gmdl.refined.columns import blank_columns
+from occamlab.gmdl.density import DENSITY, evaluate
+from occamlab.gmdl.refined.columns import COLUMN, blank_columns
 from occamlab.gmdl.refined.learning import learn_rows
 from occamlab.gmdl.refined.lengths import describe
 from occamlab.gmdl.refined.model import CODES, Model, Settings, blank_model, candidate_blends
+from occamlab.inputs.numeric import as_kernel_rows
+from occamlab.inputs.parameters import Range, settings_reader
+from occamlab.storage.plain import join_records
 
 _OPENING_ROWS = 32
 MOST_FEATURES = 2_000
@@ -44,13 +46,37 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     Attributes
     ----------
     classes_ : ndarray of shape (classes,)
+        The labels that were learnt or declared, sorted.
     blend_ : dict
         Each code's share. Rows learnt with ``predicted`` leave it alone.
     n_components_ : ndarray of shape (classes, features)
+        The number of Gaussians in each density.
     n_samples_seen_ : int
+        The number of rows learnt.
+    n_features_in_ : int
+        The number of columns of ``X``.
+    feature_names_in_ : ndarray of shape (features,)
+        Their names, if ``X`` had names that are all text.
+
+    References
+    ----------
+    The blend is this package's own. Its densities are those of B. L. Freitas, R. M. Silva and T. A.
+    Almeida, "Gaussian Mixture Descriptors Learner", 2019.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import RefinedGMDLClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = RefinedGMDLClassifier().fit(X[::2], y[::2])
+    >>> model.predict(X[[1, 51, 101]])
+    array([0, 1, 2])
+    >>> model.partial_fit(X[1::2], y[1::2]).n_samples_seen_
+    150
     """
 
     _model: Model
+    _working_state = ("_model", "_code_of", "_opening")
 
     def __init__(
         self,
@@ -125,6 +151,16 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
             in_units = (values - column["origin"]) / step
             evaluate(self._model.class_densities, feature, in_units, densities)
             densities /= abs(step)
+
+    def _stored(self) -> dict[str, Any]:
+        return super()._stored() | {"opening": self._opening}
+
+    def _restore(self, learnt: dict[str, Any]) -> None:
+        super()._restore(learnt)
+        fields = learnt["model"]
+        fields["class_densities"] = join_records(fields["class_densities"], DENSITY)
+        fields["columns"] = join_records(fields["columns"], COLUMN)
+        self._model, self._opening = Model(**fields), list(learnt["opening"])
 
 
 def _learn_in_pieces(

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import HUGE, inlined, tame
+from occamlab.gmdl.numerics import inlined, steps_from
 from occamlab.gmdl.prototypes import advance_mean
 
 # How far outside, in widths of the range. Not round, so that round data never lands on the fence.
@@ -18,7 +18,7 @@ _NEW_CLASS_REACH = 100 * math.pi  # A class may well lie far from all the others
 NEW_CLASS = -1  # In place of a count of strays.
 _STRAYS_TO_ACCEPT = 3  # In a row, in one class: then they are a shift, not outliers.
 _TRIMMED_SHARE = 0.1
-_SPLITTER = 2.0**22 + 1
+_KEPT_BITS = 31
 
 COLUMN = np.dtype(
     [
@@ -86,8 +86,4 @@ def _half_step(column: Record, x: float) -> float:
 
 @inlined
 def _in_units(column: Record, x: float) -> float:
-    z = _half_step(column, x) / column.unit
-    z = tame(math.copysign(HUGE**3, z) if math.isinf(z) else z)
-    # Keep 31 bits (Veltkamp). A change of units alters the rest, which would break ties otherwise.
-    scaled = z * _SPLITTER
-    return scaled - (scaled - z)
+    return steps_from(column.origin, column.unit, x, _KEPT_BITS)

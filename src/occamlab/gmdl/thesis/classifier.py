@@ -10,13 +10,15 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from occamlab.gmdl.base import OnlineMDLClassifier
-from occamlab.gmdl.density import evaluate
-from occamlab.gmdl.inputs import Range, settings_reader
+from occamlab.gmdl.density import DENSITY, evaluate
 from occamlab.gmdl.numerics import HUGE
 from occamlab.gmdl.thesis.learning import learn_columns, learn_prototype, learn_rows
 from occamlab.gmdl.thesis.lengths import describe
 from occamlab.gmdl.thesis.model import Model, Settings, blank_model
+from occamlab.gmdl.thesis.units import UNIT, learn_units
+from occamlab.inputs.parameters import Range, check_choice, settings_reader
 from occamlab.runtime.threads import run_pieces
+from occamlab.storage.plain import join_records
 
 _read_settings = settings_reader(
     Settings,
@@ -37,11 +39,13 @@ class GMDLClassifier(OnlineMDLClassifier):
     """Gaussian mixture description length: an online classifier on per-feature densities.
 
     Each class keeps a compressed kernel density of each feature. A row goes to the class whose
-    densities encode it in the fewest bits. The result depends on the features' units, so
-    standardise them.
+    densities encode it in the fewest bits.
 
     Parameters
     ----------
+    scale : bool, default=True
+        Measure each feature in its running standard deviation, so that no shift or scale of a
+        column changes the result. False is the thesis's method exactly, which depends on units.
     sigma : float, default=2
         Deviation of the noise that moves a density's second value away from its first.
         0 turns that off.
@@ -54,9 +58,11 @@ class GMDLClassifier(OnlineMDLClassifier):
         Bits charged for a feature of which the class has seen one value only.
     forgetting : float, default=1
         Factor by which each new value discounts the earlier ones. 1 forgets nothing.
-    learning_rate, momentum : float, default=0.001 and 0.9
-        Of the descent on the feature weights, which move only in ``partial_fit`` with
+    learning_rate : float, default=0.001
+        Step of the descent on the feature weights, which move only in ``partial_fit`` with
         ``predicted``.
+    momentum : float, default=0.9
+        Momentum of that descent.
     min_weight : float, default=0.9
         Floor of the feature weights.
     random_state : int, RandomState or None, default=0
@@ -69,9 +75,17 @@ class GMDLClassifier(OnlineMDLClassifier):
     Attributes
     ----------
     classes_ : ndarray of shape (classes,)
+        The labels that were learnt or declared, sorted.
     feature_weights_ : ndarray of shape (features,)
+        The exponent of each feature's bits.
     n_components_ : ndarray of shape (classes, features)
+        The number of Gaussians in each density.
     n_samples_seen_ : int
+        The number of rows learnt.
+    n_features_in_ : int
+        The number of columns of ``X``.
+    feature_names_in_ : ndarray of shape (features,)
+        Their names, if ``X`` had names that are all text.
 
     References
     ----------
@@ -79,6 +93,17 @@ class GMDLClassifier(OnlineMDLClassifier):
 
     M. Kristan, A. Leonardis and D. Skočaj, "Multivariate online kernel density estimation with
     Gaussian kernels", Pattern Recognition 44, 2011.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import GMDLClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = GMDLClassifier().fit(X[::2], y[::2])
+    >>> model.predict(X[[1, 51, 101]])
+    array([0, 1, 2])
+    >>> model.partial_fit(X[1::2], y[1::2]).n_samples_seen_
+    150
     """
 
     _model: Model
@@ -86,6 +111,7 @@ class GMDLClassifier(OnlineMDLClassifier):
     def __init__(
         self,
         *,
+        scale: bool = True,
         sigma: float = 2,
         tau: float = 0,
         beta: float = -32,
@@ -98,6 +124,7 @@ class GMDLClassifier(OnlineMDLClassifier):
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
+        self.scale = scale
         self.sigma = sigma
         self.tau = tau
         self.beta = beta
@@ -118,16 +145,24 @@ class GMDLClassifier(OnlineMDLClassifier):
 
     def _settings(self) -> Settings:
         settings = _read_settings(self)
-        if settings.tau > 0 and self.__sklearn_is_fitted__() and not self._model.class_means.size:
+        if settings.tau > 0 and hasattr(self, "_model") and not self._model.class_means.size:
             raise ValueError("A model fitted with tau=0 keeps no prototypes: fit it again.")
         return settings
 
     def _blank_model(self, n_classes: int) -> Model:
         if self.__sklearn_is_fitted__():
-            with_prototypes, seed = self._model.class_means.size > 0, self._model.seed
+            model = self._model
+            seed, with_prototypes, scale = (
+                model.seed,
+                model.class_means.size > 0,
+                len(model.units) > 0,
+            )
         else:
-            with_prototypes, seed = self.tau > 0, _seed(self.random_state)
-        return blank_model(n_classes, self.n_features_in_, with_prototypes, seed)
+            check_choice("scale", self.scale, (True, False))
+            seed, with_prototypes, scale = _seed(self.random_state), self.tau > 0, self.scale
+        return blank_model(
+            n_classes, self.n_features_in_, seed, with_prototypes=with_prototypes, scale=scale
+        )
 
     def _learn(
         self, settings: Settings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
@@ -136,11 +171,12 @@ class GMDLClassifier(OnlineMDLClassifier):
         if len(predicted) or len(X) <= _FEW_ROWS:
             learn_rows(model, settings, X, y, predicted, rows_before)
             return
+        Z, deviations = learn_units(model.units, X)
         pieces = []  # (values to learn, call)
         for c in np.flatnonzero(np.bincount(y)).tolist():
             rows = np.flatnonzero(y == c)
-            pieces.append((len(rows), partial(learn_prototype, model, X, c, rows)))
-            learn = partial(learn_columns, model, settings, X, c, rows, rows_before)
+            pieces.append((len(rows), partial(learn_prototype, model, Z, deviations, c, rows)))
+            learn = partial(learn_columns, model, settings, Z, deviations, c, rows, rows_before)
             width = math.ceil(_PIECE_VALUES / len(rows))
             for first in range(0, X.shape[1], width):
                 end = min(first + width, X.shape[1])
@@ -153,7 +189,25 @@ class GMDLClassifier(OnlineMDLClassifier):
         describe(self._model, settings, X, lengths)
 
     def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
-        evaluate(self._model.class_densities, feature, values, densities)
+        origin, half_step, gain = 0.0, 0.5, 1.0
+        if len(self._model.units):
+            unit = self._model.units[feature]
+            origin = unit["origin"]
+            if unit["half_step"]:
+                half_step, gain = unit["half_step"], unit["gain"]
+        with np.errstate(over="ignore"):  # Infinitely far is as good as very far.
+            in_units = (values / 2 - origin / 2) / half_step * gain
+            evaluate(self._model.class_densities, feature, in_units, densities)
+            densities *= gain / 2
+            densities /= abs(half_step)
+
+    def _restore(self, learnt: dict[str, Any]) -> None:
+        super()._restore(learnt)
+        fields = learnt["model"]
+        fields["class_densities"] = join_records(fields["class_densities"], DENSITY)
+        units = fields["units"]
+        fields["units"] = np.zeros(0, UNIT) if units is None else join_records(units, UNIT)
+        self._model = Model(**fields)
 
 
 def _seed(random_state: Any) -> int:

@@ -1,4 +1,7 @@
-"""How GMDL learns: row by row, or a class's columns at a time, with the same result."""
+"""How GMDL learns: row by row, or a class's columns at a time, with the same result.
+
+``Z`` and ``deviations`` are what ``learn_units`` returns.
+"""
 
 import math
 from typing import Any
@@ -6,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from occamlab.gmdl.compression import WORKSPACE
-from occamlab.gmdl.density import add, known_to_all, settle
-from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import inlined, kernel, tame
-from occamlab.gmdl.prototypes import advance_mean, rotate_in
-from occamlab.gmdl.thesis.lengths import describe, feature_costs
+from occamlab.gmdl.density import add, settle
+from occamlab.gmdl.numerics import floor_log2, inlined, kernel
+from occamlab.gmdl.prototypes import advance_mean, replace_prior, rotate_in
+from occamlab.gmdl.thesis.lengths import describe_tile, feature_costs
 from occamlab.gmdl.thesis.model import MOST_WEIGHT, Model, Settings
 from occamlab.gmdl.thesis.noise import push_apart
+from occamlab.gmdl.thesis.units import learn_units
+
+#: A prototype's prior is renewed once a column's variance has moved by this factor.
+_PRIOR_TOLERANCE = 4.0
 
 
 @kernel
@@ -25,21 +31,25 @@ def learn_rows(
     rows_before: int,
 ) -> None:
     """Learn each row in turn. ``predicted`` is empty, or moves the feature weights."""
+    Z, deviations = learn_units(model.units, X)
     row = np.empty(1, np.int64)
     first_column: Any = np.int64(0)  # A literal 0 would compile `learn_columns` a second time.
     for r in range(len(X)):
         row[0] = r
-        learn_columns(model, settings, X, y[r], row, rows_before, first_column, X.shape[1])
-        learn_prototype(model, X, y[r], row)
+        learn_columns(
+            model, settings, Z, deviations, y[r], row, rows_before, first_column, X.shape[1]
+        )
+        learn_prototype(model, Z, deviations, y[r], row)
         if len(predicted) and model.class_rows[predicted[r]]:
-            _move_weights(model, settings, X[r : r + 1], y[r], predicted[r])
+            _move_weights(model, settings, Z[r], deviations[r], y[r], predicted[r])
 
 
 @kernel
 def learn_columns(
     model: Model,
     settings: Settings,
-    X: np.ndarray,
+    Z: np.ndarray,
+    deviations: np.ndarray,
     c: int,
     rows: np.ndarray,
     rows_before: int,
@@ -51,47 +61,71 @@ def learn_columns(
         for i in range(first_column, end_column):
             density = model.class_densities[c, i]
             for r in rows:
-                place = (rows_before + r) * X.shape[1] + i
-                _learn_value(density, tame(X[r, i]), settings, model.seed, place, work)
+                z = Z[r, i]
+                if math.isnan(z):
+                    continue
+                if density.n_values == 1 and settings.sigma > 0:
+                    first, unit = density.components[0].mean, _known_or_first(deviations[r, i])
+                    place = (rows_before + r) * Z.shape[1] + i
+                    z = push_apart(first, z, settings.sigma, unit, model.seed, place)
+                add(density, z, settings.forgetting, work)
             settle(density)
 
 
 @inlined
-def _learn_value(
-    density: Record, x: float, settings: Settings, seed: int, place: int, work: Record
-) -> None:
-    if math.isnan(x):
-        return
-    if density.n_values == 1 and settings.sigma > 0:
-        x = push_apart(density.components[0].mean, x, settings.sigma, seed, place)
-    add(density, x, settings.forgetting, work)
+def _known_or_first(deviation: float) -> float:
+    """A column that is still constant will have a deviation of 1 when it first varies."""
+    return deviation or 1.0
 
 
 @kernel
-def learn_prototype(model: Model, X: np.ndarray, c: int, rows: np.ndarray) -> None:
+def learn_prototype(
+    model: Model, Z: np.ndarray, deviations: np.ndarray, c: int, rows: np.ndarray
+) -> None:
     """Count ``rows`` as class ``c``'s, and add them to its prototype if those are kept."""
     if not model.class_means.size:
         model.class_rows[c] += len(rows)
         return
-    means, deviation = model.class_means[c], np.empty(X.shape[1])
+    means, step = model.class_means[c], np.empty(Z.shape[1])
     for r in rows:
         model.class_rows[c] += 1
+        count = model.class_rows[c]
+        if count == 1 << floor_log2(float(count)):
+            _renew_prior(model.class_factors[c], model.class_priors[c], deviations[r])
         for i in range(len(means)):
-            x = means[i] if math.isnan(X[r, i]) else tame(X[r, i])
+            z = means[i] if math.isnan(Z[r, i]) else Z[r, i]
             if math.isnan(means[i]):
-                means[i], deviation[i] = x, 0.0
+                means[i], step[i] = z, 0.0
             else:
-                means[i], deviation[i] = advance_mean(means[i], x, model.class_rows[c])
-        rotate_in(model.class_factors[c], deviation)
+                means[i], step[i] = advance_mean(means[i], z, count)
+        rotate_in(model.class_factors[c], step)
+
+
+@inlined
+def _renew_prior(factor: np.ndarray, prior: np.ndarray, deviations: np.ndarray) -> None:
+    """The identity matrix of standardised columns is, in units, their variances."""
+    variances, is_stale = np.empty(len(prior)), False
+    for i in range(len(prior)):
+        variances[i] = _known_or_first(deviations[i]) ** 2
+        is_stale |= not 1 / _PRIOR_TOLERANCE < variances[i] / prior[i] < _PRIOR_TOLERANCE
+    if is_stale:
+        replace_prior(factor, prior, variances)
+        for i in range(len(prior)):
+            prior[i] = variances[i]
 
 
 @inlined
 def _move_weights(
-    model: Model, settings: Settings, row: np.ndarray, actual: int, predicted: int
+    model: Model,
+    settings: Settings,
+    z: np.ndarray,
+    deviations: np.ndarray,
+    actual: int,
+    predicted: int,
 ) -> None:
     """One step of gradient descent with momentum on the exponents θ."""
     lengths = np.empty((1, len(model.class_rows)))
-    describe(model, settings, row, lengths)
+    describe_tile(model, settings, z.reshape(-1, 1), deviations, lengths)
     total = 0.0
     for length in lengths[0]:
         total += length if length < np.inf else 0.0
@@ -100,9 +134,9 @@ def _move_weights(
 
     value, cost = np.empty(1), np.empty(1)
     for i, weight in enumerate(model.weights):
-        value[0], cost[0] = tame(row[0, i]), 0.0
-        if not math.isnan(value[0]) and known_to_all(model.class_densities, model.class_rows, i):
-            feature_costs(model.class_densities[predicted, i], value, weight, settings.omega, cost)
+        density, value[0], cost[0] = model.class_densities[predicted, i], z[i], 0.0
+        if not math.isnan(z[i]) and deviations[i] and density.n_values:
+            feature_costs(density, value, deviations[i], weight, settings.omega, cost)
         velocity = settings.momentum * model.velocities[i] - step * cost[0] * math.log(weight)
         model.velocities[i] = velocity
         model.weights[i] = min(max(weight - velocity, settings.min_weight), MOST_WEIGHT)

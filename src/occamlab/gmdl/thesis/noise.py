@@ -8,22 +8,24 @@ import math
 
 import numpy as np
 
-from occamlab.gmdl.numerics import inlined, kernel
+from occamlab.gmdl.numerics import HUGE, inlined, kernel
 
 _LEAST_GAP = 2.0
 _MOST_DRAWS = 100
 
 
 @kernel
-def push_apart(first: float, second: float, sigma: float, seed: int, place: int) -> float:
+def push_apart(
+    first: float, second: float, sigma: float, unit: float, seed: int, place: int
+) -> float:
     """Add Gaussian noise to a density's second value until it lies well away from the first."""
     state = _split_mix(_split_mix(np.uint64(seed)) + np.uint64(place))
     for _ in range(_MOST_DRAWS):
-        if abs(second - first) > _LEAST_GAP:
+        if abs(second - first) > _LEAST_GAP * unit:
             break
         radius = math.sqrt(-2 * math.log(_uniform(state)))  # Box and Muller's transform.
         state = _split_mix(state)
-        second += sigma * radius * math.cos(2 * math.pi * _uniform(state))
+        second += min(sigma * unit, HUGE) * radius * math.cos(2 * math.pi * _uniform(state))
         state = _split_mix(state)
     return second
 

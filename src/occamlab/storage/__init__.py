@@ -1,0 +1,1 @@
+"""Stored models: their plain form, and the way from each older format to the present one."""

@@ -1,0 +1,178 @@
+"""Models stored by earlier releases.
+
+| Format | Written by | Holds |
+|---|---|---|
+| 1 | commit 6e5e711 | The estimator's attributes as they were, in private classes |
+| 2 | later ones | "format", the public "attributes", and what was "learnt", as plain values |
+
+Nothing here depends on today's estimators: each step turns one format's state into the next's.
+The classes that format 1 names may be changed, moved or deleted, and get stand-ins then.
+"""
+
+import sys
+from importlib import import_module
+from types import ModuleType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from occamlab.storage.plain import split_records
+
+FORMAT = 2
+
+#: The named tuples of format 1, with their fields.
+_TUPLES = {
+    "neighbors.index.Index": "metric sketch sites rows tree size",
+    "neighbors.metric.Metric": "nominal unit gap_cost class_shares one",
+    "neighbors.sites.Rows": "label site slot is_member",
+    "neighbors.sites.Sites": "values label radius start n_members row_in_slot member_bits",
+    "neighbors.sketch.Sketch": "column component centre unit gap_cost cap places span",
+    "neighbors.tree.Tree": "low high radius label occupied first_child parent n_levels scale",
+    "gmdl.thesis.model.Model": (
+        "class_rows class_densities class_means class_factors weights velocities seed"
+    ),
+    "gmdl.refined.model.Model": (
+        "class_rows class_densities class_means class_strays class_scatters class_factors "
+        "pooled_factor columns blends blend_lengths blend"
+    ),
+}
+_DATACLASSES = (
+    "neighbors.encoding.Encoding",
+    "neighbors.training.Training",
+    "reduction.one_hot.OneHot",
+)
+#: Format 1 names these by the module that defined them.
+_ESTIMATORS = (
+    "neighbors.search.NeighborSearch",
+    "reduction.base.KeepAll",
+    "reduction.classifier.ReducedKNNClassifier",
+    *(f"reduction.condensing.{name}" for name in ("CNN", "IB2", "RNN")),
+    *(f"reduction.drop.DROP{number}" for number in range(1, 6)),
+    *(f"reduction.editing.{name}" for name in ("ENN", "RENN", "AllKNN")),
+    "reduction.encoding_length.DEL",
+    "reduction.ib3.IB3",
+    "gmdl.thesis.classifier.GMDLClassifier",
+    "gmdl.refined.classifier.RefinedGMDLClassifier",
+)
+
+
+def upgraded(state: dict[str, Any]) -> dict[str, Any]:
+    """An estimator's stored state, in the present format."""
+    if not isinstance(state.get("format"), int):
+        state = _from_format_1(dict(state))
+    if state["format"] > FORMAT:
+        raise ValueError(
+            f"This model is stored in format {state['format']}, by a newer occamlab. This one "
+            f"reads formats up to {FORMAT}: upgrade occamlab to load it."
+        )
+    return state
+
+
+def stand_in_for_old_names(package: str) -> None:
+    """Let pickle find all that format 1 names in a public package, which has just been imported."""
+    for path in (*_TUPLES, *_DATACLASSES, *_ESTIMATORS):
+        module_name, _, name = f"occamlab.{path}".rpartition(".")
+        if not module_name.startswith(f"{package}."):
+            continue
+        names = vars(_module(module_name))
+        if path in _ESTIMATORS:
+            names.setdefault(name, getattr(sys.modules[package], name))
+        elif path in _DATACLASSES:
+            names.setdefault(name, SimpleNamespace)
+        else:
+            kind = names.setdefault(name, type(name, (), {}))
+            _accept_old_fields(kind, len(_TUPLES[path].split()))
+
+
+def _module(name: str) -> ModuleType:
+    """The module of that name, or an empty one in its place."""
+    if name not in sys.modules:
+        _module(name.rpartition(".")[0])
+        try:
+            import_module(name)
+        except ModuleNotFoundError:
+            sys.modules[name] = ModuleType(name, "Stands in for a module that old pickles name.")
+    return sys.modules[name]
+
+
+def _accept_old_fields(kind: Any, n_fields: int) -> None:
+    """pickle passes the old fields to ``__new__``. If they no longer fit, it gets a bare tuple."""
+    if len(getattr(kind, "_fields", ())) == n_fields:
+        return
+    make = kind.__new__
+
+    def new(cls: type, *values: Any, **named: Any) -> Any:
+        return values if len(values) == n_fields and not named else make(cls, *values, **named)
+
+    kind.__new__ = new
+
+
+def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
+    """Move the private attributes to what was learnt. Their names tell which estimator it is."""
+    private = ("_model", "_code_of", "_opening", "_training", "_turn_of_row")
+    private += ("_index", "_encoding", "_one_hot", "_k")  # type: ignore[assignment]
+    old = {name: attributes.pop(name) for name in private if name in attributes}
+    is_thesis = attributes.keys() >= {"sigma", "tau", "omega"}
+    if is_thesis:
+        attributes["scale"] = False
+    learnt: dict[str, Any] | None = None
+    if "_model" in old:
+        learnt = _thesis(old["_model"]) if is_thesis else _refined(old["_model"], old["_opening"])
+    elif "_training" in old:
+        training = old["_training"]
+        learnt = {"encoding": _encoding(training.encoding), "index": _index(training.index)}
+        learnt["is_adaptive"] = training.is_adaptive
+    elif "_k" in old:
+        one_hot = old["_one_hot"] and _one_hot(old["_one_hot"])
+        learnt = {"encoding": _encoding(old["_encoding"]), "index": _index(old["_index"])}
+        learnt |= {"one_hot": one_hot, "k": old["_k"]}
+        metric = attributes["metric"] or getattr(attributes["reducer_"], "metric", None)
+        metric = metric if metric in ("euclidean", "adaptive") else "hvdm"
+        attributes["metric_"] = "euclidean" if one_hot else metric
+    return {"format": 2, "attributes": attributes, "learnt": learnt}
+
+
+def _fields(path: str, values: tuple) -> dict[str, Any]:
+    return dict(zip(_TUPLES[path].split(), map(split_records, values), strict=True))
+
+
+def _thesis(values: tuple) -> dict[str, Any]:
+    model = _fields("gmdl.thesis.model.Model", values)
+    model["class_priors"], model["units"] = np.ones(model["class_means"].shape), None
+    return {"model": model}
+
+
+def _refined(values: tuple, opening: list) -> dict[str, Any]:
+    return {"model": _fields("gmdl.refined.model.Model", values), "opening": opening}
+
+
+def _index(values: tuple) -> dict[str, Any]:
+    index = _fields("neighbors.index.Index", values)
+    sites = _fields("neighbors.sites.Sites", index["sites"])
+    rows = _fields("neighbors.sites.Rows", index["rows"])
+    metric = _fields("neighbors.metric.Metric", index["metric"])
+    metric["missing_cost"] = metric.pop("gap_cost")
+    return {
+        "metric": metric,
+        "values": sites["values"][rows["site"]],
+        "labels": rows["label"],
+        "radii": sites["radius"][rows["site"]],
+        "is_member": rows["is_member"],
+    }
+
+
+def _encoding(encoding: Any) -> dict[str, Any]:
+    levels = {column: list(codes) for column, codes in vars(encoding)["codes"].items()}
+    return {"levels": levels, "kinds": {}, "varying": vars(encoding)["varying"]}
+
+
+def _one_hot(one_hot: Any) -> dict[str, Any]:
+    old = vars(one_hot)
+    encoding = _encoding(old["encoding"])
+    return {
+        "encoding": encoding,
+        **{name: old[name] for name in ("filling", "origin", "unit")},
+        "level_codes": old["level_codes"].astype(np.intp),
+        "signed_columns": np.empty(0, np.intp),
+        "signatures": np.zeros(1 + sum(map(len, encoding["levels"].values())), np.int64),
+    }
