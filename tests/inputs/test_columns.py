@@ -70,6 +70,13 @@ def test_times_are_refused(kind, times, copies):
         kind().fit(table, [0, 1] * 2 * copies)
 
 
+@each_classifier
+@pytest.mark.parametrize("time", [np.datetime64("2020-01-01"), np.timedelta64(3, "D")])
+def test_numpys_times_in_a_list_are_refused(kind, time):
+    with pytest.raises(ValueError, match="Column 1 holds"):
+        kind().fit([[0.5, time], [1.5, time]], [0, 1])
+
+
 def test_an_array_of_strings_gives_the_numbers_result():
     table = pd.read_csv(CASES / "text-numbers-a.csv")
     X, y = table.drop(columns="kind"), table["kind"]
@@ -97,6 +104,7 @@ def test_a_mark_among_numbers_is_a_missing_value(kind, mark, dtype):
         (["250", "250.0", "250.1"] * 9, True),
         ([f"{7 * code:05}" for code in range(3000)] * 2, True),
         ([str(row) for row in range(500)], True),
+        (["1" * 5000, "2", "3"], True),
         (["None", "Some", "NA"], True),
         (["0.5", "1.5"] * 9, False),
         ([f"{age}.0" for age in range(18, 80)], False),

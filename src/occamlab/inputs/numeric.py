@@ -61,7 +61,7 @@ def _floats(table: Table, nominal: Collection[int], remedy: str) -> np.ndarray:
 
     rows = np.zeros(table.shape)
     numeric = [column for column in range(table.shape[1]) if column not in nominal]
-    if isinstance(cells, np.ndarray) and cells.dtype == object:
+    if isinstance(cells, np.ndarray) and cells.dtype == object and not _has_times(cells[0]):
         with suppress(TypeError, ValueError, OverflowError):  # Else column by column, with names.
             rows[:, numeric] = cells[:, numeric]
             return rows
@@ -70,6 +70,11 @@ def _floats(table: Table, nominal: Collection[int], remedy: str) -> np.ndarray:
             column_of(table, column), names_of(table)[column], remedy
         )
     return rows
+
+
+def _has_times(row: np.ndarray) -> bool:
+    """numpy would turn its own kinds of time into numbers without a word."""
+    return not {np.datetime64, np.timedelta64}.isdisjoint(map(type, row))
 
 
 def _column_as_floats(values: Any, name: Any, remedy: str) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 #: Among numbers, these are missing values. Among words they are levels, as "None" may well be.
@@ -30,7 +31,8 @@ def as_number(text: str) -> int | float | None:
     """The number that a plain text spells, if any. Integers keep all their digits."""
     if not _NUMBER.fullmatch(text):
         return None
-    return int(text) if _INTEGER.fullmatch(text) else float(text)
+    # int() refuses very long text.
+    return int(Decimal(text)) if _INTEGER.fullmatch(text) else float(text)
 
 
 def holds_levels(values: Sequence[str | bytes], counts: Sequence[int], name: Any) -> bool:
