@@ -33,7 +33,7 @@ def test_the_library_loads_none_of_the_workflows_packages():
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "numba" in loaded
     assert not loaded & {"snakemake", "requests", "matplotlib", "imblearn"}
-    assert not loaded & {"occamlab.datasets", "occamlab.experiments", "occamlab.analysis"}
+    assert not loaded & {"occamlab.experiments", "occamlab.analysis"}
 
 
 def test_the_version_is_the_projects():

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 # Names are imported at first use, so that jobs which only read data do not pay for numba and
 # scikit-learn. Each stands here twice: for type checkers and editors, and in `_MODULES`.
 if TYPE_CHECKING:
+    from occamlab.datasets.own import read_table as read_table
     from occamlab.gmdl import GMDLClassifier as GMDLClassifier
     from occamlab.gmdl import RefinedGMDLClassifier as RefinedGMDLClassifier
     from occamlab.reduction import CNN as CNN
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     __version__: str
 
 _MODULES = {
+    "datasets.own": ("read_table",),
     "gmdl": ("GMDLClassifier", "RefinedGMDLClassifier"),
     "reduction": (
         *("CNN", "RNN", "IB2", "IB3", "ENN", "RENN", "AllKNN", "DEL"),

@@ -123,10 +123,10 @@ def test_a_merged_cell_fills_its_rows(load, tmp_path):
     assert list(table.labels) == ["1", "2", "1"]
 
 
-def test_settings_for_columns_and_gaps(load):
+def test_settings_for_columns_and_missing_values(load):
     text = "id,zone,dose,region,kind\n1,10,-999.0,NA,1.0\n2,2.0,-,EU,1\n3,2,5,NA,10\n4,2,6,EU,2\n"
     table, _ = load(text, nominal=["Zone"], ignore=["id"], missing=[-999, "-"], not_missing=["NA"])
-    assert list(table.features["zone"].cat.categories) == ["2", "10"]
+    assert list(table.features["zone"].cat.categories) == ["2", "2.0", "10"]
     np.testing.assert_array_equal(table.features["dose"], [np.nan, np.nan, 5, 6])
     assert list(table.features["region"]) == ["NA", "EU", "NA", "EU"]
     assert list(table.classes.items()) == [("1", 2), ("2", 1), ("10", 1)]

@@ -6,11 +6,12 @@ if: {required: [openml]}
 then: {propertyNames: {not: {const: path}}}
 else: {required: [path, label]}
 properties:
-  path: {type: string, minLength: 1, description: "A CSV, TSV, ARFF, Parquet or Excel file."}
+  path: {type: string, minLength: 1, description: "A CSV, TSV, ARFF, KEEL, Parquet or workbook file."}
   openml: {type: integer, minimum: 1, description: The id of a dataset on OpenML.}
   label:
     type: [string, integer]
-    description: The column of classes. For OpenML, its default target if absent.
+    description: The column of classes, by name or position. For OpenML, its default target if absent.
+  header: {type: boolean, description: False if the file has no row of names.}
   nominal: &texts
     type: array
     items: {type: [string, number]}
@@ -22,8 +23,8 @@ properties:
   time:
     type: [string, integer]
     description: The column of numbers or dates that orders the rows. It is not a feature.
-  missing: {<<: *texts, description: Further values that mark a gap.}
-  not_missing: {<<: *texts, description: "Usual gap markers, such as NA, that are real values here."}
+  missing: {<<: *texts, description: Further values that mark a missing one.}
+  not_missing: {<<: *texts, description: "Usual missing markers, such as NA, that are real values here."}
   encoding: {type: string, description: Of a text file. UTF-8 if absent.}
   delimiter: {type: string, minLength: 1, maxLength: 1, description: Found from the header if absent.}
   decimal: {enum: [".", ","], description: Found from the numbers if absent.}

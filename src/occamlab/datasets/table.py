@@ -3,18 +3,42 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from occamlab.datasets.status import Status
 
 _SPLIT_COLUMNS = b"occamlab.split_columns"
+_READING = b"occamlab.reading"
+
+
+class ColumnReading(TypedDict):
+    """How one feature of a user's file was read."""
+
+    name: str
+    position: int
+    missing: list[str]
+    levels: list[str] | None  # None for a numeric column.
+    decimal: str
+    had_missing: bool
+    thousands_points: bool  # Whole numbers such as 1.200, which other readers take for 1.2.
+
+
+class Reading(TypedDict):
+    """How the features of a user's file were read, as plain data. See `own.read_columns`."""
+
+    columns: list[ColumnReading]
+    width: int  # Of the file.
+    label_position: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +49,15 @@ class Table:
     ascending order: by value where every level is a number.
 
     ``groups`` (categories) and ``times`` (numbers, or datetimes without a zone) say how the rows
-    may be split. They are not features, and have no missing values.
+    may be split. They are not features, and have no missing values. A user's table has a
+    ``reading``, with which new rows are read in the same way.
     """
 
     features: pd.DataFrame
     labels: pd.Series
     groups: pd.Series | None = None
     times: pd.Series | None = None
+    reading: Reading | None = None
 
     @property
     def split_columns(self) -> dict[str, pd.Series]:
@@ -90,19 +116,31 @@ def _as_bytes(column: pd.Series) -> bytes:
 def as_nominal(values: pd.Series, spell: Callable[[str], str] = str) -> pd.Series:
     """``values`` as ascending categories. Values that ``spell`` writes alike become one."""
     codes, found = pd.factorize(values)
-    spelt = [spell(value) for value in found]
-    levels = pd.Index(_ascending(set(spelt)), dtype=str)
-    # A gap has the code -1, which picks the last entry.
-    new_codes = np.append(levels.get_indexer(spelt), -1)[codes]
-    return pd.Series(pd.Categorical.from_codes(new_codes, levels), values.index, name=values.name)
+    categories = categorical(codes, pa.array([spell(value) for value in found], pa.string()))
+    return pd.Series(categories, values.index, name=values.name)
 
 
-def _ascending(levels: set[str]) -> list[str]:
-    in_text_order = sorted(levels)
-    try:
-        return sorted(in_text_order, key=float)
-    except ValueError:
-        return in_text_order
+def categorical(codes: np.ndarray, texts: pa.Array) -> pd.Categorical:
+    """``texts[codes]`` as ascending categories. Null and the code -1 are missing values."""
+    encoded = texts.dictionary_encode()
+    levels = encoded.dictionary
+    order = pc.array_sort_indices(levels).to_numpy()
+    with suppress(ValueError):
+        numbers = np.array([float(level.as_py()) for level in levels])
+        order = order[np.argsort(numbers[order], kind="stable")]
+    # The last entry of each of these arrays is the one that -1 picks.
+    ranks = np.full(len(levels) + 1, -1, dtype=np.int32)
+    ranks[order] = np.arange(len(levels))
+    indices = encoded.indices.fill_null(-1) if texts.null_count else encoded.indices
+    new_codes = ranks[np.append(indices.to_numpy(), -1)][codes]
+    ascending = levels.take(order).to_pylist()
+    dtype = _dtype(*ascending) if len(levels) < 100 else _dtype.__wrapped__(*ascending)
+    return pd.Categorical.from_codes(new_codes, dtype=dtype, validate=False)
+
+
+@lru_cache(maxsize=1000)  # It is slow to make, and the columns of a wide table share their levels.
+def _dtype(*levels: str) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(pd.Index(levels, dtype=str))
 
 
 def write_table(table: Table, path: str | Path) -> None:
@@ -114,19 +152,21 @@ def write_table(table: Table, path: str | Path) -> None:
             name += "_"
         columns[name] = column
     nominal = [name for name, column in columns.items() if column.dtype == "category"]
-    content = pa.table(columns, metadata={_SPLIT_COLUMNS: " ".join(table.split_columns)})
-    pq.write_table(content, path, use_dictionary=nominal)
+    metadata = {_SPLIT_COLUMNS: " ".join(table.split_columns), _READING: json.dumps(table.reading)}
+    pq.write_table(pa.table(columns, metadata=metadata), path, use_dictionary=nominal)
 
 
 def load_table(path: str | Path) -> Table:
     """Load what `write_table` saved, a column at a time, so that no second copy is ever held."""
     columns = {}
     with pq.ParquetFile(path) as file:
-        roles = (file.schema_arrow.metadata or {}).get(_SPLIT_COLUMNS, b"").decode().split()
+        metadata = file.schema_arrow.metadata or {}
         for name in file.schema_arrow.names:
             column = file.read([name], use_threads=False).column(0).to_pandas().rename(name)
             # Parquet does not promise to keep the order of the levels.
             columns[name] = as_nominal(column) if column.dtype == "category" else column
+    roles = metadata.get(_SPLIT_COLUMNS, b"").decode().split()
     split_columns = {role: columns.popitem()[1] for role in reversed(roles)}
     _, labels = columns.popitem()
-    return Table(pd.DataFrame(columns, copy=False), labels, **split_columns)
+    reading = json.loads(metadata.get(_READING, "null"))
+    return Table(pd.DataFrame(columns, copy=False), labels, reading=reading, **split_columns)

@@ -1,5 +1,12 @@
-"""A user's own table: read as people really save it, and never misread silently."""
+"""A user's own table: read as people really save it, and never misread silently.
 
-from occamlab.datasets.own.loading import load_own, read_own
+`files` turns a file into `cells`, with `grids` for the formats that declare no columns. `columns`
+gives each column a type, and `reading` joins these steps. Beside them, `times` reads the dates
+that order the rows, `new_rows` reads more rows in the same way, and `writing` saves some of them.
+"""
 
-__all__ = ["load_own", "read_own"]
+from occamlab.datasets.own.new_rows import read_columns
+from occamlab.datasets.own.reading import load_own, read_own, read_table
+from occamlab.datasets.own.writing import check_output, write_rows
+
+__all__ = ["check_output", "load_own", "read_columns", "read_own", "read_table", "write_rows"]
