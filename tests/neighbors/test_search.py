@@ -5,7 +5,12 @@ from numpy.testing import assert_array_equal
 from sklearn.exceptions import NotFittedError
 
 from occamlab.neighbors import NeighborSearch
+from occamlab.neighbors.nearest import new_ranking, stored_queries, walk_for_each
+from occamlab.neighbors.queries import scan_is_quicker
+from occamlab.neighbors.vote import winners
+from occamlab.neighbors.walk import new_walk
 from tests.neighbors.oracle import METRICS, distance_matrix, nearest_first, random_table, vote
+from tests.neighbors.strategies import SHAPES, each_strategy, force
 
 each_metric = pytest.mark.parametrize("metric", METRICS)
 
@@ -68,9 +73,11 @@ def test_neighbours_while_members_come_and_go(seed, metric):
         assert_finds_nearest(search, queries, distances)
 
 
+@each_strategy
 @each_metric
 @pytest.mark.parametrize("spacing", [1e-3, 1e-7, 1e-12])
-def test_differences_too_fine_for_float32(spacing, metric):
+def test_differences_too_fine_for_float32(spacing, metric, strategy, monkeypatch):
+    force(strategy, monkeypatch)
     generator = np.random.default_rng(0)
     X = generator.integers(3, size=(400, 3)) * 1e3 + generator.normal(size=(400, 3)) * spacing
     y = generator.integers(2, size=400)
@@ -78,16 +85,74 @@ def test_differences_too_fine_for_float32(spacing, metric):
     assert_finds_nearest(search, X, distance_matrix(X, y, metric))
 
 
+@each_strategy
 @each_metric
 @pytest.mark.parametrize("seed", range(8))
-def test_the_filter_loses_nothing_among_extreme_values(seed, metric):
+def test_the_filter_loses_nothing_among_extreme_values(seed, metric, strategy, monkeypatch):
+    force(strategy, monkeypatch)
     generator = np.random.default_rng(seed)
     low, high = np.sort(generator.integers(-300, 300, size=2))
     X = generator.normal(size=(300, 3)) * 10.0 ** generator.integers(low, high + 1, (300, 3))
-    X[generator.random(X.shape) < 0.05] = np.nan
+    X[generator.random(X.shape) < 0.05 * (seed % 2)] = np.nan
     search = NeighborSearch(metric=metric, scale=seed < 2, shuffle=False)
     search.fit(X[:200], np.arange(200) % 3)
     assert_finds_nearest(search, X, search.distances(X))
+
+
+@each_strategy
+@each_metric
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_strategy_on_awkward_tables(shape, metric, strategy, monkeypatch):
+    force(strategy, monkeypatch)
+    X, y, nominal = SHAPES[shape](np.random.default_rng(0), 330)
+    X, y, queries = X[:270], y[:270], np.vstack([X[240:], X[:5] * 1e4])
+    queries[::7, 1] = np.nan
+    search = NeighborSearch(
+        n_neighbors=4, metric=metric, categorical_features=nominal, shuffle=False
+    ).fit(X, y)
+    within, to_queries = (
+        distance_matrix(X, y, metric, nominal, queries=each) for each in (X, queries)
+    )
+    for members in (np.arange(270), np.arange(0, 270, 3), np.arange(5)):
+        search.keep_only(members)
+        assert_finds_nearest(search, queries, to_queries)
+        assert_finds_nearest(search, X, within)
+        to_enemies = np.where(y[:, None] != y[members], within[:, members], np.inf)
+        assert_array_equal(search.enemy_distances(), to_enemies.min(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("n_columns", "n_factors", "scans", "rotates"),
+    [(3, 3, False, False), (100, 100, True, False), (200, 3, False, True)],
+)
+def test_the_strategy_suits_the_table(n_columns, n_factors, scans, rotates):
+    generator = np.random.default_rng(0)
+    mixing = np.linalg.qr(generator.normal(size=(n_columns, n_factors))).Q
+    X = generator.normal(size=(5000, n_factors)) @ mixing.T
+    index = NeighborSearch().fit(X, np.arange(5000) % 2)._index
+    assert scan_is_quicker(index, stored_queries(index), 4) == scans
+    assert (index.space.first_full > 0) == rotates
+
+
+def test_indicator_columns_help_the_tree():
+    generator = np.random.default_rng(0)
+    numeric = generator.normal(size=(20_000, 6))
+    indicators = np.eye(40)[generator.integers(40, size=20_000)]
+
+    def nodes_visited(X):
+        index = NeighborSearch().fit(X, np.arange(20_000) % 2)._index
+        walk, places = new_walk(index.tree), np.arange(0, 20_000, 100)
+        walk_for_each(index, walk, stored_queries(index), places, new_ranking(20_000, 4), 4)
+        return walk.state["n_nodes"][0]
+
+    assert nodes_visited(np.hstack([numeric, indicators])) < nodes_visited(numeric)
+
+
+def test_votes_among_many_classes():
+    generator = np.random.default_rng(0)
+    labels = generator.choice([0, 1, 63, 64, 65, 200], size=50)
+    voters = generator.integers(50, size=(500, 9))
+    assert_array_equal(winners(labels, voters), [vote(labels[each]) for each in voters])
 
 
 def test_more_classes_and_values_than_the_filter_tells_apart():

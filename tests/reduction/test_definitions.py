@@ -12,6 +12,7 @@ from occamlab.neighbors import pace
 from occamlab.reduction import passes
 from occamlab.reduction.encoding_length import _choice_bits
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
+from tests.neighbors.strategies import SHAPES, STRATEGIES, each_strategy, force
 from tests.reduction.methods import REDUCERS, each_reducer, ignore_warnings, kept
 from tests.reduction.oracle import F, Oracle
 
@@ -51,6 +52,31 @@ def test_random_tables(seed, metric, monkeypatch):
     X, y, nominal = random_table(seed, 70)
     k = (3, 1, 3, 2, 5, 4, 1, 3)[seed]
     assert_as_defined(REDUCERS, X, y, nominal, metric, k, scale=seed > 4, seed=seed)
+
+
+@each_strategy
+@pytest.mark.parametrize(("seed", "shape"), list(enumerate(SHAPES)))
+def test_each_strategy_on_awkward_tables(seed, shape, strategy, monkeypatch):
+    force(strategy, monkeypatch)
+    monkeypatch.setattr(passes, "FEW_CANDIDATES", 10)
+    monkeypatch.setattr(passes, "SPARE_SCANNED_NEIGHBOURS", 3)
+    X, y, nominal = SHAPES[shape](np.random.default_rng(seed), 70)
+    kinds = [reduction.RENN, reduction.RNN, reduction.IB3, reduction.DROP1, reduction.DROP3]
+    kinds.append((reduction.DROP5, reduction.DEL)[seed % 2])
+    assert_as_defined(kinds, X, y, nominal, METRICS[seed % 3], k=(3, 2, 1, 4)[seed % 4], seed=seed)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("shape", ["ties", "mixed", "correlated"])
+def test_strategies_agree_on_larger_tables_in_threads(shape, metric, monkeypatch):
+    X, y, nominal = SHAPES[shape](np.random.default_rng(0), 1500)
+    results = []
+    for strategy in STRATEGIES:
+        with monkeypatch.context() as patch:
+            force(strategy, patch)
+            parameters = {"metric": metric, "categorical_features": nominal, "n_jobs": 2}
+            results.append(kept(reduction.DROP3, X, y, **parameters))
+    assert all(result == results[0] for result in results)
 
 
 @pytest.mark.parametrize("n_rows", range(1, 9))

@@ -18,3 +18,5 @@ kernel = _compiler()
 step = _compiler(no_cpython_wrapper=True, forceinline=True)
 #: The same, but too long to be copied into each caller.
 long_step = _compiler(no_cpython_wrapper=True)
+#: A long step whose sum may be taken in any order, and so in parallel.
+unordered_sum = _compiler(no_cpython_wrapper=True, fastmath={"reassoc", "nsz"})

@@ -7,14 +7,17 @@ import numpy as np
 from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.metric import Metric, length
 from occamlab.neighbors.partition import compact_order
-from occamlab.neighbors.sites import Rows, Sites, find_sites, lay_out, toggle
-from occamlab.neighbors.sketch import Sketch, project_all
-from occamlab.neighbors.tree import TOP, Tree, build_tree, divided_by, mark_site, refit
+from occamlab.neighbors.sites import Rows, Sites, assign_members, find_sites, lay_out, toggle
+from occamlab.neighbors.sketch import Sketch, Space, fit_sketch, project
+from occamlab.neighbors.tree import Tree, build_tree, mark_site, occupy, tree_axes
 
 
 class Index(NamedTuple):
     metric: Metric
     sketch: Sketch
+    space: Space
+    #: A point for each site.
+    points: np.ndarray
     sites: Sites
     rows: Rows
     tree: Tree
@@ -23,44 +26,61 @@ class Index(NamedTuple):
 
 
 def build_index(
-    metric: Metric, sketch: Sketch, values: np.ndarray, labels: np.ndarray, radii: np.ndarray
+    metric: Metric,
+    values: np.ndarray,
+    labels: np.ndarray,
+    radii: np.ndarray,
+    order: np.ndarray | None = None,
 ) -> Index:
-    """Index encoded rows, given in their presentation order. All start as members."""
-    first_rows, site_of = find_sites(values, labels)
-    points = np.empty((len(first_rows), len(sketch.cap)), np.float32)
-    project_all(sketch, values[first_rows], points)
-    order = compact_order(points, sketch.cap)
-    renumbered = np.empty_like(order)
-    renumbered[order] = np.arange(len(order))
-    first_rows = first_rows[order]
+    """Index encoded rows: all, or those in ``order``, which becomes their presentation order.
+
+    All start as members. Sites are numbered so that near ones lie together in memory.
+    """
+    order = np.arange(len(labels)) if order is None else order
+    first_rows, site_of = find_sites(values, labels, order)
+    sketch, space = fit_sketch(metric, values)
+    points = project(sketch, values, first_rows)
+    sites_in_order = np.arange(len(points))
+    compact = compact_order(points, sites_in_order, space.cap[: tree_axes(space)])
+    renumbered = np.empty_like(compact)
+    renumbered[compact] = sites_in_order
+    first_rows, points = first_rows[compact], points.take(compact, axis=0)
     sites, rows = lay_out(
-        values[first_rows], labels[first_rows], radii[first_rows], renumbered[site_of]
+        values.take(first_rows, axis=0), labels[first_rows], radii[first_rows], renumbered[site_of]
     )
-    tree = build_tree(points[order], sites.label)
-    return with_radii(Index(metric, sketch, sites, rows, tree, np.zeros(1, np.int64)), sites.radius)
+    tree = build_tree(space, points, sites.label, sites.radius, sites_in_order)
+    index = Index(metric, sketch, space, points, sites, rows, tree, np.zeros(1, np.int64))
+    set_members(index, np.ones(len(order), bool))
+    return index
 
 
 def with_radii(index: Index, radii: np.ndarray) -> Index:
     """Give each site a radius, and make every row a member. ``index`` itself is spent."""
-    index = index._replace(
-        sites=index.sites._replace(radius=radii),
-        tree=divided_by(index.tree, radii, index.sketch.span),
-    )
+    tree = build_tree(index.space, index.points, index.sites.label, radii, index.tree.site)
+    index = index._replace(sites=index.sites._replace(radius=radii), tree=tree)
     set_members(index, np.ones(len(index.rows.site), bool))
     return index
 
 
-@kernel
+def packed(index: Index) -> Index:
+    """The same index with a tree of the present members alone, which is quicker if they are few.
+
+    The two share their members, and none may be added through this one. After removals through
+    it, ``set_members`` brings the tree of the other up to date.
+    """
+    space, sites = index.space, index.sites
+    order = compact_order(
+        index.points, np.flatnonzero(sites.n_members), space.cap[: tree_axes(space)]
+    )
+    tree = build_tree(space, index.points, sites.label, sites.radius, order)
+    occupy(tree, sites.n_members)
+    return index._replace(tree=tree)
+
+
 def set_members(index: Index, wanted: np.ndarray) -> None:
-    index.size[0] = 0
-    for row in range(len(wanted)):
-        index.size[0] += wanted[row]
-        if wanted[row] != index.rows.is_member[row]:
-            toggle(index.sites, index.rows, row)
-    for site in range(len(index.sites.label)):
-        mark_site(index.tree, site, index.sites.n_members[site] > 0)
-    for node in range(len(index.tree.parent) - 1, TOP, -1):
-        refit(index.tree, node)
+    assign_members(index.sites, index.rows, wanted)
+    index.size[0] = np.count_nonzero(wanted)
+    occupy(index.tree, index.sites.n_members)
 
 
 @long_step
@@ -72,10 +92,7 @@ def toggle_member(index: Index, row: int) -> None:
     after = index.sites.n_members[site]
     index.size[0] += after - before
     if before == 0 or after == 0:
-        node = mark_site(index.tree, site, after > 0)
-        while node != TOP:
-            refit(index.tree, node)
-            node = index.tree.parent[node]
+        mark_site(index.tree, site, after > 0)
 
 
 @kernel

@@ -2,9 +2,10 @@
 
 numba's own vectoriser keeps running sums in memory and gives up on short loops. With this type
 they stay in registers, on any processor that LLVM knows. Arithmetic works lane by
-lane; ``<=`` and ``!=`` give an integer with one bit a lane.
+lane; comparisons give an integer with one bit a lane.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +19,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 LANES = 32
 CACHE_LINE = 64
 
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INTEGER = ir.IntType(64)
 
 
@@ -29,19 +30,44 @@ class _LanesType(types.Type):
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, VECTOR)
 
 
 _lanes = _LanesType("Lanes")
-_row = types.Array(types.float32, 1, "C", readonly=True)
 
 
-def aligned(array: np.ndarray) -> np.ndarray:
-    """A copy that starts on a cache line, so that no load straddles two."""
-    memory = np.empty(array.nbytes + CACHE_LINE, np.uint8)
-    copy = np.ndarray(array.shape, array.dtype, memory, offset=-memory.ctypes.data % CACHE_LINE)
-    copy[...] = array
-    return copy
+def aligned_zeros(*shape: int) -> np.ndarray:
+    """A float32 array that starts on a cache line, so that no load straddles two."""
+    memory = np.zeros(4 * math.prod(shape) + CACHE_LINE, np.uint8)
+    return np.ndarray(shape, np.float32, memory, offset=-memory.ctypes.data % CACHE_LINE)
+
+
+@intrinsic
+def load(typing: Any, array: Any, position: Any) -> Any:
+    """``array[position]``, where the array's last axis is the lanes."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return _lanes(array, types.unliteral(position)), generate
+
+
+@intrinsic
+def store(typing: Any, array: Any, position: Any, values: Any) -> Any:
+    """``array[position] = values``."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+
+    return types.none(array, types.unliteral(position), values), generate
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kind, position = signature.args[0], arguments[1]
+    indices = cgutils.unpack_tuple(builder, position) if kind.ndim > 2 else [position]
+    array = context.make_array(kind)(context, builder, arguments[0])
+    first = cgutils.get_item_pointer(context, builder, kind, array, [*indices, _INTEGER(0)])
+    return builder.bitcast(first, VECTOR.as_pointer())
 
 
 def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -49,11 +75,7 @@ def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
 
     def define(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-            values = [
-                context.make_array(_row)(context, builder, value).data if kind == _row else value
-                for kind, value in zip(signature.args, arguments, strict=True)
-            ]
-            return emit(builder, *values)
+            return emit(builder, *arguments)
 
         if len(signature.args) == 1:
             return intrinsic(lambda typing, a: (signature, generate))
@@ -62,26 +84,17 @@ def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
     return define
 
 
-@_instruction(_lanes(_row))
-def load(builder: Any, row: Any) -> Any:
-    return builder.load(builder.bitcast(row, _VECTOR.as_pointer()), align=4)
-
-
-@_instruction(types.none(_row, _lanes))
-def store(builder: Any, row: Any, values: Any) -> Any:
-    builder.store(values, builder.bitcast(row, _VECTOR.as_pointer()), align=4)
-    return cgutils.voidptr_t(None)
-
-
-@_instruction(_lanes(types.float32))
-def repeat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(_VECTOR(ir.Undefined), value, _INTEGER(0))
+def in_every_lane(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(VECTOR(ir.Undefined), value, _INTEGER(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+
+
+repeat = _instruction(_lanes(types.float32))(in_every_lane)
 
 
 @_instruction(_lanes(_lanes))
 def root(builder: Any, values: Any) -> Any:
-    return builder.call(_llvm_function(builder, "sqrt", _VECTOR), [values])
+    return builder.call(_llvm_function(builder, "sqrt", VECTOR), [values])
 
 
 @_instruction(_lanes(_lanes, _lanes))
@@ -124,13 +137,13 @@ def _reduce(builder: Any, name: str, values: Any, chosen: Any, neutral: float) -
     )
     numbers = builder.and_(flags, builder.fcmp_ordered("ord", values, values))
     function = _llvm_function(builder, f"vector.reduce.{name}", ir.FloatType())
-    filled = builder.select(numbers, values, _VECTOR([neutral] * LANES))
+    filled = builder.select(numbers, values, VECTOR([neutral] * LANES))
     return builder.call(function, [filled], fastmath=("nnan",))
 
 
 def _llvm_function(builder: Any, name: str, result: Any) -> Any:
     return cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(result, [_VECTOR]), f"llvm.{name}.v{LANES}f32"
+        builder.module, ir.FunctionType(result, [VECTOR]), f"llvm.{name}.v{LANES}f32"
     )
 
 
@@ -150,5 +163,6 @@ _define_operator(operator.add, _lanes, ir.IRBuilder.fadd)
 _define_operator(operator.sub, _lanes, ir.IRBuilder.fsub)
 _define_operator(operator.mul, _lanes, ir.IRBuilder.fmul)
 _define_operator(operator.truediv, _lanes, ir.IRBuilder.fdiv)
+_define_operator(operator.lt, types.int64, lambda builder, a, b: _bits(builder, "<", a, b))
 _define_operator(operator.le, types.int64, lambda builder, a, b: _bits(builder, "<=", a, b))
 _define_operator(operator.ne, types.int64, lambda builder, a, b: _bits(builder, "!=", a, b))

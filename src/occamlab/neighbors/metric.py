@@ -7,6 +7,7 @@ import numpy as np
 
 from occamlab.inputs.encoding import Encoding
 from occamlab.neighbors.compiled import step
+from occamlab.neighbors.loops import leading_squares
 
 METRICS = ("euclidean", "adaptive", "hvdm")
 #: Differences up to 2 to this power can be squared and summed without overflow.
@@ -26,13 +27,17 @@ class Metric(NamedTuple):
     class_shares: np.ndarray
     #: The length that stands for a distance of 1: a power of two that keeps squares in range.
     one: float
+    #: Whether no column is nominal.
+    is_numeric: bool
 
 
 @step
 def length(metric: Metric, a: np.ndarray, b: np.ndarray) -> float:
     """The root of the sum over columns. Divided by the stored row's radius, it is the distance."""
-    total = 0.0
-    for column in range(len(a)):
+    total, n_done = 0.0, 0
+    if metric.is_numeric:
+        total, n_done = leading_squares(a, b, metric.unit, metric.gap_cost)
+    for column in range(n_done, len(a)):
         difference = a[column] - b[column]
         if math.isnan(difference):
             total += metric.gap_cost[column]
@@ -64,7 +69,8 @@ def fit_euclidean(encoding: Encoding, rows: np.ndarray, *, scale: bool) -> Metri
         exponent = math.frexp(max(ranges.max(initial=0), TINY))[1]
         one = 2.0 ** (min(max(exponent, 1), SAFE_EXPONENT) - exponent)
         unit = np.full(len(ranges), 1 / one)
-    return Metric(nominal, unit, (ranges / unit) ** 2, np.empty((encoding.n_codes, 0)), one)
+    no_shares = np.empty((encoding.n_codes, 0))
+    return Metric(nominal, unit, (ranges / unit) ** 2, no_shares, one, not nominal.any())
 
 
 def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Metric:
@@ -72,7 +78,7 @@ def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Metric
     unit = np.ones(len(nominal))
     unit[~nominal] = np.maximum(4 * _deviations(rows.T[~nominal]), TINY)
     shares = _class_shares(rows[:, nominal], labels, encoding.n_codes)
-    return Metric(nominal, unit, np.ones(len(nominal)), shares, 1.0)
+    return Metric(nominal, unit, np.ones(len(nominal)), shares, 1.0, not nominal.any())
 
 
 def _deviations(columns: np.ndarray) -> np.ndarray:

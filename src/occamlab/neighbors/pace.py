@@ -1,9 +1,9 @@
 """How long work is run: in pieces, so that threads can share it and Ctrl-C can stop it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from occamlab.runtime.threads import run_pieces
+from occamlab.runtime.threads import Piece, progress, run_pieces
 
 ROWS_PER_PIECE = 1024
 
@@ -20,6 +20,13 @@ class Pace:
 
     def in_order(self, stage: str, count: int, work: Callable[[slice], object]) -> None:
         self._run(stage, count, work, None)
+
+    def in_rounds(
+        self, stage: str, rounds: Sequence[Sequence[Piece]], work: Callable[[Piece], object]
+    ) -> None:
+        """Threads share the pieces of a round, and finish it before they start the next."""
+        for pieces in progress(rounds, self.title and f"{self.title}: {stage}", len(rounds)):
+            run_pieces(work, pieces, n_jobs=self.n_jobs)
 
     def _run(
         self, stage: str, count: int, work: Callable[[slice], object], n_jobs: int | None

@@ -8,69 +8,107 @@ from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.lanes import LANES
 
 SAMPLED_PAIRS = 48
-MOST_PENDING_RUNS = 128
+#: Equal coordinates are not parted if this share of a run has them.
+LARGE_TIE = 0.4
 
 
-def compact_order(points: np.ndarray, caps: np.ndarray) -> np.ndarray:
-    order = np.arange(len(points))
-    keys = np.empty(len(points), np.float32)
-    _split_all(points, caps, order, keys, np.empty(MOST_PENDING_RUNS, np.int64))
+def compact_order(points: np.ndarray, chosen: np.ndarray, caps: np.ndarray) -> np.ndarray:
+    """The chosen points, reordered. Only the first ``len(caps)`` axes count."""
+    order = chosen.copy()
+    if len(caps):
+        keys, stops = np.empty(len(order), np.float32), np.empty(len(order) + 1, np.int64)
+        _split_all(points, caps, order, keys, stops, np.empty_like(caps))
     return order
 
 
 @kernel
 def _split_all(
-    points: np.ndarray, caps: np.ndarray, order: np.ndarray, keys: np.ndarray, stops: np.ndarray
+    points: np.ndarray,
+    caps: np.ndarray,
+    order: np.ndarray,
+    keys: np.ndarray,
+    stops: np.ndarray,
+    spreads: np.ndarray,
 ) -> None:
-    """Halve the first run that is longer than a leaf, until there is none."""
+    """Cut the first run that reaches into two leaves, until there is none."""
     start, depth = 0, 0
     stops[depth] = len(order)
-    while depth >= 0 and len(caps):
+    while depth >= 0:
         stop = stops[depth]
-        if stop - start <= LANES:
+        if start // LANES >= (stop - 1) // LANES:
             start = stop
             depth -= 1
             continue
-        axis = _widest_axis(points, caps, order[start:stop])
+        axis = _widest_axis(points, caps, order, start, stop, spreads)
         for place in range(start, stop):
             key = points[order[place], axis]
             keys[place] = np.inf if math.isnan(key) else key
-        half = _aligned_half(stop - start)
-        _select(keys[start:stop], order[start:stop], half)
+        middle = _aligned_middle(start, stop)
+        _select(keys, order, start, stop, middle)
+        cut = _beside_large_tie(keys, start, stop, middle)
+        if cut != middle:
+            _select(keys, order, start, stop, cut)
         depth += 1
-        stops[depth] = start + half
+        stops[depth] = cut
 
 
 @step
-def _aligned_half(size: int) -> int:
-    """About half, in whole subtrees."""
+def _aligned_middle(start: int, stop: int) -> int:
+    """The place nearest to the middle at which one of the largest subtrees ends."""
     subtree = LANES
-    while subtree * LANES < size:
+    while start // (subtree * LANES) < (stop - 1) // (subtree * LANES):
         subtree *= LANES
-    return (size + subtree) // (2 * subtree) * subtree
+    return (start + stop + subtree) // (2 * subtree) * subtree
 
 
 @step
-def _widest_axis(points: np.ndarray, caps: np.ndarray, run: np.ndarray) -> int:
+def _beside_large_tie(keys: np.ndarray, start: int, stop: int, middle: int) -> int:
+    """Where to cut instead, if the middle falls among many equal keys.
+
+    A cut through the zeros of an indicator column would leave zeros and ones in one half, again
+    and again, and no box could tell them apart.
+    """
+    tie_start, tie_stop = start, start
+    for place in range(start, stop):
+        tie_start += keys[place] < keys[middle]
+        tie_stop += keys[place] <= keys[middle]
+    size = tie_stop - tie_start
+    if size < LARGE_TIE * (stop - start) or size == stop - start:
+        return middle
+    return tie_start if tie_start - start > stop - tie_stop else tie_stop
+
+
+@step
+def _widest_axis(
+    points: np.ndarray,
+    caps: np.ndarray,
+    order: np.ndarray,
+    start: int,
+    stop: int,
+    spreads: np.ndarray,
+) -> int:
     """The axis that adds most to the distances between some pairs of these points."""
-    half = len(run) // 2
-    stride = half // SAMPLED_PAIRS + 1
-    widest, widest_spread = 0, 0.0
+    half = (stop - start) // 2
     for axis in range(len(caps)):
-        spread = 0.0
-        for place in range(0, half, stride):
-            difference = points[run[place], axis] - points[run[place + half], axis]
-            if not math.isnan(difference):
-                spread += min(difference * difference, caps[axis])
-        if spread > widest_spread:
-            widest, widest_spread = axis, spread
+        spreads[axis] = 0
+    for place in range(start, start + half, half // SAMPLED_PAIRS + 1):
+        one, other = order[place], order[place + half]
+        for axis in range(len(caps)):
+            difference = points[one, axis] - points[other, axis]
+            square = difference * difference
+            if not math.isnan(square):
+                spreads[axis] += square if square < caps[axis] else caps[axis]
+    widest = 0
+    for axis in range(len(caps)):
+        if spreads[axis] > spreads[widest]:
+            widest = axis
     return widest
 
 
 @step
-def _select(keys: np.ndarray, run: np.ndarray, count: int) -> None:
-    """Hoare's quickselect: bring the ``count`` smallest keys, and their points, to the front."""
-    low, high = 0, len(keys) - 1
+def _select(keys: np.ndarray, order: np.ndarray, start: int, stop: int, cut: int) -> None:
+    """Hoare's quickselect: bring the smallest keys, and their points, in front of the cut."""
+    low, high = start, stop - 1
     while low < high:
         pivot = keys[(low + high) // 2]
         left, right = low, high
@@ -81,10 +119,10 @@ def _select(keys: np.ndarray, run: np.ndarray, count: int) -> None:
                 right -= 1
             if left <= right:
                 keys[left], keys[right] = keys[right], keys[left]
-                run[left], run[right] = run[right], run[left]
+                order[left], order[right] = order[right], order[left]
                 left += 1
                 right -= 1
-        if right < count:
+        if right < cut:
             low = left
-        if count < left:
+        if cut < left:
             high = right

@@ -1,161 +1,95 @@
-"""What an index can be asked, for one query in compiled code or for many from Python."""
+"""What an index can be asked for many queries at once, and the choice of how to answer."""
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from occamlab.neighbors.compiled import kernel, long_step, step
+from occamlab.neighbors.compiled import kernel
 from occamlab.neighbors.index import Index, distance_to
+from occamlab.neighbors.lanes import LANES
+from occamlab.neighbors.nearest import Queries, Ranking, new_queries, new_ranking, walk_for_each
 from occamlab.neighbors.pace import Pace
-from occamlab.neighbors.sites import NONE, member_slot
-from occamlab.neighbors.walk import Walk, new_walk, next_site, start_walk
+from occamlab.neighbors.scan import SPARE_CANDIDATES, is_mutual, scan
+from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.walk import new_walk
+
+TRIAL_WALKS = 16
+#: With fewer queries, or less work for all pairs, a scan is not worth preparing.
+FEWEST_SCANNED_QUERIES = 64
+LEAST_SCANNED_WORK = 2**22
 
 
-class Ranking(NamedTuple):
-    """Room for a fixed number of rows, the nearest first."""
-
-    rows: np.ndarray
-    distances: np.ndarray
-
-
-def new_ranking(*shape: int) -> Ranking:
-    return Ranking(np.full(shape, NONE), np.full(shape, np.inf))
-
-
-@step
-def is_nearer(ranking: Ranking, place: int, row: int, distance: float) -> bool:
-    """Whether a row belongs before that place. At equal distances, the later row is nearer."""
-    other = ranking.distances[place]
-    return distance < other or (distance == other and row > ranking.rows[place])
-
-
-@step
-def rank(ranking: Ranking, count: int, row: int, distance: float) -> bool:
-    """Insert a row among the ``count`` ranked so far, unless it would fall off the end."""
-    place = min(count, len(ranking.rows) - 1)
-    if place < count and not is_nearer(ranking, place, row, distance):
-        return False
-    while place > 0 and is_nearer(ranking, place - 1, row, distance):
-        ranking.rows[place] = ranking.rows[place - 1]
-        ranking.distances[place] = ranking.distances[place - 1]
-        place -= 1
-    ranking.rows[place] = row
-    ranking.distances[place] = distance
-    return True
-
-
-@long_step
-def find_nearest(
-    index: Index, walk: Walk, query: np.ndarray, limit: float, ranking: Ranking
-) -> int:
-    """Fill the ranking with the nearest members within ``limit``; return how many there are."""
-    sites, room = index.sites, len(ranking.rows)
-    count = 0
-    start_walk(index.tree, index.sketch, walk, query)
-    while True:
-        site = next_site(index.tree, index.sketch, walk, limit, NONE)
-        if site == NONE:
-            break
-        distance = distance_to(index, query, site)
-        if distance > limit:
-            continue
-        slot = sites.start[site] - 1
-        for _ in range(sites.n_members[site]):
-            slot = member_slot(sites, slot + 1)
-            if not rank(ranking, count, sites.row_in_slot[slot], distance):
-                break
-            count = min(count + 1, room)
-        if count == room:
-            limit = ranking.distances[room - 1]
-    return count
-
-
-def nearest_members(index: Index, queries: np.ndarray, k: int, pace: Pace) -> Ranking:
-    """A row of ``k`` neighbours for each query, filled up with NONE if there are too few."""
-    found = new_ranking(len(queries), k)
-
-    def search(piece: slice) -> None:
-        _find_all(index, new_walk(index.tree), queries[piece], *(part[piece] for part in found))
-
-    pace.in_threads("neighbours", len(queries), search)
-    return found
-
-
-@kernel
-def _find_all(
-    index: Index, walk: Walk, queries: np.ndarray, rows: np.ndarray, distances: np.ndarray
-) -> None:
-    for query in range(len(queries)):
-        find_nearest(index, walk, queries[query], np.inf, Ranking(rows[query], distances[query]))
+def nearest_members(index: Index, values: np.ndarray, k: int, pace: Pace) -> Ranking:
+    """A row of ``k`` neighbours for each encoded row, filled up with NONE if there are too few."""
+    return search(index, new_queries(index, values), k, pace)
 
 
 def enemy_distances(
-    index: Index, queries: np.ndarray, labels: np.ndarray, pace: Pace, *, beyond: float = -1.0
+    index: Index, queries: Queries, labels: np.ndarray, pace: Pace, *, beyond: float = -1.0
 ) -> np.ndarray:
     """Each query's distance to the nearest member of another class; infinity if there is none.
 
     Members no farther than ``beyond`` are passed over.
     """
-    found = np.empty(len(queries))
-
-    def search(piece: slice) -> None:
-        walk = new_walk(index.tree)
-        _find_enemies(index, walk, queries[piece], labels[piece], beyond, found[piece])
-
-    pace.in_threads("enemies", len(queries), search)
-    return found
-
-
-@kernel
-def _find_enemies(
-    index: Index,
-    walk: Walk,
-    queries: np.ndarray,
-    labels: np.ndarray,
-    beyond: float,
-    found: np.ndarray,
-) -> None:
-    for query in range(len(queries)):
-        nearest = np.inf
-        start_walk(index.tree, index.sketch, walk, queries[query])
-        while True:
-            site = next_site(index.tree, index.sketch, walk, nearest, labels[query])
-            if site == NONE:
-                break
-            distance = distance_to(index, queries[query], site)
-            if beyond < distance < nearest:
-                nearest = distance
-        found[query] = nearest
+    queries = queries._replace(except_label=labels, beyond=beyond)
+    return search(index, queries, 1, pace, stage="enemies").distances[:, 0]
 
 
 def have_members_within(
-    index: Index, queries: np.ndarray, limits: np.ndarray, count: int, pace: Pace
+    index: Index, queries: Queries, limits: np.ndarray, count: int, pace: Pace
 ) -> np.ndarray:
     """Whether at least ``count`` members are nearer to each query than its limit."""
-    found = np.empty(len(queries), bool)
+    queries = queries._replace(limit=np.nextafter(limits, -1), takes_any=True)
+    return search(index, queries, count, pace, stage="counting").rows[:, -1] != NONE
 
-    def search(piece: slice) -> None:
-        walk = new_walk(index.tree)
-        _count_up_to(index, walk, queries[piece], limits[piece], count, found[piece])
 
-    pace.in_threads("counting", len(queries), search)
+def search(
+    index: Index,
+    queries: Queries,
+    k: int,
+    pace: Pace,
+    *,
+    room: int | None = None,
+    stage: str = "neighbours",
+) -> Ranking:
+    """Each query's ``k`` nearest members, by a scan or by walks, whichever is the quicker.
+
+    With ``room`` for more, a scan adds those that it happens to be certain of.
+    """
+    found = new_ranking(len(queries.chosen), room or k)
+    places = np.arange(len(queries.chosen))
+    if scan_is_quicker(index, queries, k):
+        unfinished = scan(index, queries, found, pace, stage)
+        places = np.flatnonzero(unfinished & (found.rows[:, k - 1] == NONE))
+    pace.in_threads(
+        stage,
+        len(places),
+        lambda piece: walk_for_each(index, new_walk(index.tree), queries, places[piece], found, k),
+    )
     return found
 
 
-@kernel
-def _count_up_to(
-    index: Index, walk: Walk, queries: np.ndarray, limits: np.ndarray, count: int, found: np.ndarray
-) -> None:
-    for query in range(len(queries)):
-        missing = count
-        start_walk(index.tree, index.sketch, walk, queries[query])
-        while missing > 0:
-            site = next_site(index.tree, index.sketch, walk, limits[query], NONE)
-            if site == NONE:
-                break
-            if distance_to(index, queries[query], site) < limits[query]:
-                missing -= index.sites.n_members[site]
-        found[query] = missing <= 0
+def scan_is_quicker(index: Index, queries: Queries, k: int) -> bool:
+    """Count the work of a few walks. The weights are measured nanoseconds for one query."""
+    space, n_queries = index.space, len(queries.chosen)
+    if n_queries < FEWEST_SCANNED_QUERIES:
+        return False
+    n_sites, n_axes = np.count_nonzero(index.sites.n_members), len(space.cap) - space.first_full
+    if n_queries * n_sites * n_axes < LEAST_SCANNED_WORK:
+        return False
+    walk, trial = new_walk(index.tree), queries.part(slice(None, None, n_queries // TRIAL_WALKS))
+    n_walks = len(trial.chosen)
+    walk_for_each(index, walk, trial, np.arange(n_walks), new_ranking(n_walks, k), k)
+    per_node = 20 + 1.2 * index.tree.low.shape[1] + space.first_plain
+    per_site = 25 + n_axes * (0.15 if space.first_full else 0.7)
+    walking = (walk.state["n_nodes"][0] * per_node + walk.state["n_sites"][0] * per_site) / n_walks
+
+    n_groups = n_sites / LANES / (2 if is_mutual(index, queries) else 1)
+    size = k + SPARE_CANDIDATES
+    comparing = n_groups * (2 + 0.55 * n_axes + space.first_plain)
+    shortlisting = size * math.log(1 + n_sites / size) * (8 + size / 8)
+    preparing = n_axes * n_sites / n_queries
+    return comparing + shortlisting + preparing + k * (25 + 0.7 * n_axes) < walking
 
 
 def all_distances(index: Index, queries: np.ndarray, sites: np.ndarray, pace: Pace) -> np.ndarray:

@@ -12,7 +12,8 @@ from occamlab.inputs.parameters import random_generator
 from occamlab.inputs.tables import check_table
 from occamlab.neighbors.estimator import NeighborEstimator
 from occamlab.neighbors.index import Index, set_members, toggle_members
-from occamlab.neighbors.queries import Ranking, all_distances, enemy_distances, nearest_members
+from occamlab.neighbors.nearest import Ranking, stored_queries
+from occamlab.neighbors.queries import all_distances, enemy_distances, nearest_members
 from occamlab.neighbors.sites import NONE
 from occamlab.neighbors.stored import restored_index, stored_index
 from occamlab.neighbors.training import Training
@@ -119,7 +120,9 @@ class NeighborSearch(NeighborEstimator):
     def enemy_distances(self, rows: Any = None) -> np.ndarray:
         """Each row's distance to the nearest member of another class; infinity if none."""
         sites, chosen = self._index.sites, self._sites(rows)
-        return enemy_distances(self._index, sites.values[chosen], sites.label[chosen], self._pace)
+        return enemy_distances(
+            self._index, stored_queries(self._index, chosen), sites.label[chosen], self._pace
+        )
 
     @property
     def _index(self) -> Index:

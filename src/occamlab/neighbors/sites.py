@@ -14,6 +14,8 @@ from occamlab.neighbors.lanes import first_bit
 #: No row, site or class. A numpy integer, or numba would compile a version for this value.
 NONE = cast(int, np.int64(-1))
 WORD = 64
+#: Makes a value hash differently in each column.
+COLUMN_SALT = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Sites(NamedTuple):
@@ -39,12 +41,14 @@ class Rows(NamedTuple):
     is_member: np.ndarray
 
 
-def find_sites(values: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each site's first row, and each row's site."""
-    buckets = np.full(1 << (2 * len(labels)).bit_length(), NONE)
+def find_sites(
+    values: np.ndarray, labels: np.ndarray, order: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each site's first row in ``values``, and the site of each row in ``order``."""
+    buckets = np.full(1 << (2 * len(order)).bit_length(), NONE)
     first_rows, site_of = np.empty((2, len(labels)), np.int64)
     n_sites = _group(values.view(np.uint64), labels, buckets, first_rows, site_of)
-    return first_rows[:n_sites], site_of
+    return first_rows[:n_sites], site_of[order]
 
 
 @kernel
@@ -60,7 +64,7 @@ def _group(
     for row in range(len(labels)):
         digest = np.uint64(labels[row])
         for column in range(bits.shape[1]):
-            digest = scramble(digest ^ bits[row, column])
+            digest += scramble(bits[row, column] + np.uint64(column + 1) * COLUMN_SALT)
         bucket = np.int64(digest) & (len(buckets) - 1)
         while buckets[bucket] != NONE and not _same(bits, labels, row, buckets[bucket]):
             bucket = (bucket + 1) & (len(buckets) - 1)
@@ -118,6 +122,14 @@ def _assign_slots(
         ends[site_of[row]] -= 1
         slot_of[row] = ends[site_of[row]]
         row_in_slot[slot_of[row]] = row
+
+
+def assign_members(sites: Sites, rows: Rows, wanted: np.ndarray) -> None:
+    rows.is_member[:] = wanted
+    by_slot = rows.is_member[sites.row_in_slot]
+    sites.n_members[:] = np.add.reduceat(by_slot, sites.start[:-1])
+    flags = np.packbits(by_slot, bitorder="little")
+    sites.member_bits.view(np.uint8)[: len(flags)] = flags
 
 
 @step

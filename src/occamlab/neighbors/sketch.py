@@ -1,19 +1,24 @@
 """Rows as float32 points that are never farther apart than the rows themselves.
 
-Each axis adds min(difference², cap) to a squared distance, or its gap cost if either value is
+Each axis adds min(difference², cap) to a squared distance, or its missing cost if either value is
 missing. That one formula bounds every kind of column from below, so a search can discard most
-rows in float32 and compute exact distances for the few that remain.
+rows in float32 and compute exact distances for the few that remain. An axis is *plain* if it has
+no cap and no stored row misses it, which makes it cheaper. The plain axes come last.
+
+A wide table whose columns are correlated gets a shorter, looser description too, in front of the
+full one: its leading principal components, and the length of what they leave out.
 """
 
 import math
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import helmert
 
-from occamlab.neighbors.compiled import kernel, step
+from occamlab.neighbors.compiled import kernel
 from occamlab.neighbors.metric import Metric
+from occamlab.neighbors.principal import principal_axes, principal_coordinates
 
 MOST_AXES_PER_COLUMN = 8
 #: Without class shares, codes are spread over this many whole-numbered places.
@@ -24,44 +29,60 @@ NUMERIC = -1
 
 
 class Sketch(NamedTuple):
-    """The first six arrays have an entry for each axis."""
+    """How a row becomes a point. The first four arrays have an entry for each full axis."""
 
     column: np.ndarray
     #: Which column of ``places`` a nominal axis reads, or NUMERIC.
     component: np.ndarray
     centre: np.ndarray
     unit: np.ndarray
+    #: The coordinates of each nominal code.
+    places: np.ndarray
+    #: A column for each principal axis. Most tables have none.
+    rotation: np.ndarray
+
+
+class Space(NamedTuple):
+    """How points are compared. The arrays have an entry for each coordinate of a point."""
+
     gap_cost: np.ndarray
     #: Infinite, except that codes without class shares are merely equal or not.
     cap: np.ndarray
-    #: The coordinates of each nominal code.
-    places: np.ndarray
+    first_plain: int
+    #: The coordinates before this one are the short description. 0 if there is none.
+    first_full: int
     #: The exact length that a distance of 1 between points stands for.
     span: float
 
 
-def fit_sketch(metric: Metric, rows: np.ndarray) -> Sketch:
+def fit_sketch(metric: Metric, rows: np.ndarray) -> tuple[Sketch, Space]:
+    """Suit the points to these rows, which are the ones to be stored."""
     n_codes, n_classes = metric.class_shares.shape
     if n_classes:
         places = metric.class_shares @ _contrasts(n_classes)
     else:
         places = np.arange(n_codes)[:, None] % PLACES * metric.one
     n_axes = np.where(metric.nominal, places.shape[1], 1)
-    column = np.repeat(np.arange(len(n_axes)), n_axes)
+    is_capped = metric.nominal & (n_classes == 0)
+    is_plain = ~is_capped & ~np.isnan(rows.min(axis=0))
+    columns = np.argsort(is_plain, kind="stable")
+    column = columns.repeat(n_axes[columns])
     nominal = metric.nominal[column]
-    component = np.where(nominal, np.arange(len(column)) - column.searchsorted(column), NUMERIC)
+    component = np.where(nominal, (nominal.cumsum() - 1) % max(places.shape[1], 1), NUMERIC)
     span = math.sqrt(metric.gap_cost.max(initial=1))
-    gap_cost = (metric.gap_cost / span**2 / np.maximum(n_axes, 1))[column].astype(np.float32)
-    return Sketch(
-        column,
-        component,
-        centre=np.where(nominal, 0, _centres(rows)[column]),
-        unit=np.where(nominal, 1, metric.unit[column]) * span,
-        gap_cost=gap_cost,
-        cap=np.where(nominal & (n_classes == 0), gap_cost, np.float32(np.inf)),
-        places=places,
-        span=span,
-    )
+    centre = np.where(nominal, 0, _centres(rows)[column])
+    unit = np.where(nominal, 1, metric.unit[column]) * span
+    sketch = Sketch(column, component, centre, unit, places, np.empty((len(column), 0)))
+    if is_plain.all():
+        rotation = principal_axes(len(rows), len(column), partial(project, sketch, rows))
+        sketch = sketch._replace(rotation=rotation)
+
+    first_full = _first_full(sketch)
+    gap_cost = np.zeros(first_full + len(column), np.float32)
+    gap_cost[first_full:] = (metric.gap_cost / span**2 / np.maximum(n_axes, 1))[column]
+    cap = np.full_like(gap_cost, np.inf)
+    np.copyto(cap[first_full:], gap_cost[first_full:], where=is_capped[column])
+    return sketch, Space(gap_cost, cap, int(n_axes[~is_plain].sum()), first_full, span)
 
 
 @cache
@@ -78,20 +99,32 @@ def _centres(rows: np.ndarray) -> np.ndarray:
     return np.where(known, medians, 0)
 
 
-@step
-def project(sketch: Sketch, row: np.ndarray, point: np.ndarray) -> None:
-    for axis in range(len(point)):
-        value = row[sketch.column[axis]]
-        if math.isnan(value):
-            point[axis] = value
-            continue
-        if sketch.component[axis] != NUMERIC:
-            value = sketch.places[int(value), sketch.component[axis]]
-        value = (value - sketch.centre[axis]) / sketch.unit[axis]
-        point[axis] = min(max(value, -FARTHEST), FARTHEST)
+def _first_full(sketch: Sketch) -> int:
+    n_principal = sketch.rotation.shape[1]
+    return n_principal and n_principal + 1
+
+
+def project(sketch: Sketch, rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """A point for each of the chosen encoded rows."""
+    first_full = _first_full(sketch)
+    points = np.empty((len(chosen), first_full + len(sketch.column)), np.float32)
+    _project_all(sketch, rows, chosen, points, first_full)
+    if first_full:
+        principal_coordinates(points[:, first_full:], sketch.rotation, out=points[:, :first_full])
+    return points
 
 
 @kernel
-def project_all(sketch: Sketch, rows: np.ndarray, points: np.ndarray) -> None:
-    for row in range(len(rows)):
-        project(sketch, rows[row], points[row])
+def _project_all(
+    sketch: Sketch, rows: np.ndarray, chosen: np.ndarray, points: np.ndarray, first_full: int
+) -> None:
+    for place in range(len(chosen)):
+        for axis in range(len(sketch.column)):
+            value = rows[chosen[place], sketch.column[axis]]
+            if not math.isnan(value):
+                if sketch.component[axis] != NUMERIC:
+                    value = sketch.places[np.int64(value), sketch.component[axis]]
+                value = (value - sketch.centre[axis]) / sketch.unit[axis]
+                if abs(value) > FARTHEST:
+                    value = math.copysign(FARTHEST, value)
+            points[place, first_full + axis] = value

@@ -4,7 +4,6 @@ from typing import Any
 
 from occamlab.neighbors.index import Index, build_index, set_members
 from occamlab.neighbors.metric import Metric
-from occamlab.neighbors.sketch import fit_sketch
 
 
 def stored_index(index: Index) -> dict[str, Any]:
@@ -27,8 +26,7 @@ def stored_index(index: Index) -> dict[str, Any]:
 
 def restored_index(stored: dict[str, Any]) -> Index:
     fields, values = dict(stored["metric"]), stored["values"]
-    metric = Metric(gap_cost=fields.pop("missing_cost"), **fields)
-    sketch = fit_sketch(metric, values)
-    index = build_index(metric, sketch, values, stored["labels"], stored["radii"])
+    metric = Metric(gap_cost=fields.pop("missing_cost"), is_numeric=not fields["nominal"].any(), **fields)
+    index = build_index(metric, values, stored["labels"], stored["radii"])
     set_members(index, stored["is_member"])
     return index

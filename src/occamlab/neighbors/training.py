@@ -9,9 +9,9 @@ from occamlab.inputs.parameters import check_choice
 from occamlab.inputs.tables import Table
 from occamlab.neighbors.index import Index, build_index, with_radii
 from occamlab.neighbors.metric import METRICS, fit_euclidean, fit_hvdm
+from occamlab.neighbors.nearest import Queries, new_queries, stored_queries
 from occamlab.neighbors.pace import Pace
 from occamlab.neighbors.queries import enemy_distances
-from occamlab.neighbors.sketch import fit_sketch
 
 #: HVDM learns nothing from a value seen once, or an id column would give the label away.
 FEWEST_FOR_CLASS_SHARES = 2
@@ -36,7 +36,6 @@ class Training:
         sites = index.rows.site[rows]
         return build_index(
             index.metric,
-            index.sketch,
             index.sites.values[sites],
             index.sites.label[sites],
             index.sites.radius[sites],
@@ -48,8 +47,8 @@ class Training:
         radii = np.full(len(values), index.metric.one)
         if self.is_adaptive:
             euclidean = with_radii(index, np.full(len(index.sites.label), index.metric.one))
-            radii = _adaptive_radii(euclidean, values, labels, pace)
-        return build_index(index.metric, index.sketch, values, labels, radii)
+            radii = _adaptive_radii(euclidean, new_queries(euclidean, values), labels, pace)
+        return build_index(index.metric, values, labels, radii)
 
 
 def fit_training(
@@ -70,18 +69,17 @@ def fit_training(
     else:
         encoding, values = fit_encoding(table, nominal)
         fitted = fit_euclidean(encoding, values, scale=scale)
-    sketch = fit_sketch(fitted, values)
     radii = np.full(len(order), fitted.one)
-    index = build_index(fitted, sketch, values.take(order, axis=0), labels[order], radii)
+    index = build_index(fitted, values, labels, radii, order)
     if metric == "adaptive":
-        radii = _adaptive_radii(index, index.sites.values, index.sites.label, pace)
+        radii = _adaptive_radii(index, stored_queries(index), index.sites.label, pace)
         index = with_radii(index, radii)
     return Training(encoding, index, order, metric == "adaptive")
 
 
 def _adaptive_radii(
-    euclidean: Index, values: np.ndarray, labels: np.ndarray, pace: Pace
+    euclidean: Index, queries: Queries, labels: np.ndarray, pace: Pace
 ) -> np.ndarray:
     """The length to the nearest enemy at a positive distance, or that of 1 if there is none."""
-    distances = enemy_distances(euclidean, values, labels, pace, beyond=0.0)
+    distances = enemy_distances(euclidean, queries, labels, pace, beyond=0.0)
     return np.where(np.isinf(distances), 1.0, distances) * euclidean.metric.one

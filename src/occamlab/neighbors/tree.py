@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import step
-from occamlab.neighbors.lanes import LANES, aligned, highest, load, lowest
+from occamlab.neighbors.compiled import kernel, long_step, step
+from occamlab.neighbors.lanes import LANES, aligned_zeros, highest, load, lowest
+from occamlab.neighbors.sketch import Space
 
 #: The node above the root. Its one lane describes the whole tree.
 TOP = 0
@@ -32,14 +33,24 @@ class Tree(NamedTuple):
     occupied: np.ndarray
     first_child: np.ndarray
     parent: np.ndarray
+    #: The site in each place of the leaves, and the place of each site that the tree holds.
+    site: np.ndarray
+    place: np.ndarray
     n_levels: int
     #: The exact distance that 1 stands for, once divided by such a radius.
     scale: float
 
 
-def build_tree(points: np.ndarray, labels: np.ndarray) -> Tree:
-    """An unoccupied tree over points that are in a compact order. It has no radii yet."""
-    widths = [-(-len(points) // LANES)]
+def tree_axes(space: Space) -> int:
+    """How many coordinates the tree holds: the short description, if there is one."""
+    return space.first_full or len(space.cap)
+
+
+def build_tree(
+    space: Space, points: np.ndarray, labels: np.ndarray, radii: np.ndarray, sites: np.ndarray
+) -> Tree:
+    """An unoccupied tree over these sites, which are in a compact order."""
+    widths = [-(-len(sites) // LANES)]
     while widths[0] > 1:
         widths.insert(0, -(-widths[0] // LANES))
     first_child, parent = [1], [TOP, TOP]
@@ -47,33 +58,52 @@ def build_tree(points: np.ndarray, labels: np.ndarray) -> Tree:
         parent += [len(first_child) + child // LANES for child in range(width)]
         first_child += range(len(parent) - width, len(parent), LANES)
     n_inner, n_nodes = len(first_child), len(parent)
-    first_child += range(0, len(points), LANES)
+    first_child += range(0, len(sites), LANES)
+    place = np.empty(len(points), np.int64)
+    place[sites] = np.arange(len(sites))
+    shares, scale = radius_shares(space, radii[sites])
     return Tree(
-        low=aligned(_in_lanes(points, n_inner, n_nodes).swapaxes(1, 2)),
-        high=aligned(np.zeros((n_inner, points.shape[1], LANES), np.float32)),
-        radius=np.ones((n_nodes, LANES), np.float32),
-        label=_in_lanes(labels, n_inner, n_nodes),
+        low=points_in_lanes(points, sites, 0, tree_axes(space), n_inner),
+        high=aligned_zeros(n_inner, tree_axes(space), LANES),
+        radius=in_lanes(shares, n_inner),
+        label=in_lanes(labels[sites], n_inner),
         occupied=np.zeros(n_nodes, np.int64),
         first_child=np.array(first_child, np.int64),
         parent=np.array(parent, np.int64),
+        site=sites,
+        place=place,
         n_levels=len(widths) + 1,
-        scale=1.0,
+        scale=scale,
     )
 
 
-def divided_by(tree: Tree, radii: np.ndarray, span: float) -> Tree:
-    """The tree for distances that are divided by these radii. It needs refitting."""
+def radius_shares(space: Space, radii: np.ndarray) -> tuple[np.ndarray, float]:
+    """The radii as shares of the largest, and the distance that 1 stands for when so divided."""
     widest = float(radii.max())
-    shares = np.maximum(radii / widest, LEAST_RADIUS)
-    return tree._replace(
-        radius=_in_lanes(shares, len(tree.high), len(tree.low)), scale=span / widest
-    )
+    return np.maximum(radii / widest, LEAST_RADIUS), space.span / widest
 
 
-def _in_lanes(by_site: np.ndarray, n_inner: int, n_nodes: int) -> np.ndarray:
-    lanes = np.zeros((n_nodes * LANES, *by_site.shape[1:]), np.float32)
-    lanes[n_inner * LANES :][: len(by_site)] = by_site
-    return lanes.reshape(n_nodes, LANES, *by_site.shape[1:])
+def in_lanes(numbers: np.ndarray, n_empty: int = 0, filling: float = 0) -> np.ndarray:
+    """The numbers in groups of 32, after some empty groups."""
+    lanes = np.full((n_empty + -(-len(numbers) // LANES), LANES), filling, np.float32)
+    lanes[n_empty:].ravel()[: len(numbers)] = numbers
+    return lanes
+
+
+def points_in_lanes(
+    points: np.ndarray, chosen: np.ndarray, first_axis: int, n_axes: int, n_empty: int = 0
+) -> np.ndarray:
+    """Some coordinates of the chosen points by group, axis and lane, after some empty groups."""
+    lanes = aligned_zeros(n_empty + -(-len(chosen) // LANES), n_axes, LANES)
+    _transpose(points, chosen, first_axis, lanes[n_empty:])
+    return lanes
+
+
+@kernel
+def _transpose(points: np.ndarray, chosen: np.ndarray, first_axis: int, lanes: np.ndarray) -> None:
+    for place in range(len(chosen)):
+        for axis in range(lanes.shape[1]):
+            lanes[place // LANES, axis, place % LANES] = points[chosen[place], first_axis + axis]
 
 
 @step
@@ -81,12 +111,22 @@ def is_leaf(tree: Tree, node: int) -> bool:
     return node >= len(tree.high)
 
 
+@kernel
+def occupy(tree: Tree, n_members: np.ndarray) -> None:
+    """Fit all the boxes to the sites that have members."""
+    for place in range(len(tree.site)):
+        _mark(tree, len(tree.high) + place // LANES, place % LANES, n_members[tree.site[place]] > 0)
+    for node in range(len(tree.parent) - 1, TOP, -1):
+        _refit(tree, node)
+
+
 @step
-def mark_site(tree: Tree, site: int, occupied: bool) -> int:
-    """Record whether a site has members, and return its leaf."""
-    leaf = len(tree.high) + site // LANES
-    _mark(tree, leaf, site % LANES, occupied)
-    return leaf
+def mark_site(tree: Tree, site: int, occupied: bool) -> None:
+    """Record whether a site has members, and refit the boxes above it."""
+    node = len(tree.high) + tree.place[site] // LANES
+    _mark(tree, node, tree.place[site] % LANES, occupied)
+    while node != TOP and _refit(tree, node):
+        node = tree.parent[node]
 
 
 @step
@@ -94,18 +134,24 @@ def _mark(tree: Tree, node: int, lane: int, occupied: bool) -> None:
     tree.occupied[node] = tree.occupied[node] & ~(1 << lane) | (occupied << lane)
 
 
-@step
-def refit(tree: Tree, node: int) -> None:
-    """Describe a node's occupied lanes in its own lane of its parent."""
+@long_step
+def _refit(tree: Tree, node: int) -> bool:
+    """Describe a node's occupied lanes in its own lane of its parent. Return whether it changed."""
     parent = tree.parent[node]
     lane = node - tree.first_child[parent]
     occupied = tree.occupied[node]
     _mark(tree, parent, lane, occupied != 0)
-    high = tree.low if is_leaf(tree, node) else tree.high
+    radius = highest(load(tree.radius, node), occupied)
+    label = lowest(load(tree.label, node), occupied)
+    if label != highest(load(tree.label, node), occupied):
+        label = np.float32(MIXED)
+    # An empty node's radius is minus infinity, so this also notices a change of occupation.
+    changed = (radius != tree.radius[parent, lane]) | (label != tree.label[parent, lane])
+    tree.radius[parent, lane], tree.label[parent, lane] = radius, label
+    highs = tree.low if is_leaf(tree, node) else tree.high
     for axis in range(tree.low.shape[1]):
-        tree.low[parent, axis, lane] = lowest(load(tree.low[node, axis]), occupied)
-        tree.high[parent, axis, lane] = highest(load(high[node, axis]), occupied)
-    tree.radius[parent, lane] = highest(load(tree.radius[node]), occupied)
-    labels = load(tree.label[node])
-    label = lowest(labels, occupied)
-    tree.label[parent, lane] = label if label == highest(labels, occupied) else MIXED
+        low = lowest(load(tree.low, (node, axis)), occupied)
+        high = highest(load(highs, (node, axis)), occupied)
+        changed |= (low != tree.low[parent, axis, lane]) | (high != tree.high[parent, axis, lane])
+        tree.low[parent, axis, lane], tree.high[parent, axis, lane] = low, high
+    return changed

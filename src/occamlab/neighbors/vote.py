@@ -3,7 +3,7 @@
 import numpy as np
 
 from occamlab.neighbors.compiled import kernel, step
-from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.sites import NONE, WORD
 
 #: Added to a tied winner's votes, so that the largest share always names the winner.
 CASTING_VOTE = 1e-9
@@ -12,15 +12,20 @@ CASTING_VOTE = 1e-9
 @step
 def vote(labels: np.ndarray, voters: np.ndarray) -> int:
     """The winning class among ``voters``, rows given nearest first; NONE if there are none."""
-    winner, most = NONE, 0
+    winner, most, uncounted, counted_labels = NONE, 0, len(voters), 0
     for first in range(len(voters)):
-        if most >= len(voters) - first:
+        if most >= uncounted:
             break
         label, votes = labels[voters[first]], 1
+        if label < WORD and counted_labels >> label & 1:
+            continue
         for other in range(first + 1, len(voters)):
             votes += labels[voters[other]] == label
         if votes > most:
             winner, most = label, votes
+        # A class beyond the word's bits may be counted again, so only its first vote is struck.
+        uncounted -= votes if label < WORD else 1
+        counted_labels |= 1 << label if label < WORD else 0
     return winner
 
 

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import step
+from occamlab.neighbors.compiled import step, unordered_sum
+from occamlab.neighbors.index import Index
 from occamlab.neighbors.lanes import (
     LANES,
     fill_gaps,
@@ -23,7 +24,7 @@ from occamlab.neighbors.lanes import (
     store,
 )
 from occamlab.neighbors.sites import NONE
-from occamlab.neighbors.sketch import Sketch, project
+from occamlab.neighbors.sketch import Space
 from occamlab.neighbors.tree import TOP, Tree, is_leaf
 
 # Rounding to float32 can move the query and a point near it apart by 2⁻²³ of the query's norm,
@@ -32,12 +33,24 @@ ROUNDING = 2.0**-22
 OPERATIONS_BESIDE_AXES = 8
 UNDERFLOW = 1e-15
 
+_STATE = np.dtype(
+    [
+        ("allowance", np.float32),
+        # For a query with missing values, no axis is plain.
+        ("first_plain", np.int64),
+        # The work of all the walks so far.
+        ("n_nodes", np.int64),
+        ("n_sites", np.int64),
+    ],
+    align=True,
+)
+
 
 class Walk(NamedTuple):
     """One thread's scratch space. The last three have an entry for each level of the tree."""
 
-    point: np.ndarray
-    allowance: np.ndarray
+    #: One record.
+    state: np.ndarray
     node: np.ndarray
     #: One bit a lane, set if it has yet to be visited.
     pending: np.ndarray
@@ -47,34 +60,44 @@ class Walk(NamedTuple):
 
 def new_walk(tree: Tree) -> Walk:
     return Walk(
-        point=np.empty(tree.low.shape[1], np.float32),
-        allowance=np.empty(1, np.float32),
-        node=np.full(tree.n_levels, TOP, np.int64),
+        state=np.zeros(1, _STATE),
+        node=np.zeros(tree.n_levels, np.int64),
         pending=np.zeros(tree.n_levels, np.int64),
         bounds=np.zeros((tree.n_levels, LANES), np.float32),
     )
 
 
 @step
-def start_walk(tree: Tree, sketch: Sketch, walk: Walk, query: np.ndarray) -> None:
-    project(sketch, query, walk.point)
-    squared_norm = 0.0
-    for coordinate in walk.point:
-        if not math.isnan(coordinate):
-            squared_norm += coordinate * coordinate
-    walk.allowance[0] = math.sqrt(squared_norm) * ROUNDING + UNDERFLOW
+def start_walk(index: Index, walk: Walk, point: np.ndarray) -> None:
+    space, tree, state = index.space, index.tree, walk.state[0]
+    squared_norm, n_missing = _squared_norm(point)
+    # The length that principal axes leave out is the root of a difference, and less precise.
+    rounding = ROUNDING * math.sqrt(len(point)) if space.first_full else ROUNDING
+    state.allowance = math.sqrt(squared_norm) * rounding + UNDERFLOW
+    state.first_plain = tree.low.shape[1] if n_missing else space.first_plain
     for level in range(tree.n_levels):
         walk.pending[level] = tree.occupied[TOP] if level == 0 else 0
 
 
+@unordered_sum
+def _squared_norm(point: np.ndarray) -> tuple[float, int]:
+    """That of the known coordinates, and the number of the others."""
+    total, n_missing = 0.0, 0
+    for axis in range(len(point)):
+        n_missing += math.isnan(point[axis])
+        total += 0 if math.isnan(point[axis]) else point[axis] * point[axis]
+    return total, n_missing
+
+
 @step
-def next_site(tree: Tree, sketch: Sketch, walk: Walk, limit: float, except_label: int) -> int:
+def next_site(index: Index, walk: Walk, point: np.ndarray, limit: float, except_label: int) -> int:
     """The next site that may lie within ``limit``, or NONE. One class can be passed over."""
-    operations = len(walk.point) + OPERATIONS_BESIDE_AXES
-    threshold = repeat(limit / tree.scale * (1 + ROUNDING * operations))
+    space, tree, state = index.space, index.tree, walk.state[0]
+    reach = limit / tree.scale * (1 + ROUNDING * (len(point) + OPERATIONS_BESIDE_AXES))
+    threshold = repeat(reach)
     level = tree.n_levels - 1
     while level >= 0:
-        bounds = load(walk.bounds[level])
+        bounds = load(walk.bounds, level)
         within = walk.pending[level] & (bounds <= threshold)
         if not within:
             level -= 1
@@ -82,46 +105,76 @@ def next_site(tree: Tree, sketch: Sketch, walk: Walk, limit: float, except_label
         lane = first_bit(within & (bounds <= repeat(lowest(bounds, within))))
         walk.pending[level] = within ^ (1 << lane)
         child = tree.first_child[walk.node[level]] + lane
-        if level == tree.n_levels - 1:
-            return child
-        level += 1
-        lanes = tree.occupied[child]
-        if except_label != NONE:
-            lanes &= load(tree.label[child]) != repeat(except_label)
-        walk.node[level] = child
-        walk.pending[level] = _bound(tree, sketch, walk, level, lanes, threshold)
+        if level < tree.n_levels - 1:
+            level += 1
+            state.n_nodes += 1
+            lanes = tree.occupied[child] & (load(tree.label, child) != repeat(except_label))
+            if except_label == NONE:
+                lanes = tree.occupied[child]
+            walk.node[level] = child
+            walk.pending[level] = _bound(tree, space, walk, point, level, lanes, threshold)
+            continue
+        site = tree.site[child]
+        state.n_sites += 1
+        if not space.first_full:
+            return site
+        apart = math.sqrt(_full_square(space, point, index.points[site])) - state.allowance
+        if apart <= reach * tree.radius[walk.node[level], lane]:
+            return site
     return NONE
 
 
 @step
-def _bound(tree: Tree, sketch: Sketch, walk: Walk, level: int, lanes: int, threshold: Any) -> int:
+def _bound(
+    tree: Tree, space: Space, walk: Walk, point: np.ndarray, level: int, lanes: int, threshold: Any
+) -> int:
     """Record the bounds of the node just entered, and return the lanes still worth a visit."""
-    node, allowance = walk.node[level], repeat(walk.allowance[0])
-    radius = load(tree.radius[node])
+    node, state = walk.node[level], walk.state[0]
+    if is_leaf(tree, node):
+        squares = _to_points(tree, space, node, point, state.first_plain)
+    else:
+        squares = _to_boxes(tree, space, node, point, state.first_plain)
+    radius, allowance = load(tree.radius, node), repeat(state.allowance)
     reach = threshold * radius + allowance
-    squares = repeat(0.0)
-    for axis in range(len(walk.point)):
-        if is_leaf(tree, node):
-            squares = squares + _to_points(tree, sketch, node, axis, repeat(walk.point[axis]))
-        else:
-            squares = squares + _to_boxes(tree, sketch, node, axis, repeat(walk.point[axis]))
     lanes &= squares <= reach * reach
     if lanes:
-        store(walk.bounds[level], (root(squares) - allowance) / radius)
+        store(walk.bounds, level, (root(squares) - allowance) / radius)
     return lanes
 
 
 @step
-def _to_points(tree: Tree, sketch: Sketch, leaf: int, axis: int, coordinate: Any) -> Any:
-    apart = load(tree.low[leaf, axis]) - coordinate
-    square = smaller(repeat(sketch.cap[axis]), apart * apart)
-    return fill_gaps(square, repeat(sketch.gap_cost[axis]))
+def _to_points(tree: Tree, space: Space, leaf: int, point: np.ndarray, first_plain: int) -> Any:
+    squares = repeat(0.0)
+    for axis in range(first_plain):
+        apart = load(tree.low, (leaf, axis)) - repeat(point[axis])
+        square = smaller(repeat(space.cap[axis]), apart * apart)
+        squares = squares + fill_gaps(square, repeat(space.gap_cost[axis]))
+    for axis in range(first_plain, tree.low.shape[1]):
+        apart = load(tree.low, (leaf, axis)) - repeat(point[axis])
+        squares = squares + apart * apart
+    return squares
 
 
 @step
-def _to_boxes(tree: Tree, sketch: Sketch, node: int, axis: int, coordinate: Any) -> Any:
-    """A box may hide a gap, so no axis adds more than its gap cost."""
-    below = load(tree.low[node, axis]) - coordinate
-    above = coordinate - load(tree.high[node, axis])
-    apart = larger(repeat(0.0), larger(below, above))
-    return smaller(apart * apart, repeat(sketch.gap_cost[axis]))
+def _to_boxes(tree: Tree, space: Space, node: int, point: np.ndarray, first_plain: int) -> Any:
+    """A box may hide a missing value, so only a plain axis adds more than its missing cost."""
+    squares = repeat(0.0)
+    for axis in range(tree.low.shape[1]):
+        below = load(tree.low, (node, axis)) - repeat(point[axis])
+        above = repeat(point[axis]) - load(tree.high, (node, axis))
+        apart = larger(repeat(0.0), larger(below, above))
+        square = apart * apart
+        if axis < first_plain:
+            square = smaller(square, repeat(space.gap_cost[axis]))
+        squares = squares + square
+    return squares
+
+
+@unordered_sum
+def _full_square(space: Space, point: np.ndarray, other: np.ndarray) -> float:
+    """The squared distance on the full axes, which are plain wherever there are short ones."""
+    total = np.float32(0)
+    for axis in range(np.uint64(space.first_full), np.uint64(len(point))):
+        apart, cost = point[axis] - other[axis], space.gap_cost[axis]
+        total += cost if math.isnan(apart) else apart * apart
+    return total

@@ -6,7 +6,7 @@ import numpy as np
 
 from occamlab.neighbors.compiled import kernel
 from occamlab.neighbors.index import Index, toggle_member
-from occamlab.neighbors.queries import Ranking, find_nearest, new_ranking
+from occamlab.neighbors.nearest import Ranking, find_nearest, new_ranking, stored_query
 from occamlab.neighbors.sites import NONE
 from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk
@@ -131,7 +131,7 @@ def _add_misclassified(
         site = index.rows.site[row]
         if memory.right_at_size[site] == index.size[0]:
             continue
-        count = find_nearest(index, walk, index.sites.values[site], memory.reach[site], ranking)
+        count = find_nearest(index, walk, stored_query(index, site), memory.reach[site], ranking)
         if count == len(ranking.rows):
             memory.reach[site] = ranking.distances[count - 1]
         if vote(index.rows.label, ranking.rows[:count]) == index.rows.label[row]:

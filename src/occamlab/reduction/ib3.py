@@ -7,7 +7,7 @@ import numpy as np
 
 from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.index import Index, distance_to, toggle_member
-from occamlab.neighbors.queries import Ranking, new_ranking, rank
+from occamlab.neighbors.nearest import Ranking, new_ranking, rank, stored_query
 from occamlab.neighbors.sites import NONE, member_slot, scramble
 from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk, next_site, start_walk
@@ -103,14 +103,14 @@ def _learn(
 @step
 def _find_acceptable(index: Index, records: Records, search: Search, row: int) -> tuple[int, int]:
     """Rank the nearest acceptable members. Return their number, and that of the members met."""
-    sites, voters, query = index.sites, search.voters, index.sites.values[index.rows.site[row]]
+    sites, voters, query = index.sites, search.voters, stored_query(index, index.rows.site[row])
     n_voters, n_met, limit = 0, 0, np.inf
-    start_walk(index.tree, index.sketch, search.walk, query)
+    start_walk(index, search.walk, query.point)
     while True:
-        site = next_site(index.tree, index.sketch, search.walk, limit, NONE)
+        site = next_site(index, search.walk, query.point, limit, NONE)
         if site == NONE:
             break
-        distance = distance_to(index, query, site)
+        distance = distance_to(index, query.values, site)
         slot = sites.start[site] - 1
         for _ in range(sites.n_members[site]):
             slot = member_slot(sites, slot + 1)

@@ -11,7 +11,8 @@ import numpy as np
 
 from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.index import Index, distance_to
-from occamlab.neighbors.queries import Ranking, find_nearest
+from occamlab.neighbors.nearest import Ranking, find_nearest, stored_queries, stored_query
+from occamlab.neighbors.queries import search
 from occamlab.neighbors.sites import NONE
 from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk
@@ -25,6 +26,8 @@ class Lists(NamedTuple):
     is_complete: np.ndarray
     #: How many members a list must hold, if S has so many.
     needed: int
+    #: How many a walk through the tree looks for. A scan may fill a list beyond that.
+    depth: int
 
 
 class Scratch(NamedTuple):
@@ -35,42 +38,64 @@ class Scratch(NamedTuple):
     voters: np.ndarray
 
 
-def new_lists(subset: Subset, needed: int, spare: int = 0) -> Lists:
-    n_sites = len(subset.index.sites.label)
-    rows = np.empty((n_sites, needed + spare), np.int64)
-    return Lists(rows, np.zeros(n_sites, np.int64), np.zeros(n_sites, bool), needed)
+def new_lists(subset: Subset, needed: int, spare: int = 0, room: int = 0) -> Lists:
+    n_sites, depth = len(subset.index.sites.label), needed + spare
+    rows = np.empty((n_sites, max(depth, room)), np.int64)
+    return Lists(rows, np.zeros(n_sites, np.int64), np.zeros(n_sites, bool), needed, depth)
 
 
 def new_scratch(subset: Subset, lists: Lists, k: int) -> Scratch:
-    distances = np.empty(lists.rows.shape[1])
-    return Scratch(new_walk(subset.index.tree), distances, np.empty(k, np.int64))
+    return Scratch(new_walk(subset.index.tree), np.empty(lists.depth), np.empty(k, np.int64))
 
 
-def update_lists(subset: Subset, lists: Lists, sites: np.ndarray) -> None:
-    def update(piece: slice) -> None:
-        _update_all(subset.index, lists, new_scratch(subset, lists, subset.k), sites[piece])
-
-    subset.pace.in_threads("neighbours", len(sites), update)
+def update_lists(
+    subset: Subset, lists: Lists, sites: np.ndarray, staying: np.ndarray | None = None
+) -> None:
+    """Search again, all at once, for the sites that list too few members, or too few that stay."""
+    index, is_member = subset.index, subset.is_member
+    is_short = np.empty(len(sites), bool)
+    _prune_all(lists, sites, is_member, is_member if staying is None else staying, is_short)
+    short = sites[is_short]
+    queries = stored_queries(index, short)
+    rows = search(index, queries, lists.depth, subset.pace, room=lists.rows.shape[1]).rows
+    lists.rows[short] = rows
+    lists.length[short] = np.count_nonzero(rows != NONE, axis=1)
+    lists.is_complete[short] = lists.length[short] == len(subset)
 
 
 @kernel
-def _update_all(index: Index, lists: Lists, scratch: Scratch, sites: np.ndarray) -> None:
-    for site in sites:
-        update_list(index, lists, scratch, site)
+def _prune_all(
+    lists: Lists,
+    sites: np.ndarray,
+    is_member: np.ndarray,
+    staying: np.ndarray,
+    is_short: np.ndarray,
+) -> None:
+    for place in range(len(sites)):
+        site, n_staying = sites[place], 0
+        for position in range(_prune(lists, site, is_member)):
+            n_staying += staying[lists.rows[site, position]]
+        is_short[place] = n_staying < lists.needed and not lists.is_complete[site]
+
+
+@step
+def _prune(lists: Lists, site: int, is_member: np.ndarray) -> int:
+    """Drop the rows that have left S, and return how many remain."""
+    count = 0
+    for place in range(lists.length[site]):
+        row = lists.rows[site, count] = lists.rows[site, place]
+        count += is_member[row]
+    lists.length[site] = count
+    return count
 
 
 @step
 def update_list(index: Index, lists: Lists, scratch: Scratch, site: int) -> None:
     """Drop the rows that have left S, and search again if too few remain."""
-    rows, count = lists.rows[site], 0
-    for place in range(lists.length[site]):
-        rows[count] = rows[place]
-        count += index.rows.is_member[rows[place]]
-    if count < lists.needed and not lists.is_complete[site]:
-        ranking = Ranking(rows, scratch.distances)
-        count = find_nearest(index, scratch.walk, index.sites.values[site], np.inf, ranking)
-        lists.is_complete[site] = count == index.size[0]
-    lists.length[site] = count
+    if _prune(lists, site, index.rows.is_member) < lists.needed and not lists.is_complete[site]:
+        ranking = Ranking(lists.rows[site][: lists.depth], scratch.distances)
+        count = find_nearest(index, scratch.walk, stored_query(index, site), np.inf, ranking)
+        lists.length[site], lists.is_complete[site] = count, count == index.size[0]
 
 
 @step

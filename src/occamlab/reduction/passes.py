@@ -7,11 +7,14 @@ it than any enemy. Its vote is then right whatever the phase removes.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from occamlab.neighbors.index import set_members
-from occamlab.neighbors.queries import enemy_distances, have_members_within
+from occamlab.neighbors.index import packed, set_members
+from occamlab.neighbors.nearest import stored_queries
+from occamlab.neighbors.queries import enemy_distances, have_members_within, scan_is_quicker
+from occamlab.neighbors.sites import assign_members
 from occamlab.reduction.associates import Shrinking, link_associates
 from occamlab.reduction.lists import listed_enemy_distances, new_lists, new_scratch, update_lists
 from occamlab.reduction.subset import Subset
@@ -20,6 +23,10 @@ from occamlab.reduction.subset import Subset
 Visit = Callable[[Shrinking, np.ndarray], None]
 
 SPARE_NEIGHBOURS = 7
+#: Where all pairs are compared, a search costs much and a longer list little.
+SPARE_SCANNED_NEIGHBOURS = 35
+#: There, lists are also refilled ahead, all at once, for this share of the members at a time.
+SHARE_PER_REFILL = 0.25
 #: A phase leaves this share of the remaining candidates for later, until few remain.
 SHARE_LEFT = 0.25
 FEW_CANDIDATES = 1000
@@ -34,7 +41,10 @@ class Passes:
 
     def __init__(self, subset: Subset, *, counts_outsiders: bool = True) -> None:
         self.subset = subset
-        self.lists = new_lists(subset, subset.k + 2, SPARE_NEIGHBOURS)
+        needed, spare = subset.k + 2, max(SPARE_NEIGHBOURS, subset.k // 2)
+        self._scans = scan_is_quicker(subset.index, stored_queries(subset.index), needed + spare)
+        room = needed + spare + SPARE_SCANNED_NEIGHBOURS * self._scans
+        self.lists = new_lists(subset, needed, spare, room)
         self._counts_outsiders = counts_outsiders
         self._sites = np.arange(len(self.lists.length))
         # No enemy is nearer to each site than this. Known once the members have been sorted.
@@ -45,9 +55,9 @@ class Passes:
         subset, index = self.subset, self.subset.index
         update_lists(subset, self.lists, self._sites)
         clearance = listed_enemy_distances(index, self.lists)
-        unlisted = np.isnan(clearance)
+        unlisted = np.flatnonzero(np.isnan(clearance))
         clearance[unlisted] = enemy_distances(
-            index, index.sites.values[unlisted], index.sites.label[unlisted], subset.pace
+            index, stored_queries(index, unlisted), index.sites.label[unlisted], subset.pace
         )
         self._clearance, members = clearance, subset.in_order()
         return members[np.argsort(-clearance[index.rows.site[members]], kind="stable")]
@@ -59,6 +69,7 @@ class Passes:
             phase, candidates = np.split(candidates, [-round(len(candidates) * SHARE_LEFT)])
             self._run_phase(visit, phase, self._unsheltered(phase, self._clearance))
         self._run_phase(visit, candidates, self._sites)
+        set_members(self.subset.index, self.subset.is_member)
         return len(self.subset) < size
 
     def until_stable(self, visit: Visit, order: np.ndarray) -> None:
@@ -67,13 +78,26 @@ class Passes:
             pass
 
     def _run_phase(self, visit: Visit, candidates: np.ndarray, awake: np.ndarray) -> None:
-        subset, lists = self.subset, self.lists
-        update_lists(subset, lists, awake)
+        while len(candidates):
+            subset, count = self._packed(), len(candidates)
+            staying = subset.is_member.copy()
+            if self._scans:
+                count = max(round(len(subset) * SHARE_PER_REFILL), 1)
+                staying[candidates[:count]] = False
+            if not self._counts_outsiders:
+                awake = awake[subset.index.sites.n_members[awake] > 0]
+            update_lists(subset, self.lists, awake, staying)
+            self._visit(visit, subset, candidates[:count], awake)
+            candidates = candidates[count:]
+
+    def _visit(
+        self, visit: Visit, subset: Subset, candidates: np.ndarray, awake: np.ndarray
+    ) -> None:
         state = Shrinking(
             subset.index,
-            lists,
-            link_associates(subset.index, lists, awake),
-            new_scratch(subset, lists, subset.k),
+            self.lists,
+            link_associates(subset.index, self.lists, awake),
+            new_scratch(subset, self.lists, subset.k),
             self._counts_outsiders,
             subset.spared,
         )
@@ -81,16 +105,22 @@ class Passes:
             "removing", len(candidates), lambda piece: visit(state, candidates[piece])
         )
 
+    def _packed(self) -> Subset:
+        return replace(self.subset, index=packed(self.subset.index))
+
     def _unsheltered(self, phase: np.ndarray, clearance: np.ndarray) -> np.ndarray:
         """Only a site with no enemy in its list may sleep: that list, if stale, votes right."""
-        index = self.subset.index
+        subset = self.subset
+        index, members = subset.index, subset.is_member.copy()
         sheltered = np.isnan(listed_enemy_distances(index, self.lists))
-        members, unvisited = index.rows.is_member.copy(), index.rows.is_member.copy()
+        unvisited = members.copy()
         unvisited[phase] = False
-        set_members(index, unvisited)
-        queries, limits = index.sites.values[sheltered], clearance[sheltered]
+        assign_members(index.sites, index.rows, unvisited)
+        queries, limits = stored_queries(index, np.flatnonzero(sheltered)), clearance[sheltered]
+        # A majority of the vote, and the site's own row, which may be left out.
+        enough = subset.k // 2 + 2
         sheltered[sheltered.copy()] = have_members_within(
-            index, queries, limits, self.lists.needed, self.subset.pace
+            packed(index), queries, limits, enough, subset.pace
         )
-        set_members(index, members)
+        assign_members(index.sites, index.rows, members)
         return np.flatnonzero(~sheltered)

@@ -1,0 +1,235 @@
+"""The nearest members to many queries, by comparing all pairs: for tables that no tree can prune.
+
+Groups of 32 queries meet groups of 32 sites as in a float32 matrix product, and each query keeps a
+*shortlist* of the sites with the lowest bounds. Exact distances then rank the shortlist. A site
+that is nearer than the shortlist's highest bound is certain of its rank.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from occamlab.neighbors.compiled import kernel, long_step, step
+from occamlab.neighbors.index import Index, distance_to
+from occamlab.neighbors.lanes import LANES, aligned_zeros, first_bit, load, repeat, smaller, store
+from occamlab.neighbors.loops import compare_groups
+from occamlab.neighbors.nearest import Queries, Ranking, rank_site
+from occamlab.neighbors.pace import Pace
+from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.tree import in_lanes, points_in_lanes, radius_shares
+from occamlab.neighbors.walk import OPERATIONS_BESIDE_AXES, ROUNDING, UNDERFLOW
+
+#: Room in a shortlist for ties, and for near ties that float32 cannot tell apart.
+SPARE_CANDIDATES = 20
+#: Two blocks of groups make one piece of work, of about this many multiplications at most.
+WORK_PER_PIECE = 2**32
+MOST_GROUPS_PER_BLOCK = 64
+#: Differences, unlike products, lose next to nothing to a large norm: this share of its square.
+ROUNDING_OF_DIFFERENCES = 2.0**-26
+#: Bounds are clipped here, so that each is below an empty place's.
+HIGHEST_BOUND = 1e38
+#: An entry of a shortlist is the bits of a squared bound, followed by a place in the stored panel.
+PLACE_BITS = 32
+EMPTY = int(np.float32(np.inf).view(np.int32)) << PLACE_BITS
+
+
+class Panel(NamedTuple):
+    """Points in groups of 32, by group and lane. Unused lanes have a norm of NaN."""
+
+    coordinates: np.ndarray
+    #: The squared norm on the plain axes, less an allowance for rounding.
+    norm: np.ndarray
+    #: One over the squared share of the radius.
+    weight: np.ndarray
+    #: A stored site's class, or the class that a query passes over.
+    label: np.ndarray
+
+
+class Shortlists(NamedTuple):
+    #: For each query, from the highest bound down.
+    entries: np.ndarray
+    #: The bound of each query's first entry, by group and lane.
+    highest: np.ndarray
+
+
+def scan(index: Index, queries: Queries, found: Ranking, pace: Pace, stage: str) -> np.ndarray:
+    """Fill in the members that are certain. Return which queries may have more to find."""
+    sites, space = np.flatnonzero(index.sites.n_members), index.space
+    shares, scale = radius_shares(space, index.sites.radius[sites])
+    stored = _panel(index, index.points, sites, index.sites.label[sites])
+    stored = stored._replace(weight=in_lanes(shares**-2))
+    mutual = is_mutual(index, queries)
+    if mutual:
+        asking = stored._replace(label=in_lanes(queries.except_label))
+    else:
+        asking = _panel(index, queries.points, queries.chosen, queries.except_label)
+    size = found.rows.shape[1] + SPARE_CANDIDATES
+    highest = np.full_like(asking.norm, np.inf)
+    lists = Shortlists(np.full((highest.size, size), EMPTY), highest)
+    cap, gap_cost = space.cap[: space.first_plain], space.gap_cost[: space.first_plain]
+
+    def meet(blocks: tuple[range, range]) -> None:
+        tile, spans = aligned_zeros(LANES, LANES), [(each.start, each.stop) for each in blocks]
+        _meet_blocks(asking, stored, *spans, mutual, cap, gap_cost, lists, tile)
+
+    pace.in_rounds(stage, _schedule(asking, stored, mutual), meet)
+    # A query that misses a value on a plain axis has met nobody, and is certain of nothing.
+    lists.highest[np.isnan(asking.norm)] = 0
+    scale *= 1 - _rounding(stored.coordinates.shape[1])
+    places = np.arange(len(queries.chosen))
+    Pace(pace.n_jobs).in_threads(
+        stage,
+        len(places),
+        lambda piece: _rank_shortlists(index, queries, places[piece], lists, sites, scale, found),
+    )
+    certain_below = np.sqrt(highest.ravel()[places], dtype=float) * scale
+    return np.isfinite(certain_below) & (certain_below <= queries.limit)
+
+
+def is_mutual(index: Index, queries: Queries) -> bool:
+    """Whether the queries are the members, so that one comparison serves both ends of a pair."""
+    return (
+        queries.points is index.points
+        and np.array_equal(queries.chosen, np.flatnonzero(index.sites.n_members))
+        and (
+            bool(np.all(queries.except_label == NONE))
+            or np.array_equal(queries.except_label, index.sites.label[queries.chosen])
+        )
+    )
+
+
+def _panel(index: Index, points: np.ndarray, chosen: np.ndarray, labels: np.ndarray) -> Panel:
+    first_full, first_plain = index.space.first_full, index.space.first_plain
+    coordinates = points_in_lanes(points, chosen, first_full, points.shape[1] - first_full)
+    others, plain = coordinates[:, :first_plain], coordinates[:, first_plain:]
+    norm = np.einsum("gal,gal->gl", plain, plain)
+    norm *= 1 - _rounding(coordinates.shape[1])
+    norm -= np.nansum(others * others, axis=1) * ROUNDING_OF_DIFFERENCES + UNDERFLOW**2
+    norm.ravel()[len(chosen) :] = np.nan
+    return Panel(coordinates, norm, np.ones_like(norm), in_lanes(labels))
+
+
+def _rounding(n_axes: int) -> float:
+    """The share of two squared norms that covers all the rounding in their squared distance."""
+    return ROUNDING * (n_axes + OPERATIONS_BESIDE_AXES)
+
+
+def _schedule(asking: Panel, stored: Panel, mutual: bool) -> list[list[tuple[range, range]]]:
+    """Rounds of pairs of blocks. No two pairs of a round touch the same shortlists."""
+    work_per_tile = LANES * LANES * max(stored.coordinates.shape[1], 1)
+    size = min(math.isqrt(WORK_PER_PIECE // work_per_tile) + 1, MOST_GROUPS_PER_BLOCK)
+    ours, theirs = (
+        [range(start, min(start + size, count)) for start in range(0, count, size)]
+        for count in (len(asking.norm), len(stored.norm))
+    )
+    if not mutual:
+        # Queries often come in the sites' order. Meeting near sites early spares insertions.
+        starts = [place * len(theirs) // len(ours) for place in range(len(ours))]
+        return [
+            [(block, theirs[start - turn]) for block, start in zip(ours, starts, strict=True)]
+            for turn in range(len(theirs))
+        ]
+    return [[(block, block) for block in ours]] + [
+        [(ours[one], ours[one + step]) for one in range(len(ours) - step) if one // step % 2 == odd]
+        for step in range(1, len(ours))
+        for odd in (0, 1)
+    ]
+
+
+@kernel
+def _meet_blocks(
+    asking: Panel,
+    stored: Panel,
+    ours: tuple[int, int],
+    theirs: tuple[int, int],
+    mutual: bool,
+    cap: np.ndarray,
+    gap_cost: np.ndarray,
+    lists: Shortlists,
+    tile: np.ndarray,
+) -> None:
+    for group in range(ours[0], ours[1]):
+        for other in range(group if mutual and ours[0] == theirs[0] else theirs[0], theirs[1]):
+            compare_groups(
+                asking.coordinates[group], stored.coordinates[other], cap, gap_cost, tile
+            )
+            _sift_tile(asking, stored, group, other, mutual and group != other, lists, tile)
+
+
+@step
+def _sift_tile(
+    asking: Panel,
+    stored: Panel,
+    group: int,
+    other: int,
+    both_ways: bool,
+    lists: Shortlists,
+    tile: np.ndarray,
+) -> None:
+    """Shortlist the pairs of a tile whose bounds are low enough."""
+    norms, weights = load(stored.norm, other), load(stored.weight, other)
+    labels, clip = load(stored.label, other), repeat(HIGHEST_BOUND)
+    for query in range(LANES):
+        products = load(tile, query)
+        squares = norms + repeat(asking.norm[group, query]) - (products + products)
+        counted = labels != repeat(asking.label[group, query])
+        forth = counted & (smaller(clip, squares * weights) < repeat(lists.highest[group, query]))
+        back, weight = 0, asking.weight[group, query]
+        if both_ways:
+            back = counted & (smaller(clip, squares * repeat(weight)) < load(lists.highest, other))
+        if not forth | back:
+            continue
+        store(tile, query, squares)
+        while forth:
+            lane, forth = first_bit(forth), forth & (forth - 1)
+            bound = tile[query, lane] * stored.weight[other, lane]
+            _shortlist(lists, group * LANES + query, other * LANES + lane, bound)
+        while back:
+            lane, back = first_bit(back), back & (back - 1)
+            bound = tile[query, lane] * weight
+            _shortlist(lists, other * LANES + lane, group * LANES + query, bound)
+
+
+@long_step
+def _shortlist(lists: Shortlists, query: int, place: int, square: float) -> None:
+    """Insert an entry and drop the highest, without a branch that could be mispredicted."""
+    clipped = np.float32(0 if square <= 0 else square if square < HIGHEST_BOUND else HIGHEST_BOUND)
+    entry = np.int64(clipped.view(np.int32)) << PLACE_BITS | place
+    entries, last = lists.entries[query], lists.entries.shape[1] - 1
+    for position in range(last):
+        entries[position] = max(min(entries[position], entry), entries[position + 1])
+    entries[last] = min(entries[last], entry)
+    lists.highest[query // LANES, query % LANES] = _square_of(entries[0])
+
+
+@step
+def _square_of(entry: int) -> float:
+    return np.int32(entry >> PLACE_BITS).view(np.float32)  # type: ignore[return-value]
+
+
+@kernel
+def _rank_shortlists(
+    index: Index,
+    queries: Queries,
+    places: np.ndarray,
+    lists: Shortlists,
+    sites: np.ndarray,
+    scale: float,
+    found: Ranking,
+) -> None:
+    room = found.rows.shape[1]
+    for place in places:
+        ranking, count = Ranking(found.rows[place], found.distances[place]), np.int64(0)
+        values, limit = queries.values[queries.chosen[place]], queries.limit[place]
+        certain_below = math.sqrt(lists.highest[place // LANES, place % LANES]) * scale
+        for position in range(lists.entries.shape[1] - 1, -1, -1):
+            entry = lists.entries[place, position]
+            if entry == EMPTY or math.sqrt(_square_of(entry)) * scale > limit:
+                break
+            site = sites[entry & ((1 << PLACE_BITS) - 1)]
+            distance = distance_to(index, values, site)
+            if queries.beyond < distance <= limit and distance < certain_below:
+                count = rank_site(index.sites, ranking, count, site, distance)
+                if count == room:
+                    limit = ranking.distances[room - 1]
