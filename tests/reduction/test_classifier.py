@@ -20,7 +20,7 @@ IRIS = load_iris(return_X_y=True)
 
 
 class EveryOther:
-    """Knows nothing of scikit-learn, nominal columns or gaps."""
+    """Knows nothing of scikit-learn, nominal columns or missing values."""
 
     def fit_resample(self, X, y):
         self.seen, self.sample_indices_ = X, np.arange(0, len(y), 2)

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from occamlab import reduction
-from occamlab.neighbors import pace
+from occamlab.neighbors import executor
 from occamlab.reduction import passes
 from occamlab.reduction.encoding_length import _choice_bits
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
@@ -45,8 +45,8 @@ def test_reference_outputs(name):
 @pytest.mark.parametrize("seed", range(8))
 def test_random_tables(seed, metric, monkeypatch):
     if seed % 4 >= 2:
-        # As on a large table: many pieces, phases with sleeping sites, and frequent searches.
-        monkeypatch.setattr(pace, "ROWS_PER_PIECE", 16)
+        # As on a large table: many pieces, phases with sleepers, and frequent searches.
+        monkeypatch.setattr(executor, "ROWS_PER_PIECE", 16)
         monkeypatch.setattr(passes, "FEW_CANDIDATES", 4)
         monkeypatch.setattr(passes, "SPARE_NEIGHBOURS", 1)
     X, y, nominal = random_table(seed, 70)
@@ -86,7 +86,7 @@ def test_tables_hardly_larger_than_k(n_rows):
 
 
 @each_reducer
-def test_sites_with_more_rows_than_a_word_has_bits(kind):
+def test_uniques_with_more_rows_than_a_word_has_bits(kind):
     generator = np.random.default_rng(0)
     X = (generator.random((110, 1)) < 0.15) * 1.0
     y = np.where(generator.random(110) < 0.1, 2, X[:, 0]).astype(int)

@@ -8,7 +8,7 @@ import numpy as np
 from occamlab.estimator import Estimator
 from occamlab.inputs.parameters import check_choice, check_n_jobs, check_n_neighbors
 from occamlab.inputs.tables import Table
-from occamlab.neighbors.pace import Pace
+from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.training import Training, fit_training
 
 
@@ -76,8 +76,8 @@ class NeighborEstimator(Estimator):
             cls.__doc__ = description + "\n\n" + "\n".join(shared) + heading + rest
 
     @property
-    def _pace(self) -> Pace:
-        return Pace(self.n_jobs, type(self).__name__ if self.verbose else None)
+    def _executor(self) -> Executor:
+        return Executor(self.n_jobs, type(self).__name__ if self.verbose else None)
 
     def _fit_training(
         self, table: Table, nominal: list[int], labels: np.ndarray, generator: np.random.Generator
@@ -91,7 +91,7 @@ class NeighborEstimator(Estimator):
             nominal,
             labels,
             generator.permutation(len(labels)) if self.shuffle else np.arange(len(labels)),
-            self._pace,
+            self._executor,
             metric=self.metric,
             scale=self.scale,
         )

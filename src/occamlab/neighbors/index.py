@@ -7,18 +7,18 @@ import numpy as np
 from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.metric import Metric, length
 from occamlab.neighbors.partition import compact_order
-from occamlab.neighbors.sites import Rows, Sites, assign_members, find_sites, lay_out, toggle
-from occamlab.neighbors.sketch import Sketch, Space, fit_sketch, project
-from occamlab.neighbors.tree import Tree, build_tree, mark_site, occupy, tree_axes
+from occamlab.neighbors.projection import Projection, Space, fit_projection, project
+from occamlab.neighbors.tree import Tree, build_tree, mark_unique, occupy, tree_axes
+from occamlab.neighbors.uniques import Rows, Uniques, assign_members, find_uniques, lay_out, toggle
 
 
 class Index(NamedTuple):
     metric: Metric
-    sketch: Sketch
+    projection: Projection
     space: Space
-    #: A point for each site.
+    #: A point for each unique sample.
     points: np.ndarray
-    sites: Sites
+    uniques: Uniques
     rows: Rows
     tree: Tree
     #: One number: how many rows are members.
@@ -34,31 +34,34 @@ def build_index(
 ) -> Index:
     """Index encoded rows: all, or those in ``order``, which becomes their presentation order.
 
-    All start as members. Sites are numbered so that near ones lie together in memory.
+    All start as members. Unique samples are numbered so that near ones lie together in memory.
     """
     order = np.arange(len(labels)) if order is None else order
-    first_rows, site_of = find_sites(values, labels, order)
-    sketch, space = fit_sketch(metric, values)
-    points = project(sketch, values, first_rows)
-    sites_in_order = np.arange(len(points))
-    compact = compact_order(points, sites_in_order, space.cap[: tree_axes(space)])
+    first_rows, unique_of = find_uniques(values, labels, order)
+    projection, space = fit_projection(metric, values)
+    points = project(projection, values, first_rows)
+    uniques_in_order = np.arange(len(points))
+    compact = compact_order(points, uniques_in_order, space.cap[: tree_axes(space)])
     renumbered = np.empty_like(compact)
-    renumbered[compact] = sites_in_order
+    renumbered[compact] = uniques_in_order
     first_rows, points = first_rows[compact], points.take(compact, axis=0)
-    sites, rows = lay_out(
-        values.take(first_rows, axis=0), labels[first_rows], radii[first_rows], renumbered[site_of]
+    uniques, rows = lay_out(
+        values.take(first_rows, axis=0),
+        labels[first_rows],
+        radii[first_rows],
+        renumbered[unique_of],
     )
-    tree = build_tree(space, points, sites.label, sites.radius, sites_in_order)
-    index = Index(metric, sketch, space, points, sites, rows, tree, np.zeros(1, np.int64))
+    tree = build_tree(space, points, uniques.label, uniques.radius, uniques_in_order)
+    index = Index(metric, projection, space, points, uniques, rows, tree, np.zeros(1, np.int64))
     set_members(index, np.ones(len(order), bool))
     return index
 
 
 def with_radii(index: Index, radii: np.ndarray) -> Index:
-    """Give each site a radius, and make every row a member. ``index`` itself is spent."""
-    tree = build_tree(index.space, index.points, index.sites.label, radii, index.tree.site)
-    index = index._replace(sites=index.sites._replace(radius=radii), tree=tree)
-    set_members(index, np.ones(len(index.rows.site), bool))
+    """Give each unique sample a radius, and make every row a member. ``index`` itself is spent."""
+    tree = build_tree(index.space, index.points, index.uniques.label, radii, index.tree.unique)
+    index = index._replace(uniques=index.uniques._replace(radius=radii), tree=tree)
+    set_members(index, np.ones(len(index.rows.unique), bool))
     return index
 
 
@@ -68,31 +71,31 @@ def packed(index: Index) -> Index:
     The two share their members, and none may be added through this one. After removals through
     it, ``set_members`` brings the tree of the other up to date.
     """
-    space, sites = index.space, index.sites
+    space, uniques = index.space, index.uniques
     order = compact_order(
-        index.points, np.flatnonzero(sites.n_members), space.cap[: tree_axes(space)]
+        index.points, np.flatnonzero(uniques.n_members), space.cap[: tree_axes(space)]
     )
-    tree = build_tree(space, index.points, sites.label, sites.radius, order)
-    occupy(tree, sites.n_members)
+    tree = build_tree(space, index.points, uniques.label, uniques.radius, order)
+    occupy(tree, uniques.n_members)
     return index._replace(tree=tree)
 
 
 def set_members(index: Index, wanted: np.ndarray) -> None:
-    assign_members(index.sites, index.rows, wanted)
+    assign_members(index.uniques, index.rows, wanted)
     index.size[0] = np.count_nonzero(wanted)
-    occupy(index.tree, index.sites.n_members)
+    occupy(index.tree, index.uniques.n_members)
 
 
 @long_step
 def toggle_member(index: Index, row: int) -> None:
     """Add a row that is no member, or remove one that is."""
-    site = index.rows.site[row]
-    before = index.sites.n_members[site]
-    toggle(index.sites, index.rows, row)
-    after = index.sites.n_members[site]
+    unique = index.rows.unique[row]
+    before = index.uniques.n_members[unique]
+    toggle(index.uniques, index.rows, row)
+    after = index.uniques.n_members[unique]
     index.size[0] += after - before
     if before == 0 or after == 0:
-        mark_site(index.tree, site, after > 0)
+        mark_unique(index.tree, unique, after > 0)
 
 
 @kernel
@@ -102,5 +105,5 @@ def toggle_members(index: Index, rows: np.ndarray) -> None:
 
 
 @step
-def distance_to(index: Index, query: np.ndarray, site: int) -> float:
-    return length(index.metric, query, index.sites.values[site]) / index.sites.radius[site]
+def distance_to(index: Index, query: np.ndarray, unique: int) -> float:
+    return length(index.metric, query, index.uniques.values[unique]) / index.uniques.radius[unique]

@@ -22,6 +22,9 @@ CACHE_LINE = 64
 VECTOR = ir.VectorType(ir.FloatType(), LANES)
 _INTEGER = ir.IntType(64)
 
+#: Callers leave out the first argument, which a type checker cannot know.
+llvm_code: Any = intrinsic
+
 
 class _LanesType(types.Type):
     pass
@@ -42,7 +45,7 @@ def aligned_zeros(*shape: int) -> np.ndarray:
     return np.ndarray(shape, np.float32, memory, offset=-memory.ctypes.data % CACHE_LINE)
 
 
-@intrinsic
+@llvm_code
 def load(typing: Any, array: Any, position: Any) -> Any:
     """``array[position]``, where the array's last axis is the lanes."""
 
@@ -52,7 +55,7 @@ def load(typing: Any, array: Any, position: Any) -> Any:
     return _lanes(array, types.unliteral(position)), generate
 
 
-@intrinsic
+@llvm_code
 def store(typing: Any, array: Any, position: Any, values: Any) -> Any:
     """``array[position] = values``."""
 
@@ -110,7 +113,7 @@ def larger(builder: Any, a: Any, b: Any) -> Any:
 
 
 @_instruction(_lanes(_lanes, _lanes))
-def fill_gaps(builder: Any, values: Any, filling: Any) -> Any:
+def fill_missing(builder: Any, values: Any, filling: Any) -> Any:
     return builder.select(builder.fcmp_ordered("ord", values, values), values, filling)
 
 

@@ -5,9 +5,8 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-from occamlab.neighbors.lanes import LANES, VECTOR, in_every_lane
+from occamlab.neighbors.lanes import LANES, VECTOR, in_every_lane, llvm_code
 
 COLUMNS_AT_ONCE = 8
 
@@ -15,8 +14,8 @@ _INTEGER = ir.IntType(64)
 _COLUMNS = ir.VectorType(ir.DoubleType(), COLUMNS_AT_ONCE)
 
 
-@intrinsic
-def leading_squares(typing: Any, a: Any, b: Any, unit: Any, gap_cost: Any) -> Any:
+@llvm_code
+def leading_squares(typing: Any, a: Any, b: Any, unit: Any, missing_cost: Any) -> Any:
     """Σ ((a − b) / unit)² over whole eights of columns, and how many columns that was.
 
     Eight terms are computed at once, but added one by one: the sum is a plain loop's to the bit.
@@ -37,12 +36,12 @@ def leading_squares(typing: Any, a: Any, b: Any, unit: Any, gap_cost: Any) -> An
         n_done = builder.mul(n_steps, _INTEGER(COLUMNS_AT_ONCE))
         return context.make_tuple(builder, signature.return_type, [builder.load(total), n_done])
 
-    return types.Tuple([types.float64, types.int64])(a, b, unit, gap_cost), generate
+    return types.Tuple([types.float64, types.int64])(a, b, unit, missing_cost), generate
 
 
-@intrinsic
+@llvm_code
 def compare_groups(
-    typing: Any, queries: Any, stored: Any, cap: Any, gap_cost: Any, tile: Any
+    typing: Any, queries: Any, stored: Any, cap: Any, missing_cost: Any, tile: Any
 ) -> Any:
     """Fill ``tile[query, lane]`` from two groups of 32 points, each given by axis and lane.
 
@@ -52,7 +51,7 @@ def compare_groups(
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        queries, stored, cap, gap_cost, tile = _arrays(context, builder, signature, arguments)
+        queries, stored, cap, missing_cost, tile = _arrays(context, builder, signature, arguments)
         n_axes = builder.extract_value(stored.shape, 0)
         # As many queries at once as leave each one's sums in registers.
         at_once = 8 if "+avx512f" in context.codegen().magic_tuple()[2] else 2
@@ -77,7 +76,7 @@ def compare_groups(
             apart, most = builder.fsub(coordinate, points), number(cap, axis)
             square = builder.fmul(apart, apart)
             square = builder.select(builder.fcmp_ordered("<", most, square), most, square)
-            return _unless_missing(builder, apart, square, number(gap_cost, axis))
+            return _unless_missing(builder, apart, square, number(missing_cost, axis))
 
         def product(axis: Any, coordinate: Any, points: Any) -> Any:
             return builder.fmul(coordinate, points, flags=_FUSED)
@@ -94,7 +93,7 @@ def compare_groups(
                 row = _address(builder, tile, VECTOR, builder.add(first_query, _INTEGER(query)))
                 builder.store(builder.load(total), row, align=4)
 
-    return types.none(queries, stored, cap, gap_cost, tile), generate
+    return types.none(queries, stored, cap, missing_cost, tile), generate
 
 
 _FUSED = ("contract",)

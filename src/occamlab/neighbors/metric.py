@@ -22,7 +22,7 @@ class Metric(NamedTuple):
     #: A numeric difference is divided by its column's unit.
     unit: np.ndarray
     #: Added when either value is missing; without class shares, also for unequal nominal values.
-    gap_cost: np.ndarray
+    missing_cost: np.ndarray
     #: P(class | value), a row for each code. It has no columns unless the metric is HVDM.
     class_shares: np.ndarray
     #: The length that stands for a distance of 1: a power of two that keeps squares in range.
@@ -36,18 +36,18 @@ def length(metric: Metric, a: np.ndarray, b: np.ndarray) -> float:
     """The root of the sum over columns. Divided by the stored row's radius, it is the distance."""
     total, n_done = 0.0, 0
     if metric.is_numeric:
-        total, n_done = leading_squares(a, b, metric.unit, metric.gap_cost)
+        total, n_done = leading_squares(a, b, metric.unit, metric.missing_cost)
     for column in range(n_done, len(a)):
         difference = a[column] - b[column]
         if math.isnan(difference):
-            total += metric.gap_cost[column]
+            total += metric.missing_cost[column]
         elif not metric.nominal[column]:
             difference /= metric.unit[column]
             total += difference * difference
         elif metric.class_shares.shape[1]:
             total += _value_difference(metric.class_shares, int(a[column]), int(b[column]))
         else:
-            total += metric.gap_cost[column] * (difference != 0)
+            total += metric.missing_cost[column] * (difference != 0)
     return math.sqrt(total)
 
 
@@ -88,7 +88,7 @@ def _deviations(columns: np.ndarray) -> np.ndarray:
 
 
 def _class_shares(codes: np.ndarray, labels: np.ndarray, n_codes: int) -> np.ndarray:
-    """Gaps and unknown values are not counted, so the latter have a share of 0 in every class."""
+    """Missing and unknown values are not counted, so the latter have no share in any class."""
     n_classes = labels.max() + 1
     cells = (codes * n_classes + labels[:, None])[codes > 0].astype(np.intp)
     counts = np.bincount(cells, minlength=n_codes * n_classes).reshape(n_codes, n_classes)

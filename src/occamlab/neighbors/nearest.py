@@ -6,9 +6,9 @@ import numpy as np
 
 from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.index import Index, distance_to
-from occamlab.neighbors.sites import NONE, Sites, member_slot
-from occamlab.neighbors.sketch import project
-from occamlab.neighbors.walk import Walk, next_site, start_walk
+from occamlab.neighbors.projection import project
+from occamlab.neighbors.uniques import NONE, ZERO, Uniques, member_slot
+from occamlab.neighbors.walk import Walk, next_unique, start_walk
 
 
 class Query(NamedTuple):
@@ -35,25 +35,25 @@ class Queries(NamedTuple):
     takes_any: bool = False
 
     def part(self, places: slice | np.ndarray) -> "Queries":
-        own = (np.ascontiguousarray(each[places]) for each in self[2:5])
-        return Queries(self.values, self.points, *own, self.beyond, self.takes_any)
+        chosen, except_label, limit = (np.ascontiguousarray(each[places]) for each in self[2:5])
+        return self._replace(chosen=chosen, except_label=except_label, limit=limit)
 
 
 @step
-def stored_query(index: Index, site: int) -> Query:
-    return Query(index.sites.values[site], index.points[site], NONE, -1.0, False)
+def stored_query(index: Index, unique: int) -> Query:
+    return Query(index.uniques.values[unique], index.points[unique], NONE, -1.0, False)
 
 
-def stored_queries(index: Index, sites: np.ndarray | None = None) -> Queries:
-    """Queries from these sites of the index, or from all."""
-    sites = np.arange(len(index.points)) if sites is None else sites
-    return _plain_queries(index.sites.values, index.points, sites)
+def stored_queries(index: Index, uniques: np.ndarray | None = None) -> Queries:
+    """Queries from these unique samples of the index, or from all."""
+    uniques = np.arange(len(index.points)) if uniques is None else uniques
+    return _plain_queries(index.uniques.values, index.points, uniques)
 
 
 def new_queries(index: Index, values: np.ndarray) -> Queries:
     """Queries from encoded rows."""
     chosen = np.arange(len(values))
-    return _plain_queries(values, project(index.sketch, values, chosen), chosen)
+    return _plain_queries(values, project(index.projection, values, chosen), chosen)
 
 
 def _plain_queries(values: np.ndarray, points: np.ndarray, chosen: np.ndarray) -> Queries:
@@ -94,12 +94,14 @@ def rank(ranking: Ranking, count: int, row: int, distance: float) -> bool:
 
 
 @step
-def rank_site(sites: Sites, ranking: Ranking, count: int, site: int, distance: float) -> int:
-    """Rank a site's members, and return the new count."""
-    slot = sites.start[site] - 1
-    for _ in range(sites.n_members[site]):
-        slot = member_slot(sites, slot + 1)
-        if not rank(ranking, count, sites.row_in_slot[slot], distance):
+def rank_unique(
+    uniques: Uniques, ranking: Ranking, count: int, unique: int, distance: float
+) -> int:
+    """Rank a unique sample's members, and return the new count."""
+    slot = uniques.start[unique] - 1
+    for _ in range(uniques.n_members[unique]):
+        slot = member_slot(uniques, slot + 1)
+        if not rank(ranking, count, uniques.row_in_slot[slot], distance):
             break
         count += count < len(ranking.rows)
     return count
@@ -108,18 +110,18 @@ def rank_site(sites: Sites, ranking: Ranking, count: int, site: int, distance: f
 @long_step
 def find_nearest(index: Index, walk: Walk, query: Query, limit: float, ranking: Ranking) -> int:
     """Fill the ranking with the nearest members within ``limit``; return how many there are."""
-    count, room = np.int64(0), len(ranking.rows)
+    count, room = ZERO, len(ranking.rows)
     start_walk(index, walk, query.point)
     while not (query.takes_any and count == room):
-        site = next_site(index, walk, query.point, limit, query.except_label)
-        if site == NONE:
+        unique = next_unique(index, walk, query.point, limit, query.except_label)
+        if unique == NONE:
             break
-        distance = distance_to(index, query.values, site)
+        distance = distance_to(index, query.values, unique)
         if query.beyond < distance <= limit:
-            count = rank_site(index.sites, ranking, count, site, distance)
+            count = rank_unique(index.uniques, ranking, count, unique, distance)
             if count == room:
                 limit = ranking.distances[room - 1]
-    return count  # type: ignore[return-value]
+    return count
 
 
 @kernel

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from occamlab.neighbors.compiled import kernel
+from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.index import Index, distance_to
 from occamlab.neighbors.lanes import LANES
 from occamlab.neighbors.nearest import Queries, Ranking, new_queries, new_ranking, walk_for_each
-from occamlab.neighbors.pace import Pace
 from occamlab.neighbors.scan import SPARE_CANDIDATES, is_mutual, scan
-from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import new_walk
 
 TRIAL_WALKS = 16
@@ -19,35 +19,35 @@ FEWEST_SCANNED_QUERIES = 64
 LEAST_SCANNED_WORK = 2**22
 
 
-def nearest_members(index: Index, values: np.ndarray, k: int, pace: Pace) -> Ranking:
+def nearest_members(index: Index, values: np.ndarray, k: int, executor: Executor) -> Ranking:
     """A row of ``k`` neighbours for each encoded row, filled up with NONE if there are too few."""
-    return search(index, new_queries(index, values), k, pace)
+    return search(index, new_queries(index, values), k, executor)
 
 
 def enemy_distances(
-    index: Index, queries: Queries, labels: np.ndarray, pace: Pace, *, beyond: float = -1.0
+    index: Index, queries: Queries, labels: np.ndarray, executor: Executor, *, beyond: float = -1.0
 ) -> np.ndarray:
     """Each query's distance to the nearest member of another class; infinity if there is none.
 
     Members no farther than ``beyond`` are passed over.
     """
     queries = queries._replace(except_label=labels, beyond=beyond)
-    return search(index, queries, 1, pace, stage="enemies").distances[:, 0]
+    return search(index, queries, 1, executor, stage="enemies").distances[:, 0]
 
 
 def have_members_within(
-    index: Index, queries: Queries, limits: np.ndarray, count: int, pace: Pace
+    index: Index, queries: Queries, limits: np.ndarray, count: int, executor: Executor
 ) -> np.ndarray:
     """Whether at least ``count`` members are nearer to each query than its limit."""
     queries = queries._replace(limit=np.nextafter(limits, -1), takes_any=True)
-    return search(index, queries, count, pace, stage="counting").rows[:, -1] != NONE
+    return search(index, queries, count, executor, stage="counting").rows[:, -1] != NONE
 
 
 def search(
     index: Index,
     queries: Queries,
     k: int,
-    pace: Pace,
+    executor: Executor,
     *,
     room: int | None = None,
     stage: str = "neighbours",
@@ -59,9 +59,9 @@ def search(
     found = new_ranking(len(queries.chosen), room or k)
     places = np.arange(len(queries.chosen))
     if scan_is_quicker(index, queries, k):
-        unfinished = scan(index, queries, found, pace, stage)
+        unfinished = scan(index, queries, found, executor, stage)
         places = np.flatnonzero(unfinished & (found.rows[:, k - 1] == NONE))
-    pace.in_threads(
+    executor.in_threads(
         stage,
         len(places),
         lambda piece: walk_for_each(index, new_walk(index.tree), queries, places[piece], found, k),
@@ -74,37 +74,41 @@ def scan_is_quicker(index: Index, queries: Queries, k: int) -> bool:
     space, n_queries = index.space, len(queries.chosen)
     if n_queries < FEWEST_SCANNED_QUERIES:
         return False
-    n_sites, n_axes = np.count_nonzero(index.sites.n_members), len(space.cap) - space.first_full
-    if n_queries * n_sites * n_axes < LEAST_SCANNED_WORK:
+    n_uniques, n_axes = np.count_nonzero(index.uniques.n_members), len(space.cap) - space.first_full
+    if n_queries * n_uniques * n_axes < LEAST_SCANNED_WORK:
         return False
     walk, trial = new_walk(index.tree), queries.part(slice(None, None, n_queries // TRIAL_WALKS))
     n_walks = len(trial.chosen)
     walk_for_each(index, walk, trial, np.arange(n_walks), new_ranking(n_walks, k), k)
     per_node = 20 + 1.2 * index.tree.low.shape[1] + space.first_plain
-    per_site = 25 + n_axes * (0.15 if space.first_full else 0.7)
-    walking = (walk.state["n_nodes"][0] * per_node + walk.state["n_sites"][0] * per_site) / n_walks
+    per_unique = 25 + n_axes * (0.15 if space.first_full else 0.7)
+    walking = (
+        walk.state["n_nodes"][0] * per_node + walk.state["n_uniques"][0] * per_unique
+    ) / n_walks
 
-    n_groups = n_sites / LANES / (2 if is_mutual(index, queries) else 1)
+    n_groups = n_uniques / LANES / (2 if is_mutual(index, queries) else 1)
     size = k + SPARE_CANDIDATES
     comparing = n_groups * (2 + 0.55 * n_axes + space.first_plain)
-    shortlisting = size * math.log(1 + n_sites / size) * (8 + size / 8)
-    preparing = n_axes * n_sites / n_queries
+    shortlisting = size * math.log(1 + n_uniques / size) * (8 + size / 8)
+    preparing = n_axes * n_uniques / n_queries
     return comparing + shortlisting + preparing + k * (25 + 0.7 * n_axes) < walking
 
 
-def all_distances(index: Index, queries: np.ndarray, sites: np.ndarray, pace: Pace) -> np.ndarray:
-    """The matrix of distances from each query to each of these sites."""
-    found = np.empty((len(queries), len(sites)))
-    pace.in_threads(
+def all_distances(
+    index: Index, queries: np.ndarray, uniques: np.ndarray, executor: Executor
+) -> np.ndarray:
+    """The matrix of distances from each query to each of these unique samples."""
+    found = np.empty((len(queries), len(uniques)))
+    executor.in_threads(
         "distances",
         len(queries),
-        lambda piece: _measure(index, queries[piece], sites, found[piece]),
+        lambda piece: _measure(index, queries[piece], uniques, found[piece]),
     )
     return found
 
 
 @kernel
-def _measure(index: Index, queries: np.ndarray, sites: np.ndarray, found: np.ndarray) -> None:
+def _measure(index: Index, queries: np.ndarray, uniques: np.ndarray, found: np.ndarray) -> None:
     for query in range(len(queries)):
-        for place in range(len(sites)):
-            found[query, place] = distance_to(index, queries[query], sites[place])
+        for place in range(len(uniques)):
+            found[query, place] = distance_to(index, queries[query], uniques[place])

@@ -1,8 +1,8 @@
 """The nearest members to many queries, by comparing all pairs: for tables that no tree can prune.
 
-Groups of 32 queries meet groups of 32 sites as in a float32 matrix product, and each query keeps a
-*shortlist* of the sites with the lowest bounds. Exact distances then rank the shortlist. A site
-that is nearer than the shortlist's highest bound is certain of its rank.
+Groups of 32 queries meet groups of 32 unique samples as in a float32 matrix product, and each query
+keeps a *shortlist* of the unique samples with the lowest bounds. Exact distances then rank the
+shortlist. A unique sample that is nearer than the shortlist's highest bound is certain of its rank.
 """
 
 import math
@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.neighbors.compiled import kernel, long_step, step
+from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.index import Index, distance_to
 from occamlab.neighbors.lanes import LANES, aligned_zeros, first_bit, load, repeat, smaller, store
 from occamlab.neighbors.loops import compare_groups
-from occamlab.neighbors.nearest import Queries, Ranking, rank_site
-from occamlab.neighbors.pace import Pace
-from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.nearest import Queries, Ranking, rank_unique
 from occamlab.neighbors.tree import in_lanes, points_in_lanes, radius_shares
+from occamlab.neighbors.uniques import NONE, ZERO
 from occamlab.neighbors.walk import OPERATIONS_BESIDE_AXES, ROUNDING, UNDERFLOW
 
 #: Room in a shortlist for ties, and for near ties that float32 cannot tell apart.
@@ -42,7 +42,7 @@ class Panel(NamedTuple):
     norm: np.ndarray
     #: One over the squared share of the radius.
     weight: np.ndarray
-    #: A stored site's class, or the class that a query passes over.
+    #: A stored unique sample's class, or the class that a query passes over.
     label: np.ndarray
 
 
@@ -53,11 +53,13 @@ class Shortlists(NamedTuple):
     highest: np.ndarray
 
 
-def scan(index: Index, queries: Queries, found: Ranking, pace: Pace, stage: str) -> np.ndarray:
+def scan(
+    index: Index, queries: Queries, found: Ranking, executor: Executor, stage: str
+) -> np.ndarray:
     """Fill in the members that are certain. Return which queries may have more to find."""
-    sites, space = np.flatnonzero(index.sites.n_members), index.space
-    shares, scale = radius_shares(space, index.sites.radius[sites])
-    stored = _panel(index, index.points, sites, index.sites.label[sites])
+    uniques, space = np.flatnonzero(index.uniques.n_members), index.space
+    shares, scale = radius_shares(space, index.uniques.radius[uniques])
+    stored = _panel(index, index.points, uniques, index.uniques.label[uniques])
     stored = stored._replace(weight=in_lanes(shares**-2))
     mutual = is_mutual(index, queries)
     if mutual:
@@ -67,21 +69,22 @@ def scan(index: Index, queries: Queries, found: Ranking, pace: Pace, stage: str)
     size = found.rows.shape[1] + SPARE_CANDIDATES
     highest = np.full_like(asking.norm, np.inf)
     lists = Shortlists(np.full((highest.size, size), EMPTY), highest)
-    cap, gap_cost = space.cap[: space.first_plain], space.gap_cost[: space.first_plain]
+    cap, missing_cost = space.cap[: space.first_plain], space.missing_cost[: space.first_plain]
 
     def meet(blocks: tuple[range, range]) -> None:
-        tile, spans = aligned_zeros(LANES, LANES), [(each.start, each.stop) for each in blocks]
-        _meet_blocks(asking, stored, *spans, mutual, cap, gap_cost, lists, tile)
+        ours, theirs = ((block.start, block.stop) for block in blocks)
+        tile = aligned_zeros(LANES, LANES)
+        _meet_blocks(asking, stored, ours, theirs, mutual, cap, missing_cost, lists, tile)
 
-    pace.in_rounds(stage, _schedule(asking, stored, mutual), meet)
+    executor.in_rounds(stage, _schedule(asking, stored, mutual), meet)
     # A query that misses a value on a plain axis has met nobody, and is certain of nothing.
     lists.highest[np.isnan(asking.norm)] = 0
     scale *= 1 - _rounding(stored.coordinates.shape[1])
     places = np.arange(len(queries.chosen))
-    Pace(pace.n_jobs).in_threads(
+    Executor(executor.n_jobs).in_threads(
         stage,
         len(places),
-        lambda piece: _rank_shortlists(index, queries, places[piece], lists, sites, scale, found),
+        lambda piece: _rank_shortlists(index, queries, places[piece], lists, uniques, scale, found),
     )
     certain_below = np.sqrt(highest.ravel()[places], dtype=float) * scale
     return np.isfinite(certain_below) & (certain_below <= queries.limit)
@@ -91,10 +94,10 @@ def is_mutual(index: Index, queries: Queries) -> bool:
     """Whether the queries are the members, so that one comparison serves both ends of a pair."""
     return (
         queries.points is index.points
-        and np.array_equal(queries.chosen, np.flatnonzero(index.sites.n_members))
+        and np.array_equal(queries.chosen, np.flatnonzero(index.uniques.n_members))
         and (
             bool(np.all(queries.except_label == NONE))
-            or np.array_equal(queries.except_label, index.sites.label[queries.chosen])
+            or np.array_equal(queries.except_label, index.uniques.label[queries.chosen])
         )
     )
 
@@ -124,7 +127,8 @@ def _schedule(asking: Panel, stored: Panel, mutual: bool) -> list[list[tuple[ran
         for count in (len(asking.norm), len(stored.norm))
     )
     if not mutual:
-        # Queries often come in the sites' order. Meeting near sites early spares insertions.
+        # Queries often come in the unique samples' order. Meeting near unique samples early spares
+        # insertions.
         starts = [place * len(theirs) // len(ours) for place in range(len(ours))]
         return [
             [(block, theirs[start - turn]) for block, start in zip(ours, starts, strict=True)]
@@ -145,14 +149,14 @@ def _meet_blocks(
     theirs: tuple[int, int],
     mutual: bool,
     cap: np.ndarray,
-    gap_cost: np.ndarray,
+    missing_cost: np.ndarray,
     lists: Shortlists,
     tile: np.ndarray,
 ) -> None:
     for group in range(ours[0], ours[1]):
         for other in range(group if mutual and ours[0] == theirs[0] else theirs[0], theirs[1]):
             compare_groups(
-                asking.coordinates[group], stored.coordinates[other], cap, gap_cost, tile
+                asking.coordinates[group], stored.coordinates[other], cap, missing_cost, tile
             )
             _sift_tile(asking, stored, group, other, mutual and group != other, lists, tile)
 
@@ -214,22 +218,22 @@ def _rank_shortlists(
     queries: Queries,
     places: np.ndarray,
     lists: Shortlists,
-    sites: np.ndarray,
+    uniques: np.ndarray,
     scale: float,
     found: Ranking,
 ) -> None:
     room = found.rows.shape[1]
     for place in places:
-        ranking, count = Ranking(found.rows[place], found.distances[place]), np.int64(0)
+        ranking, count = Ranking(found.rows[place], found.distances[place]), ZERO
         values, limit = queries.values[queries.chosen[place]], queries.limit[place]
         certain_below = math.sqrt(lists.highest[place // LANES, place % LANES]) * scale
         for position in range(lists.entries.shape[1] - 1, -1, -1):
             entry = lists.entries[place, position]
             if entry == EMPTY or math.sqrt(_square_of(entry)) * scale > limit:
                 break
-            site = sites[entry & ((1 << PLACE_BITS) - 1)]
-            distance = distance_to(index, values, site)
+            unique = uniques[entry & ((1 << PLACE_BITS) - 1)]
+            distance = distance_to(index, values, unique)
             if queries.beyond < distance <= limit and distance < certain_below:
-                count = rank_site(index.sites, ranking, count, site, distance)
+                count = rank_unique(index.uniques, ranking, count, unique, distance)
                 if count == room:
                     limit = ranking.distances[room - 1]

@@ -14,9 +14,9 @@ from occamlab.neighbors.estimator import NeighborEstimator
 from occamlab.neighbors.index import Index, set_members, toggle_members
 from occamlab.neighbors.nearest import Ranking, stored_queries
 from occamlab.neighbors.queries import all_distances, enemy_distances, nearest_members
-from occamlab.neighbors.sites import NONE
 from occamlab.neighbors.stored import restored_index, stored_index
 from occamlab.neighbors.training import Training
+from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.vote import winners
 
 
@@ -99,7 +99,7 @@ class NeighborSearch(NeighborEstimator):
 
     def distances(self, X: Any) -> np.ndarray:
         """The matrix of distances from each row of ``X`` to each training row."""
-        return all_distances(self._index, self._encoded(X), self._sites(None), self._pace)
+        return all_distances(self._index, self._encoded(X), self._uniques(None), self._executor)
 
     def kneighbors(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """The distances and positions of each new row's nearest members, the nearest first.
@@ -119,9 +119,9 @@ class NeighborSearch(NeighborEstimator):
 
     def enemy_distances(self, rows: Any = None) -> np.ndarray:
         """Each row's distance to the nearest member of another class; infinity if none."""
-        sites, chosen = self._index.sites, self._sites(rows)
+        uniques, chosen = self._index.uniques, self._uniques(rows)
         return enemy_distances(
-            self._index, stored_queries(self._index, chosen), sites.label[chosen], self._pace
+            self._index, stored_queries(self._index, chosen), uniques.label[chosen], self._executor
         )
 
     @property
@@ -136,19 +136,19 @@ class NeighborSearch(NeighborEstimator):
             return self._turn_of_row
         return self._turn_of_row[np.ravel(rows) if np.size(rows) else []]
 
-    def _sites(self, rows: Any) -> np.ndarray:
-        return self._index.rows.site[self._turns(rows)]
+    def _uniques(self, rows: Any) -> np.ndarray:
+        return self._index.rows.unique[self._turns(rows)]
 
     def _encoded(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "order_")
         return self._training.encoding.rows(check_table(self, X, reset=False))
 
     def _nearest(self, queries: np.ndarray, k: int) -> Ranking:
-        return nearest_members(self._index, queries, k, self._pace)
+        return nearest_members(self._index, queries, k, self._executor)
 
     def _nearest_others(self, rows: Any) -> Ranking:
         k = self.n_neighbors
-        found = self._nearest(self._index.sites.values[self._sites(rows)], k + 1)
+        found = self._nearest(self._index.uniques.values[self._uniques(rows)], k + 1)
         is_past_own = np.logical_or.accumulate(found.rows == self._turns(rows)[:, None], axis=1)
         return Ranking(*(np.where(is_past_own[:, :k], part[:, 1:], part[:, :k]) for part in found))
 

@@ -7,10 +7,10 @@ import numpy as np
 from occamlab.inputs.encoding import Encoding, fit_encoding
 from occamlab.inputs.parameters import check_choice
 from occamlab.inputs.tables import Table
+from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.index import Index, build_index, with_radii
 from occamlab.neighbors.metric import METRICS, fit_euclidean, fit_hvdm
 from occamlab.neighbors.nearest import Queries, new_queries, stored_queries
-from occamlab.neighbors.pace import Pace
 from occamlab.neighbors.queries import enemy_distances
 
 #: HVDM learns nothing from a value seen once, or an id column would give the label away.
@@ -33,21 +33,21 @@ class Training:
             np.arange(len(self.order)),
             np.bincount(positions, minlength=len(self.order))[self.order],
         )
-        sites = index.rows.site[rows]
+        uniques = index.rows.unique[rows]
         return build_index(
             index.metric,
-            index.sites.values[sites],
-            index.sites.label[sites],
-            index.sites.radius[sites],
+            index.uniques.values[uniques],
+            index.uniques.label[uniques],
+            index.uniques.radius[uniques],
         )
 
-    def index_of_new(self, table: Table, labels: np.ndarray, pace: Pace) -> Index:
+    def index_of_new(self, table: Table, labels: np.ndarray, executor: Executor) -> Index:
         """An index of other rows than the table's, under the same distance."""
         index, values = self.index, self.encoding.rows(table)
         radii = np.full(len(values), index.metric.one)
         if self.is_adaptive:
-            euclidean = with_radii(index, np.full(len(index.sites.label), index.metric.one))
-            radii = _adaptive_radii(euclidean, new_queries(euclidean, values), labels, pace)
+            euclidean = with_radii(index, np.full(len(index.uniques.label), index.metric.one))
+            radii = _adaptive_radii(euclidean, new_queries(euclidean, values), labels, executor)
         return build_index(index.metric, values, labels, radii)
 
 
@@ -56,7 +56,7 @@ def fit_training(
     nominal: list[int],
     labels: np.ndarray,
     order: np.ndarray,
-    pace: Pace,
+    executor: Executor,
     *,
     metric: str,
     scale: bool,
@@ -72,14 +72,14 @@ def fit_training(
     radii = np.full(len(order), fitted.one)
     index = build_index(fitted, values, labels, radii, order)
     if metric == "adaptive":
-        radii = _adaptive_radii(index, stored_queries(index), index.sites.label, pace)
+        radii = _adaptive_radii(index, stored_queries(index), index.uniques.label, executor)
         index = with_radii(index, radii)
     return Training(encoding, index, order, metric == "adaptive")
 
 
 def _adaptive_radii(
-    euclidean: Index, queries: Queries, labels: np.ndarray, pace: Pace
+    euclidean: Index, queries: Queries, labels: np.ndarray, executor: Executor
 ) -> np.ndarray:
     """The length to the nearest enemy at a positive distance, or that of 1 if there is none."""
-    distances = enemy_distances(euclidean, queries, labels, pace, beyond=0.0)
+    distances = enemy_distances(euclidean, queries, labels, executor, beyond=0.0)
     return np.where(np.isinf(distances), 1.0, distances) * euclidean.metric.one

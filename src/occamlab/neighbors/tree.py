@@ -1,6 +1,6 @@
-"""A tree of bounding boxes over the sites' points, 32 children to a node.
+"""A tree of bounding boxes over the unique samples' points, 32 children to a node.
 
-Its shape is fixed. Its boxes enclose only the sites that have members, and are refitted as
+Its shape is fixed. Its boxes enclose only the unique samples that have members, and are refitted as
 those come and go, so one tree serves a growing subset as well as a shrinking one.
 """
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.lanes import LANES, aligned_zeros, highest, load, lowest
-from occamlab.neighbors.sketch import Space
+from occamlab.neighbors.projection import Space
 
 #: The node above the root. Its one lane describes the whole tree.
 TOP = 0
@@ -20,21 +20,22 @@ LEAST_RADIUS = 1e-15
 
 
 class Tree(NamedTuple):
-    """Nodes are numbered level by level. A lane describes a child node or, in a leaf, a site."""
+    """Nodes are numbered level by level. A lane describes a child node, or a leaf's point."""
 
     #: The boxes' corners, by node, axis and lane. Leaves hold points, and have no ``high``.
     low: np.ndarray
     high: np.ndarray
     #: The largest radius in each lane, as a share of the largest of all.
     radius: np.ndarray
-    #: The class of all the sites in each lane, or MIXED.
+    #: The class of all the unique samples in each lane, or MIXED.
     label: np.ndarray
     #: One bit a lane, set if there are members in it.
     occupied: np.ndarray
     first_child: np.ndarray
     parent: np.ndarray
-    #: The site in each place of the leaves, and the place of each site that the tree holds.
-    site: np.ndarray
+    #: The unique sample in each place of the leaves, and the place of each unique sample that the
+    #: tree holds.
+    unique: np.ndarray
     place: np.ndarray
     n_levels: int
     #: The exact distance that 1 stands for, once divided by such a radius.
@@ -47,10 +48,10 @@ def tree_axes(space: Space) -> int:
 
 
 def build_tree(
-    space: Space, points: np.ndarray, labels: np.ndarray, radii: np.ndarray, sites: np.ndarray
+    space: Space, points: np.ndarray, labels: np.ndarray, radii: np.ndarray, uniques: np.ndarray
 ) -> Tree:
-    """An unoccupied tree over these sites, which are in a compact order."""
-    widths = [-(-len(sites) // LANES)]
+    """An unoccupied tree over these unique samples, which are in a compact order."""
+    widths = [-(-len(uniques) // LANES)]
     while widths[0] > 1:
         widths.insert(0, -(-widths[0] // LANES))
     first_child, parent = [1], [TOP, TOP]
@@ -58,19 +59,19 @@ def build_tree(
         parent += [len(first_child) + child // LANES for child in range(width)]
         first_child += range(len(parent) - width, len(parent), LANES)
     n_inner, n_nodes = len(first_child), len(parent)
-    first_child += range(0, len(sites), LANES)
+    first_child += range(0, len(uniques), LANES)
     place = np.empty(len(points), np.int64)
-    place[sites] = np.arange(len(sites))
-    shares, scale = radius_shares(space, radii[sites])
+    place[uniques] = np.arange(len(uniques))
+    shares, scale = radius_shares(space, radii[uniques])
     return Tree(
-        low=points_in_lanes(points, sites, 0, tree_axes(space), n_inner),
+        low=points_in_lanes(points, uniques, 0, tree_axes(space), n_inner),
         high=aligned_zeros(n_inner, tree_axes(space), LANES),
         radius=in_lanes(shares, n_inner),
-        label=in_lanes(labels[sites], n_inner),
+        label=in_lanes(labels[uniques], n_inner),
         occupied=np.zeros(n_nodes, np.int64),
         first_child=np.array(first_child, np.int64),
         parent=np.array(parent, np.int64),
-        site=sites,
+        unique=uniques,
         place=place,
         n_levels=len(widths) + 1,
         scale=scale,
@@ -113,18 +114,20 @@ def is_leaf(tree: Tree, node: int) -> bool:
 
 @kernel
 def occupy(tree: Tree, n_members: np.ndarray) -> None:
-    """Fit all the boxes to the sites that have members."""
-    for place in range(len(tree.site)):
-        _mark(tree, len(tree.high) + place // LANES, place % LANES, n_members[tree.site[place]] > 0)
+    """Fit all the boxes to the unique samples that have members."""
+    for place in range(len(tree.unique)):
+        _mark(
+            tree, len(tree.high) + place // LANES, place % LANES, n_members[tree.unique[place]] > 0
+        )
     for node in range(len(tree.parent) - 1, TOP, -1):
         _refit(tree, node)
 
 
 @step
-def mark_site(tree: Tree, site: int, occupied: bool) -> None:
-    """Record whether a site has members, and refit the boxes above it."""
-    node = len(tree.high) + tree.place[site] // LANES
-    _mark(tree, node, tree.place[site] % LANES, occupied)
+def mark_unique(tree: Tree, unique: int, occupied: bool) -> None:
+    """Record whether a unique sample has members, and refit the boxes above it."""
+    node = len(tree.high) + tree.place[unique] // LANES
+    _mark(tree, node, tree.place[unique] % LANES, occupied)
     while node != TOP and _refit(tree, node):
         node = tree.parent[node]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from occamlab.neighbors.compiled import kernel, step
-from occamlab.neighbors.sites import NONE, WORD
+from occamlab.neighbors.uniques import NONE, WORD
 
 #: Added to a tied winner's votes, so that the largest share always names the winner.
 CASTING_VOTE = 1e-9

@@ -1,7 +1,7 @@
-"""A walk through the tree that meets every site within a limit, nearer branches first.
+"""A walk through the tree that meets every unique sample within a limit, nearer branches first.
 
-The limit may shrink on the way. Sites a little beyond it are met too, since the walk knows only
-lower bounds; the caller computes exact distances.
+The limit may shrink on the way. Unique samples a little beyond it are met too, since the walk knows
+only lower bounds; the caller computes exact distances.
 """
 
 import math
@@ -13,7 +13,7 @@ from occamlab.neighbors.compiled import step, unordered_sum
 from occamlab.neighbors.index import Index
 from occamlab.neighbors.lanes import (
     LANES,
-    fill_gaps,
+    fill_missing,
     first_bit,
     larger,
     load,
@@ -23,9 +23,9 @@ from occamlab.neighbors.lanes import (
     smaller,
     store,
 )
-from occamlab.neighbors.sites import NONE
-from occamlab.neighbors.sketch import Space
+from occamlab.neighbors.projection import Space
 from occamlab.neighbors.tree import TOP, Tree, is_leaf
+from occamlab.neighbors.uniques import NONE
 
 # Rounding to float32 can move the query and a point near it apart by 2⁻²³ of the query's norm,
 # and each later operation adds a relative error of 2⁻²⁴. The allowances are twice those or more.
@@ -40,7 +40,7 @@ _STATE = np.dtype(
         ("first_plain", np.int64),
         # The work of all the walks so far.
         ("n_nodes", np.int64),
-        ("n_sites", np.int64),
+        ("n_uniques", np.int64),
     ],
     align=True,
 )
@@ -90,8 +90,10 @@ def _squared_norm(point: np.ndarray) -> tuple[float, int]:
 
 
 @step
-def next_site(index: Index, walk: Walk, point: np.ndarray, limit: float, except_label: int) -> int:
-    """The next site that may lie within ``limit``, or NONE. One class can be passed over."""
+def next_unique(
+    index: Index, walk: Walk, point: np.ndarray, limit: float, except_label: int
+) -> int:
+    """The next unique sample that may lie within ``limit``, or NONE. It skips one class."""
     space, tree, state = index.space, index.tree, walk.state[0]
     reach = limit / tree.scale * (1 + ROUNDING * (len(point) + OPERATIONS_BESIDE_AXES))
     threshold = repeat(reach)
@@ -114,13 +116,13 @@ def next_site(index: Index, walk: Walk, point: np.ndarray, limit: float, except_
             walk.node[level] = child
             walk.pending[level] = _bound(tree, space, walk, point, level, lanes, threshold)
             continue
-        site = tree.site[child]
-        state.n_sites += 1
+        unique = tree.unique[child]
+        state.n_uniques += 1
         if not space.first_full:
-            return site
-        apart = math.sqrt(_full_square(space, point, index.points[site])) - state.allowance
+            return unique
+        apart = math.sqrt(_full_square(space, point, index.points[unique])) - state.allowance
         if apart <= reach * tree.radius[walk.node[level], lane]:
-            return site
+            return unique
     return NONE
 
 
@@ -148,7 +150,7 @@ def _to_points(tree: Tree, space: Space, leaf: int, point: np.ndarray, first_pla
     for axis in range(first_plain):
         apart = load(tree.low, (leaf, axis)) - repeat(point[axis])
         square = smaller(repeat(space.cap[axis]), apart * apart)
-        squares = squares + fill_gaps(square, repeat(space.gap_cost[axis]))
+        squares = squares + fill_missing(square, repeat(space.missing_cost[axis]))
     for axis in range(first_plain, tree.low.shape[1]):
         apart = load(tree.low, (leaf, axis)) - repeat(point[axis])
         squares = squares + apart * apart
@@ -165,7 +167,7 @@ def _to_boxes(tree: Tree, space: Space, node: int, point: np.ndarray, first_plai
         apart = larger(repeat(0.0), larger(below, above))
         square = apart * apart
         if axis < first_plain:
-            square = smaller(square, repeat(space.gap_cost[axis]))
+            square = smaller(square, repeat(space.missing_cost[axis]))
         squares = squares + square
     return squares
 
@@ -175,6 +177,6 @@ def _full_square(space: Space, point: np.ndarray, other: np.ndarray) -> float:
     """The squared distance on the full axes, which are plain wherever there are short ones."""
     total = np.float32(0)
     for axis in range(np.uint64(space.first_full), np.uint64(len(point))):
-        apart, cost = point[axis] - other[axis], space.gap_cost[axis]
+        apart, cost = point[axis] - other[axis], space.missing_cost[axis]
         total += cost if math.isnan(apart) else apart * apart
-    return total
+    return total  # type: ignore[return-value]

@@ -6,15 +6,15 @@ import numpy as np
 
 from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.index import Index, toggle_member
-from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.lists import Lists, Scratch, is_correct, update_list
 
 
 class Associates(NamedTuple):
-    """For each member, a chain of the sites that have it in the needed part of their lists.
+    """For each member, a chain of the unique samples whose lists hold it in their needed part.
 
-    A site owns as many links as its list needs rows. When a member goes, each link in its chain
-    moves to the member that takes its place.
+    A unique sample owns as many links as its list needs rows. When a member goes, each link in its
+    chain moves to the member that takes its place.
     """
 
     first_link: np.ndarray
@@ -44,20 +44,20 @@ class Effect(NamedTuple):
     spoils_a_row: bool
 
 
-def link_associates(index: Index, lists: Lists, sites: np.ndarray) -> Associates:
-    """Chain these sites, whose lists must be up to date."""
+def link_associates(index: Index, lists: Lists, uniques: np.ndarray) -> Associates:
+    """Chain these unique samples, whose lists must be up to date."""
     associates = Associates(
-        np.full(len(index.rows.site), NONE), np.empty(len(lists.length) * lists.needed, np.int64)
+        np.full(len(index.rows.unique), NONE), np.empty(len(lists.length) * lists.needed, np.int64)
     )
-    _link_all(lists, associates, sites)
+    _link_all(lists, associates, uniques)
     return associates
 
 
 @kernel
-def _link_all(lists: Lists, associates: Associates, sites: np.ndarray) -> None:
-    for site in sites:
-        for place in range(min(lists.needed, lists.length[site])):
-            _link(associates, lists.rows[site, place], site * lists.needed + place)
+def _link_all(lists: Lists, associates: Associates, uniques: np.ndarray) -> None:
+    for unique in uniques:
+        for place in range(min(lists.needed, lists.length[unique])):
+            _link(associates, lists.rows[unique, place], unique * lists.needed + place)
 
 
 @step
@@ -68,36 +68,39 @@ def _link(associates: Associates, member: int, link: int) -> None:
 
 @long_step
 def effect_of_removal(state: Shrinking, member: int) -> Effect:
-    sites, lists = state.index.sites, state.lists
+    uniques, lists = state.index.uniques, state.lists
     on_members, on_outsiders, spoils_a_row = 0, 0, False
     link = state.associates.first_link[member]
     while link != NONE:
-        site, link = link // lists.needed, state.associates.next_link[link]
-        if not _counts(state, site):
+        unique, link = link // lists.needed, state.associates.next_link[link]
+        if not _counts(state, unique):
             continue
-        # The site's rows all get the same vote, but for those that are in the list themselves.
-        change = _change(state, site, NONE, member)
+        # The unique sample's rows all get the same vote, but for those that are in the list
+        # themselves.
+        change = _change(state, unique, NONE, member)
         spoils_a_row |= change < 0
-        on_outsiders += change * (sites.start[site + 1] - sites.start[site] - sites.n_members[site])
-        on_members += change * sites.n_members[site]
-        for place in range(min(lists.needed, lists.length[site])):
-            row = lists.rows[site, place]
-            if state.index.rows.site[row] == site:
-                on_members += _change(state, site, row, member) - change
+        on_outsiders += change * (
+            uniques.start[unique + 1] - uniques.start[unique] - uniques.n_members[unique]
+        )
+        on_members += change * uniques.n_members[unique]
+        for place in range(min(lists.needed, lists.length[unique])):
+            row = lists.rows[unique, place]
+            if state.index.rows.unique[row] == unique:
+                on_members += _change(state, unique, row, member) - change
     return Effect(on_members, on_outsiders if state.counts_outsiders else 0, spoils_a_row)
 
 
 @step
-def _counts(state: Shrinking, site: int) -> bool:
-    return state.counts_outsiders or state.index.sites.n_members[site] > 0
+def _counts(state: Shrinking, unique: int) -> bool:
+    return state.counts_outsiders or state.index.uniques.n_members[unique] > 0
 
 
 @step
-def _change(state: Shrinking, site: int, own_row: int, member: int) -> int:
+def _change(state: Shrinking, unique: int, own_row: int, member: int) -> int:
     """1 if the vote would turn right without ``member``, -1 if it would turn wrong, else 0."""
-    without = is_correct(state.index, state.lists, state.scratch, site, own_row, member)
+    without = is_correct(state.index, state.lists, state.scratch, unique, own_row, member)
     return int(without) - int(
-        is_correct(state.index, state.lists, state.scratch, site, own_row, NONE)
+        is_correct(state.index, state.lists, state.scratch, unique, own_row, NONE)
     )
 
 
@@ -112,10 +115,10 @@ def remove(state: Shrinking, member: int) -> bool:
     link = associates.first_link[member]
     while link != NONE:
         following = associates.next_link[link]
-        site = link // lists.needed
-        if _counts(state, site):
-            update_list(index, lists, state.scratch, site)
-            if lists.length[site] >= lists.needed:
-                _link(associates, lists.rows[site, lists.needed - 1], link)
+        unique = link // lists.needed
+        if _counts(state, unique):
+            update_list(index, lists, state.scratch, unique)
+            if lists.length[unique] >= lists.needed:
+                _link(associates, lists.rows[unique, lists.needed - 1], link)
         link = following
     return True

@@ -13,7 +13,7 @@ from occamlab.inputs.labels import check_labels
 from occamlab.inputs.one_hot import OneHot, fit_one_hot
 from occamlab.inputs.parameters import check_n_neighbors, random_generator
 from occamlab.inputs.tables import Table, check_table
-from occamlab.neighbors.pace import Pace
+from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.queries import nearest_members
 from occamlab.neighbors.stored import restored_index, stored_index
 from occamlab.neighbors.training import Training, fit_training
@@ -169,15 +169,15 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
                 self._one_hot, self.metric_ = one_hot, "euclidean"
                 table, nominal, scale = offered, [], False
         training = fit_training(
-            table, nominal, labels, order, Pace(), metric=self.metric_, scale=scale
+            table, nominal, labels, order, Executor(), metric=self.metric_, scale=scale
         )
         if sample.positions is None:
-            self._index = training.index_of_new(sample.rows, sample.labels, Pace())
+            self._index = training.index_of_new(sample.rows, sample.labels, Executor())
         elif np.array_equal(sample.labels, labels[sample.positions]):
             self._index = training.index_of(sample.positions)
         else:
             relabelled = _safe_indexing(table, sample.positions)
-            self._index = training.index_of_new(relabelled, sample.labels, Pace())
+            self._index = training.index_of_new(relabelled, sample.labels, Executor())
         return training
 
     def _voters(self, X: Any) -> np.ndarray:
@@ -186,7 +186,7 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
         table = check_table(self, X, reset=False)
         queries = self._encoding.rows(self._one_hot.rows(table) if self._one_hot else table)
         n_jobs = self.reducer_.n_jobs if isinstance(self.reducer_, Reducer) else None
-        return nearest_members(self._index, queries, self._k, Pace(n_jobs)).rows
+        return nearest_members(self._index, queries, self._k, Executor(n_jobs)).rows
 
     def _stored(self) -> dict[str, Any]:
         return {

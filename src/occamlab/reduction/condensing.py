@@ -7,7 +7,7 @@ import numpy as np
 from occamlab.neighbors.compiled import kernel
 from occamlab.neighbors.index import Index, toggle_member
 from occamlab.neighbors.nearest import Ranking, find_nearest, new_ranking, stored_query
-from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk
 from occamlab.reduction.associates import Shrinking, effect_of_removal, remove
@@ -91,7 +91,7 @@ class RNN(Reducer):
 
 
 class Memory(NamedTuple):
-    """What the last search from each site showed."""
+    """What the last search from each unique sample showed."""
 
     #: The size of S when the vote was last right. It still is, if S has not grown.
     right_at_size: np.ndarray
@@ -107,15 +107,15 @@ def _condense(subset: Subset) -> None:
 
 def _start_empty(subset: Subset) -> Memory:
     subset.clear()
-    n_sites = len(subset.index.sites.label)
-    return Memory(np.full(n_sites, NONE), np.full(n_sites, np.inf))
+    n_uniques = len(subset.index.uniques.label)
+    return Memory(np.full(n_uniques, NONE), np.full(n_uniques, np.inf))
 
 
 def _scan(subset: Subset, memory: Memory) -> bool:
     """Add the rows that S misclassifies when their turn comes. Return whether there were any."""
     size, outsiders = len(subset), np.flatnonzero(~subset.is_member)
     walk, ranking = new_walk(subset.index.tree), new_ranking(subset.k)
-    subset.pace.in_order(
+    subset.executor.in_order(
         "adding",
         len(outsiders),
         lambda piece: _add_misclassified(subset.index, walk, ranking, memory, outsiders[piece]),
@@ -128,14 +128,16 @@ def _add_misclassified(
     index: Index, walk: Walk, ranking: Ranking, memory: Memory, candidates: np.ndarray
 ) -> None:
     for row in candidates:
-        site = index.rows.site[row]
-        if memory.right_at_size[site] == index.size[0]:
+        unique = index.rows.unique[row]
+        if memory.right_at_size[unique] == index.size[0]:
             continue
-        count = find_nearest(index, walk, stored_query(index, site), memory.reach[site], ranking)
+        count = find_nearest(
+            index, walk, stored_query(index, unique), memory.reach[unique], ranking
+        )
         if count == len(ranking.rows):
-            memory.reach[site] = ranking.distances[count - 1]
+            memory.reach[unique] = ranking.distances[count - 1]
         if vote(index.rows.label, ranking.rows[:count]) == index.rows.label[row]:
-            memory.right_at_size[site] = index.size[0]
+            memory.right_at_size[unique] = index.size[0]
         else:
             toggle_member(index, row)
 

@@ -95,7 +95,7 @@ class AllKNN(Reducer):
 
 def edit(subset: Subset, lists: Lists, vote_sizes: Iterable[int]) -> bool:
     """Remove the members that a vote of any of these sizes gets wrong. Return whether any went."""
-    update_lists(subset, lists, np.flatnonzero(subset.index.sites.n_members))
+    update_lists(subset, lists, np.flatnonzero(subset.index.uniques.n_members))
     survives = subset.is_member.copy()
     for k in vote_sizes:
         _strike_misclassified(subset.index, lists, new_scratch(subset, lists, k), survives)
@@ -106,6 +106,6 @@ def edit(subset: Subset, lists: Lists, vote_sizes: Iterable[int]) -> bool:
 def _strike_misclassified(
     index: Index, lists: Lists, scratch: Scratch, survives: np.ndarray
 ) -> None:
-    for row in index.sites.row_in_slot:
+    for row in index.uniques.row_in_slot:
         if survives[row] and is_misclassified(index, lists, scratch, row):
             survives[row] = False

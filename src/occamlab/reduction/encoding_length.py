@@ -49,7 +49,7 @@ class DEL(Reducer):
 
     def _reduce(self, subset: Subset) -> None:
         passes = Passes(subset)
-        ledger = Ledger(int(subset.index.sites.label.max()) + 1, np.zeros(1, np.int64))
+        ledger = Ledger(int(subset.index.uniques.label.max()) + 1, np.zeros(1, np.int64))
         shorten = partial(_shorten, ledger=ledger)
         passes.once(partial(shorten, only_misclassified=True), subset.in_order())
         passes.until_stable(partial(shorten, only_misclassified=False), passes.far_first())
@@ -60,7 +60,7 @@ def _shorten(
     state: Shrinking, candidates: np.ndarray, ledger: Ledger, only_misclassified: bool
 ) -> None:
     index = state.index
-    n_rows = len(index.rows.site)
+    n_rows = len(index.rows.unique)
     cost = _cost(n_rows, index.size[0], ledger.n_exceptions[0], ledger.n_classes)
     for member in candidates:
         misclassified = is_misclassified(index, state.lists, state.scratch, member)

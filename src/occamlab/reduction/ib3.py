@@ -8,9 +8,9 @@ import numpy as np
 from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.index import Index, distance_to, toggle_member
 from occamlab.neighbors.nearest import Ranking, new_ranking, rank, stored_query
-from occamlab.neighbors.sites import NONE, member_slot, scramble
+from occamlab.neighbors.uniques import NONE, member_slot, scramble
 from occamlab.neighbors.vote import vote
-from occamlab.neighbors.walk import Walk, new_walk, next_site, start_walk
+from occamlab.neighbors.walk import Walk, new_walk, next_unique, start_walk
 from occamlab.reduction.base import Reducer
 from occamlab.reduction.subset import Subset
 
@@ -64,11 +64,11 @@ class IB3(Reducer):
         records = Records(
             hits=np.zeros_like(rows),
             tries=np.zeros_like(rows),
-            class_counts=np.zeros(index.sites.label.max() + 1, np.int64),
+            class_counts=np.zeros(index.uniques.label.max() + 1, np.int64),
         )
         seed = int(subset.generator.integers(2**62))
         search = Search(new_walk(index.tree), new_ranking(subset.k), new_ranking(len(rows)), seed)
-        subset.pace.in_order(
+        subset.executor.in_order(
             "adding",
             len(rows),
             lambda piece: _learn(index, records, search, rows[piece], subset.spared),
@@ -103,21 +103,25 @@ def _learn(
 @step
 def _find_acceptable(index: Index, records: Records, search: Search, row: int) -> tuple[int, int]:
     """Rank the nearest acceptable members. Return their number, and that of the members met."""
-    sites, voters, query = index.sites, search.voters, stored_query(index, index.rows.site[row])
+    uniques, voters, query = (
+        index.uniques,
+        search.voters,
+        stored_query(index, index.rows.unique[row]),
+    )
     n_voters, n_met, limit = 0, 0, np.inf
     start_walk(index, search.walk, query.point)
     while True:
-        site = next_site(index, search.walk, query.point, limit, NONE)
-        if site == NONE:
+        unique = next_unique(index, search.walk, query.point, limit, NONE)
+        if unique == NONE:
             break
-        distance = distance_to(index, query.values, site)
-        slot = sites.start[site] - 1
-        for _ in range(sites.n_members[site]):
-            slot = member_slot(sites, slot + 1)
-            member = sites.row_in_slot[slot]
+        distance = distance_to(index, query.values, unique)
+        slot = uniques.start[unique] - 1
+        for _ in range(uniques.n_members[unique]):
+            slot = member_slot(uniques, slot + 1)
+            member = uniques.row_in_slot[slot]
             search.met.rows[n_met], search.met.distances[n_met] = member, distance
             n_met += 1
-            if _is_acceptable(records, member, sites.label[site], row):
+            if _is_acceptable(records, member, uniques.label[unique], row):
                 rank(voters, n_voters, member, distance)
                 n_voters = min(n_voters + 1, len(voters.rows))
         if n_voters == len(voters.rows):

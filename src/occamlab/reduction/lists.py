@@ -1,8 +1,8 @@
-"""Each site's nearest members of a shrinking S.
+"""Each unique sample's nearest members of a shrinking S.
 
 A list is deeper than a vote needs. Removed rows are dropped from it when it is next used, and
-only a list that has run short costs a new search. A site's own rows are listed like any other;
-a leave-one-out vote passes over one of them.
+only a list that has run short costs a new search. A unique sample's own rows are listed like any
+other; a leave-one-out vote passes over one of them.
 """
 
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.index import Index, distance_to
 from occamlab.neighbors.nearest import Ranking, find_nearest, stored_queries, stored_query
 from occamlab.neighbors.queries import search
-from occamlab.neighbors.sites import NONE
+from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk
 from occamlab.reduction.subset import Subset
@@ -39,9 +39,9 @@ class Scratch(NamedTuple):
 
 
 def new_lists(subset: Subset, needed: int, spare: int = 0, room: int = 0) -> Lists:
-    n_sites, depth = len(subset.index.sites.label), needed + spare
-    rows = np.empty((n_sites, max(depth, room)), np.int64)
-    return Lists(rows, np.zeros(n_sites, np.int64), np.zeros(n_sites, bool), needed, depth)
+    n_uniques, depth = len(subset.index.uniques.label), needed + spare
+    rows = np.empty((n_uniques, max(depth, room)), np.int64)
+    return Lists(rows, np.zeros(n_uniques, np.int64), np.zeros(n_uniques, bool), needed, depth)
 
 
 def new_scratch(subset: Subset, lists: Lists, k: int) -> Scratch:
@@ -49,15 +49,15 @@ def new_scratch(subset: Subset, lists: Lists, k: int) -> Scratch:
 
 
 def update_lists(
-    subset: Subset, lists: Lists, sites: np.ndarray, staying: np.ndarray | None = None
+    subset: Subset, lists: Lists, uniques: np.ndarray, staying: np.ndarray | None = None
 ) -> None:
-    """Search again, all at once, for the sites that list too few members, or too few that stay."""
+    """Refill, all at once, the lists that hold too few members, or too few that stay."""
     index, is_member = subset.index, subset.is_member
-    is_short = np.empty(len(sites), bool)
-    _prune_all(lists, sites, is_member, is_member if staying is None else staying, is_short)
-    short = sites[is_short]
+    is_short = np.empty(len(uniques), bool)
+    _prune_all(lists, uniques, is_member, is_member if staying is None else staying, is_short)
+    short = uniques[is_short]
     queries = stored_queries(index, short)
-    rows = search(index, queries, lists.depth, subset.pace, room=lists.rows.shape[1]).rows
+    rows = search(index, queries, lists.depth, subset.executor, room=lists.rows.shape[1]).rows
     lists.rows[short] = rows
     lists.length[short] = np.count_nonzero(rows != NONE, axis=1)
     lists.is_complete[short] = lists.length[short] == len(subset)
@@ -66,62 +66,62 @@ def update_lists(
 @kernel
 def _prune_all(
     lists: Lists,
-    sites: np.ndarray,
+    uniques: np.ndarray,
     is_member: np.ndarray,
     staying: np.ndarray,
     is_short: np.ndarray,
 ) -> None:
-    for place in range(len(sites)):
-        site, n_staying = sites[place], 0
-        for position in range(_prune(lists, site, is_member)):
-            n_staying += staying[lists.rows[site, position]]
-        is_short[place] = n_staying < lists.needed and not lists.is_complete[site]
+    for place in range(len(uniques)):
+        unique, n_staying = uniques[place], 0
+        for position in range(_prune(lists, unique, is_member)):
+            n_staying += staying[lists.rows[unique, position]]
+        is_short[place] = n_staying < lists.needed and not lists.is_complete[unique]
 
 
 @step
-def _prune(lists: Lists, site: int, is_member: np.ndarray) -> int:
+def _prune(lists: Lists, unique: int, is_member: np.ndarray) -> int:
     """Drop the rows that have left S, and return how many remain."""
     count = 0
-    for place in range(lists.length[site]):
-        row = lists.rows[site, count] = lists.rows[site, place]
+    for place in range(lists.length[unique]):
+        row = lists.rows[unique, count] = lists.rows[unique, place]
         count += is_member[row]
-    lists.length[site] = count
+    lists.length[unique] = count
     return count
 
 
 @step
-def update_list(index: Index, lists: Lists, scratch: Scratch, site: int) -> None:
+def update_list(index: Index, lists: Lists, scratch: Scratch, unique: int) -> None:
     """Drop the rows that have left S, and search again if too few remain."""
-    if _prune(lists, site, index.rows.is_member) < lists.needed and not lists.is_complete[site]:
-        ranking = Ranking(lists.rows[site][: lists.depth], scratch.distances)
-        count = find_nearest(index, scratch.walk, stored_query(index, site), np.inf, ranking)
-        lists.length[site], lists.is_complete[site] = count, count == index.size[0]
+    if _prune(lists, unique, index.rows.is_member) < lists.needed and not lists.is_complete[unique]:
+        ranking = Ranking(lists.rows[unique][: lists.depth], scratch.distances)
+        count = find_nearest(index, scratch.walk, stored_query(index, unique), np.inf, ranking)
+        lists.length[unique], lists.is_complete[unique] = count, count == index.size[0]
 
 
 @step
 def is_correct(
-    index: Index, lists: Lists, scratch: Scratch, site: int, left_out: int, also_left_out: int
+    index: Index, lists: Lists, scratch: Scratch, unique: int, left_out: int, also_left_out: int
 ) -> bool:
-    """Whether the vote for a site is right, with up to two rows left out of S."""
+    """Whether the vote for a unique sample is right, with up to two rows left out of S."""
     voters, count = scratch.voters, 0
-    for place in range(lists.length[site]):
-        row = lists.rows[site, place]
+    for place in range(lists.length[unique]):
+        row = lists.rows[unique, place]
         if row != left_out and row != also_left_out:
             voters[count] = row
             count += 1
             if count == len(voters):
                 break
-    return vote(index.rows.label, voters[:count]) == index.sites.label[site]
+    return vote(index.rows.label, voters[:count]) == index.uniques.label[unique]
 
 
 @step
 def is_misclassified(index: Index, lists: Lists, scratch: Scratch, row: int) -> bool:
     """Whether the rest of S votes for another class than this row's."""
-    return not is_correct(index, lists, scratch, index.rows.site[row], row, NONE)
+    return not is_correct(index, lists, scratch, index.rows.unique[row], row, NONE)
 
 
 def listed_enemy_distances(index: Index, lists: Lists) -> np.ndarray:
-    """Each site's distance to the first enemy in its list; NaN if it lists none."""
+    """Each unique sample's distance to the first enemy in its list; NaN if it lists none."""
     found = np.full(len(lists.length), np.nan)
     _find_listed_enemies(index, lists, found)
     return found
@@ -129,8 +129,10 @@ def listed_enemy_distances(index: Index, lists: Lists) -> np.ndarray:
 
 @kernel
 def _find_listed_enemies(index: Index, lists: Lists, found: np.ndarray) -> None:
-    for site in range(len(found)):
-        for row in lists.rows[site, : lists.length[site]]:
-            if index.rows.label[row] != index.sites.label[site]:
-                found[site] = distance_to(index, index.sites.values[site], index.rows.site[row])
+    for unique in range(len(found)):
+        for row in lists.rows[unique, : lists.length[unique]]:
+            if index.rows.label[row] != index.uniques.label[unique]:
+                found[unique] = distance_to(
+                    index, index.uniques.values[unique], index.rows.unique[row]
+                )
                 break

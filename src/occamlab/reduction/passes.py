@@ -1,9 +1,9 @@
 """Passes that visit the members of S one by one, and may remove each.
 
 A sorted pass peels a class like an onion, and every row already removed would have to follow the
-retreating edge with search after search. So a long sorted pass runs in phases, and a site sleeps
-through a phase if it is *sheltered*: enough members that the phase will not visit are nearer to
-it than any enemy. Its vote is then right whatever the phase removes.
+retreating edge with search after search. So a long sorted pass runs in phases, and a unique sample
+sleeps through a phase if it is *sheltered*: enough members that the phase will not visit are nearer
+to it than any enemy. Its vote is then right whatever the phase removes.
 """
 
 from collections.abc import Callable
@@ -14,7 +14,7 @@ import numpy as np
 from occamlab.neighbors.index import packed, set_members
 from occamlab.neighbors.nearest import stored_queries
 from occamlab.neighbors.queries import enemy_distances, have_members_within, scan_is_quicker
-from occamlab.neighbors.sites import assign_members
+from occamlab.neighbors.uniques import assign_members
 from occamlab.reduction.associates import Shrinking, link_associates
 from occamlab.reduction.lists import listed_enemy_distances, new_lists, new_scratch, update_lists
 from occamlab.reduction.subset import Subset
@@ -46,21 +46,22 @@ class Passes:
         room = needed + spare + SPARE_SCANNED_NEIGHBOURS * self._scans
         self.lists = new_lists(subset, needed, spare, room)
         self._counts_outsiders = counts_outsiders
-        self._sites = np.arange(len(self.lists.length))
-        # No enemy is nearer to each site than this. Known once the members have been sorted.
+        self._uniques = np.arange(len(self.lists.length))
+        # No enemy is nearer to each unique sample than this. Known once the members have been
+        # sorted.
         self._clearance: np.ndarray | None = None
 
     def far_first(self) -> np.ndarray:
         """The members, by falling distance to their nearest enemy in S; ties stay in order."""
         subset, index = self.subset, self.subset.index
-        update_lists(subset, self.lists, self._sites)
+        update_lists(subset, self.lists, self._uniques)
         clearance = listed_enemy_distances(index, self.lists)
         unlisted = np.flatnonzero(np.isnan(clearance))
         clearance[unlisted] = enemy_distances(
-            index, stored_queries(index, unlisted), index.sites.label[unlisted], subset.pace
+            index, stored_queries(index, unlisted), index.uniques.label[unlisted], subset.executor
         )
         self._clearance, members = clearance, subset.in_order()
-        return members[np.argsort(-clearance[index.rows.site[members]], kind="stable")]
+        return members[np.argsort(-clearance[index.rows.unique[members]], kind="stable")]
 
     def once(self, visit: Visit, candidates: np.ndarray) -> bool:
         """Make one pass, and return whether it removed anything."""
@@ -68,7 +69,7 @@ class Passes:
         while self._clearance is not None and len(candidates) > FEW_CANDIDATES:
             phase, candidates = np.split(candidates, [-round(len(candidates) * SHARE_LEFT)])
             self._run_phase(visit, phase, self._unsheltered(phase, self._clearance))
-        self._run_phase(visit, candidates, self._sites)
+        self._run_phase(visit, candidates, self._uniques)
         set_members(self.subset.index, self.subset.is_member)
         return len(self.subset) < size
 
@@ -85,7 +86,7 @@ class Passes:
                 count = max(round(len(subset) * SHARE_PER_REFILL), 1)
                 staying[candidates[:count]] = False
             if not self._counts_outsiders:
-                awake = awake[subset.index.sites.n_members[awake] > 0]
+                awake = awake[subset.index.uniques.n_members[awake] > 0]
             update_lists(subset, self.lists, awake, staying)
             self._visit(visit, subset, candidates[:count], awake)
             candidates = candidates[count:]
@@ -101,7 +102,7 @@ class Passes:
             self._counts_outsiders,
             subset.spared,
         )
-        subset.pace.in_order(
+        subset.executor.in_order(
             "removing", len(candidates), lambda piece: visit(state, candidates[piece])
         )
 
@@ -109,18 +110,18 @@ class Passes:
         return replace(self.subset, index=packed(self.subset.index))
 
     def _unsheltered(self, phase: np.ndarray, clearance: np.ndarray) -> np.ndarray:
-        """Only a site with no enemy in its list may sleep: that list, if stale, votes right."""
+        """Only those with no enemy in their list may sleep: such a list, if stale, votes right."""
         subset = self.subset
         index, members = subset.index, subset.is_member.copy()
         sheltered = np.isnan(listed_enemy_distances(index, self.lists))
         unvisited = members.copy()
         unvisited[phase] = False
-        assign_members(index.sites, index.rows, unvisited)
+        assign_members(index.uniques, index.rows, unvisited)
         queries, limits = stored_queries(index, np.flatnonzero(sheltered)), clearance[sheltered]
-        # A majority of the vote, and the site's own row, which may be left out.
+        # A majority of the vote, and the unique sample's own row, which may be left out.
         enough = subset.k // 2 + 2
         sheltered[sheltered.copy()] = have_members_within(
-            packed(index), queries, limits, enough, subset.pace
+            packed(index), queries, limits, enough, subset.executor
         )
-        assign_members(index.sites, index.rows, members)
+        assign_members(index.uniques, index.rows, members)
         return np.flatnonzero(~sheltered)

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.index import Index, set_members
-from occamlab.neighbors.pace import Pace
 
 
 @dataclass
@@ -15,7 +15,7 @@ class Subset:
     index: Index
     k: int
     generator: np.random.Generator
-    pace: Pace
+    executor: Executor
     #: One flag, which compiled code can set: a removal was skipped, lest S become empty.
     spared: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))
 

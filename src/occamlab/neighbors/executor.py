@@ -9,7 +9,7 @@ ROWS_PER_PIECE = 1024
 
 
 @dataclass(frozen=True)
-class Pace:
+class Executor:
     """With a ``title``, each stage shows its progress."""
 
     n_jobs: int | None = None

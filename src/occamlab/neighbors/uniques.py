@@ -1,7 +1,7 @@
-"""Rows grouped into sites, and which of them are members of the searched subset.
+"""Rows grouped into unique samples, and which of them are members of the searched subset.
 
-A *site* is a distinct pair of values and label. Its rows are equally far from everything, so
-duplicates cost one distance, one query and one neighbour list between them.
+A *unique sample* is a distinct pair of values and label. Its rows are equally far from everything,
+so duplicates cost one distance, one query and one neighbour list between them.
 """
 
 from typing import NamedTuple, cast
@@ -11,20 +11,22 @@ import numpy as np
 from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.lanes import first_bit
 
-#: No row, site or class. A numpy integer, or numba would compile a version for this value.
+#: No row, unique sample or class. A numpy integer, or numba would compile a version for this value.
 NONE = cast(int, np.int64(-1))
+#: The same for a count that starts at nothing.
+ZERO = cast(int, np.int64(0))
 WORD = 64
 #: Makes a value hash differently in each column.
 COLUMN_SALT = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Sites(NamedTuple):
-    """Each site has a run of *slots* that hold its rows, the latest first."""
+class Uniques(NamedTuple):
+    """Each unique sample has a run of *slots* that hold its rows, the latest first."""
 
     values: np.ndarray
     label: np.ndarray
     radius: np.ndarray
-    #: Site s has the slots from start[s] up to start[s + 1].
+    #: Unique sample s has the slots from start[s] up to start[s + 1].
     start: np.ndarray
     n_members: np.ndarray
     row_in_slot: np.ndarray
@@ -36,19 +38,19 @@ class Rows(NamedTuple):
     """By position in the presentation order."""
 
     label: np.ndarray
-    site: np.ndarray
+    unique: np.ndarray
     slot: np.ndarray
     is_member: np.ndarray
 
 
-def find_sites(
+def find_uniques(
     values: np.ndarray, labels: np.ndarray, order: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return each site's first row in ``values``, and the site of each row in ``order``."""
+    """Return where each unique sample first occurs, and which each row in ``order`` is."""
     buckets = np.full(1 << (2 * len(order)).bit_length(), NONE)
-    first_rows, site_of = np.empty((2, len(labels)), np.int64)
-    n_sites = _group(values.view(np.uint64), labels, buckets, first_rows, site_of)
-    return first_rows[:n_sites], site_of[order]
+    first_rows, unique_of = np.empty((2, len(labels)), np.int64)
+    n_uniques = _group(values.view(np.uint64), labels, buckets, first_rows, unique_of)
+    return first_rows[:n_uniques], unique_of[order]
 
 
 @kernel
@@ -57,10 +59,10 @@ def _group(
     labels: np.ndarray,
     buckets: np.ndarray,
     first_rows: np.ndarray,
-    site_of: np.ndarray,
+    unique_of: np.ndarray,
 ) -> int:
     """Number the distinct rows with an open-addressed hash table."""
-    n_sites = 0
+    n_uniques = 0
     for row in range(len(labels)):
         digest = np.uint64(labels[row])
         for column in range(bits.shape[1]):
@@ -69,12 +71,12 @@ def _group(
         while buckets[bucket] != NONE and not _same(bits, labels, row, buckets[bucket]):
             bucket = (bucket + 1) & (len(buckets) - 1)
         if buckets[bucket] == NONE:
-            buckets[bucket] = first_rows[n_sites] = row
-            site_of[row] = n_sites
-            n_sites += 1
+            buckets[bucket] = first_rows[n_uniques] = row
+            unique_of[row] = n_uniques
+            n_uniques += 1
         else:
-            site_of[row] = site_of[buckets[bucket]]
-    return n_sites
+            unique_of[row] = unique_of[buckets[bucket]]
+    return n_uniques
 
 
 @step
@@ -94,13 +96,13 @@ def scramble(bits: np.uint64) -> np.uint64:
 
 
 def lay_out(
-    values: np.ndarray, labels: np.ndarray, radii: np.ndarray, site_of: np.ndarray
-) -> tuple[Sites, Rows]:
-    """``values``, ``labels`` and ``radii`` are the sites'. No row is a member yet."""
-    n_rows = len(site_of)
+    values: np.ndarray, labels: np.ndarray, radii: np.ndarray, unique_of: np.ndarray
+) -> tuple[Uniques, Rows]:
+    """``values``, ``labels`` and ``radii`` are the unique samples'. No row is a member yet."""
+    n_rows = len(unique_of)
     start = np.zeros(len(labels) + 1, np.int64)
-    np.bincount(site_of).cumsum(out=start[1:])
-    sites = Sites(
+    np.bincount(unique_of).cumsum(out=start[1:])
+    uniques = Uniques(
         values,
         labels,
         radii,
@@ -109,42 +111,42 @@ def lay_out(
         row_in_slot=np.empty(n_rows, np.int64),
         member_bits=np.zeros(n_rows // WORD + 1, np.int64),
     )
-    rows = Rows(labels[site_of], site_of, np.empty(n_rows, np.int64), np.zeros(n_rows, bool))
-    _assign_slots(site_of, start[1:].copy(), rows.slot, sites.row_in_slot)
-    return sites, rows
+    rows = Rows(labels[unique_of], unique_of, np.empty(n_rows, np.int64), np.zeros(n_rows, bool))
+    _assign_slots(unique_of, start[1:].copy(), rows.slot, uniques.row_in_slot)
+    return uniques, rows
 
 
 @kernel
 def _assign_slots(
-    site_of: np.ndarray, ends: np.ndarray, slot_of: np.ndarray, row_in_slot: np.ndarray
+    unique_of: np.ndarray, ends: np.ndarray, slot_of: np.ndarray, row_in_slot: np.ndarray
 ) -> None:
-    for row in range(len(site_of)):
-        ends[site_of[row]] -= 1
-        slot_of[row] = ends[site_of[row]]
+    for row in range(len(unique_of)):
+        ends[unique_of[row]] -= 1
+        slot_of[row] = ends[unique_of[row]]
         row_in_slot[slot_of[row]] = row
 
 
-def assign_members(sites: Sites, rows: Rows, wanted: np.ndarray) -> None:
+def assign_members(uniques: Uniques, rows: Rows, wanted: np.ndarray) -> None:
     rows.is_member[:] = wanted
-    by_slot = rows.is_member[sites.row_in_slot]
-    sites.n_members[:] = np.add.reduceat(by_slot, sites.start[:-1])
+    by_slot = rows.is_member[uniques.row_in_slot]
+    uniques.n_members[:] = np.add.reduceat(by_slot, uniques.start[:-1])
     flags = np.packbits(by_slot, bitorder="little")
-    sites.member_bits.view(np.uint8)[: len(flags)] = flags
+    uniques.member_bits.view(np.uint8)[: len(flags)] = flags
 
 
 @step
-def toggle(sites: Sites, rows: Rows, row: int) -> None:
+def toggle(uniques: Uniques, rows: Rows, row: int) -> None:
     """Make a member of a row that is none, or the reverse."""
     rows.is_member[row] = not rows.is_member[row]
-    sites.n_members[rows.site[row]] += 1 if rows.is_member[row] else -1
-    sites.member_bits[rows.slot[row] // WORD] ^= 1 << (rows.slot[row] % WORD)
+    uniques.n_members[rows.unique[row]] += 1 if rows.is_member[row] else -1
+    uniques.member_bits[rows.slot[row] // WORD] ^= 1 << (rows.slot[row] % WORD)
 
 
 @step
-def member_slot(sites: Sites, slot: int) -> int:
+def member_slot(uniques: Uniques, slot: int) -> int:
     """The first slot from this one on that holds a member. There must be one."""
     while True:
-        bits = sites.member_bits[slot // WORD] >> (slot % WORD)
+        bits = uniques.member_bits[slot // WORD] >> (slot % WORD)
         if bits:
             return slot + first_bit(bits)
         slot += WORD - slot % WORD

@@ -28,7 +28,7 @@ FARTHEST = 1e15
 NUMERIC = -1
 
 
-class Sketch(NamedTuple):
+class Projection(NamedTuple):
     """How a row becomes a point. The first four arrays have an entry for each full axis."""
 
     column: np.ndarray
@@ -45,7 +45,7 @@ class Sketch(NamedTuple):
 class Space(NamedTuple):
     """How points are compared. The arrays have an entry for each coordinate of a point."""
 
-    gap_cost: np.ndarray
+    missing_cost: np.ndarray
     #: Infinite, except that codes without class shares are merely equal or not.
     cap: np.ndarray
     first_plain: int
@@ -55,7 +55,7 @@ class Space(NamedTuple):
     span: float
 
 
-def fit_sketch(metric: Metric, rows: np.ndarray) -> tuple[Sketch, Space]:
+def fit_projection(metric: Metric, rows: np.ndarray) -> tuple[Projection, Space]:
     """Suit the points to these rows, which are the ones to be stored."""
     n_codes, n_classes = metric.class_shares.shape
     if n_classes:
@@ -69,20 +69,20 @@ def fit_sketch(metric: Metric, rows: np.ndarray) -> tuple[Sketch, Space]:
     column = columns.repeat(n_axes[columns])
     nominal = metric.nominal[column]
     component = np.where(nominal, (nominal.cumsum() - 1) % max(places.shape[1], 1), NUMERIC)
-    span = math.sqrt(metric.gap_cost.max(initial=1))
+    span = math.sqrt(metric.missing_cost.max(initial=1))
     centre = np.where(nominal, 0, _centres(rows)[column])
     unit = np.where(nominal, 1, metric.unit[column]) * span
-    sketch = Sketch(column, component, centre, unit, places, np.empty((len(column), 0)))
+    projection = Projection(column, component, centre, unit, places, np.empty((len(column), 0)))
     if is_plain.all():
-        rotation = principal_axes(len(rows), len(column), partial(project, sketch, rows))
-        sketch = sketch._replace(rotation=rotation)
+        rotation = principal_axes(len(rows), len(column), partial(project, projection, rows))
+        projection = projection._replace(rotation=rotation)
 
-    first_full = _first_full(sketch)
-    gap_cost = np.zeros(first_full + len(column), np.float32)
-    gap_cost[first_full:] = (metric.gap_cost / span**2 / np.maximum(n_axes, 1))[column]
-    cap = np.full_like(gap_cost, np.inf)
-    np.copyto(cap[first_full:], gap_cost[first_full:], where=is_capped[column])
-    return sketch, Space(gap_cost, cap, int(n_axes[~is_plain].sum()), first_full, span)
+    first_full = _first_full(projection)
+    missing_cost = np.zeros(first_full + len(column), np.float32)
+    missing_cost[first_full:] = (metric.missing_cost / span**2 / np.maximum(n_axes, 1))[column]
+    cap = np.full_like(missing_cost, np.inf)
+    np.copyto(cap[first_full:], missing_cost[first_full:], where=is_capped[column])
+    return projection, Space(missing_cost, cap, int(n_axes[~is_plain].sum()), first_full, span)
 
 
 @cache
@@ -99,32 +99,38 @@ def _centres(rows: np.ndarray) -> np.ndarray:
     return np.where(known, medians, 0)
 
 
-def _first_full(sketch: Sketch) -> int:
-    n_principal = sketch.rotation.shape[1]
+def _first_full(projection: Projection) -> int:
+    n_principal = projection.rotation.shape[1]
     return n_principal and n_principal + 1
 
 
-def project(sketch: Sketch, rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+def project(projection: Projection, rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """A point for each of the chosen encoded rows."""
-    first_full = _first_full(sketch)
-    points = np.empty((len(chosen), first_full + len(sketch.column)), np.float32)
-    _project_all(sketch, rows, chosen, points, first_full)
+    first_full = _first_full(projection)
+    points = np.empty((len(chosen), first_full + len(projection.column)), np.float32)
+    _project_all(projection, rows, chosen, points, first_full)
     if first_full:
-        principal_coordinates(points[:, first_full:], sketch.rotation, out=points[:, :first_full])
+        principal_coordinates(
+            points[:, first_full:], projection.rotation, out=points[:, :first_full]
+        )
     return points
 
 
 @kernel
 def _project_all(
-    sketch: Sketch, rows: np.ndarray, chosen: np.ndarray, points: np.ndarray, first_full: int
+    projection: Projection,
+    rows: np.ndarray,
+    chosen: np.ndarray,
+    points: np.ndarray,
+    first_full: int,
 ) -> None:
     for place in range(len(chosen)):
-        for axis in range(len(sketch.column)):
-            value = rows[chosen[place], sketch.column[axis]]
+        for axis in range(len(projection.column)):
+            value = rows[chosen[place], projection.column[axis]]
             if not math.isnan(value):
-                if sketch.component[axis] != NUMERIC:
-                    value = sketch.places[np.int64(value), sketch.component[axis]]
-                value = (value - sketch.centre[axis]) / sketch.unit[axis]
+                if projection.component[axis] != NUMERIC:
+                    value = projection.places[np.int64(value), projection.component[axis]]
+                value = (value - projection.centre[axis]) / projection.unit[axis]
                 if abs(value) > FARTHEST:
                     value = math.copysign(FARTHEST, value)
             points[place, first_full + axis] = value
