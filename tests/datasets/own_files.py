@@ -31,10 +31,18 @@ def message_for(path, label="kind", **keys):
 
 
 def write_ods(path, rows, more_xml=""):
-    """As LibreOffice saves it, with empty cells and rows repeated to the sheet's edges."""
+    """As LibreOffice saves it, with empty cells and rows repeated to the sheet's edges.
+
+    A cell merged down is a pair of its text and its height, with None in the cells below it.
+    """
 
     def cell(value):
-        if isinstance(value, str):
+        if value is None:
+            return "<table:covered-table-cell/>"
+        if isinstance(value, tuple):
+            value, span = value
+            kind = f'office:value-type="string" table:number-rows-spanned="{span}"'
+        elif isinstance(value, str):
             kind = 'office:value-type="string"'
         else:
             kind = f'office:value-type="float" office:value="{value}"'

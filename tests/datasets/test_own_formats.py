@@ -152,8 +152,9 @@ def test_quoted_cells_are_read_as_pythons_parser_reads_them(tmp_path, seed):
 
 @pytest.mark.parametrize("closing", ['6" ', '6"', '6" nail'])
 @pytest.mark.parametrize("between", ["", "x,3,b\n"])
-def test_stray_quotes_do_not_merge_rows(tmp_path, closing, between):
-    text = f'item,n,kind\nx,1,a\n"5 inch,1,a\n{between}{closing},2,b\ny,4,b\n'
+@pytest.mark.parametrize(("n", "kind"), [("1", "a"), ("1", "rare"), ("one", "a")])
+def test_stray_quotes_do_not_merge_rows(tmp_path, closing, between, n, kind):
+    text = f'item,n,kind\nx,{n},a\n"5 inch,{n},{kind}\n{between}{closing},{n},b\ny,{n},b\n'
     assert "row 3: a quote" in message_for(saved(tmp_path, text))
 
 
@@ -226,6 +227,12 @@ def test_arff_keeps_the_types_and_the_levels_that_it_declares(tmp_path):
 def test_ods(tmp_path):
     path = write_ods(tmp_path / "t.ods", [["Title"], ["size", "kind"], [1.5, "a"], [2, "b"]])
     assert read_rows(path) == [[1.5, "a"], [2, "b"]]
+
+
+def test_a_merged_cell_of_ods_fills_its_rows(tmp_path):
+    rows = [["site", "kind"], [("north", 2), "a"], [None, "b"], ["", "a"], ["south", "b"]]
+    expected = [["north", "a"], ["north", "b"], [None, "a"], ["south", "b"]]
+    assert read_rows(write_ods(tmp_path / "t.ods", rows)) == expected
 
 
 def test_a_workbook_with_a_chart_sheet_and_no_header(tmp_path):

@@ -25,6 +25,7 @@ FORMS = {
     "tabs": CLEAN.replace(",", "\t"),
     "byte-order mark": "\ufeff" + CLEAN,
     "Windows": CLEAN.replace("\n", "\r\n"),
+    "DOS": CLEAN.replace("\n", "\r\n") + "\x1a",
     "old Mac": CLEAN.replace("\n", "\r"),
     "quoted": "".join('"' + line.replace(",", '", "') + '"\n' for line in CLEAN.splitlines()),
     "spaces": CLEAN.replace(",", " ,  ").replace("\n", "\xa0\n"),

@@ -12,8 +12,9 @@ import pyarrow as pa
 from occamlab.datasets.arff_files import Kind
 from occamlab.datasets.errors import DataError, shown, suggestion
 
-# Spaces that a spreadsheet or a web page leaves around a value, the invisible ones too.
-SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff"
+# Spaces that a spreadsheet or a web page leaves around a value, the invisible ones too; and the
+# mark with which DOS ended a file.
+SPACES = " \t\r\n\xa0\u2007\u2009\u200b\u202f\u3000\ufeff\x1a"
 LIMITS = {
     "rows": 10_000_000,
     "columns": 100_000,

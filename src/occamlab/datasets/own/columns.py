@@ -20,6 +20,7 @@ from occamlab.datasets.table import categorical
 ALWAYS_MISSING = ("", "?", "#N/A", "<NA>")
 # These can also be real: NA is North America, and null a kind of hypothesis.
 MISSING_WORDS = ("NA", "N/A", "n/a", "NaN", "nan", "NULL", "null")
+USUAL_MISSING = ALWAYS_MISSING + MISSING_WORDS
 
 # More distinct numbers than this are likelier a measurement than a set of classes.
 _MOST_WHOLE_CLASSES = 30

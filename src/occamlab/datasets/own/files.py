@@ -9,7 +9,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -27,6 +27,7 @@ from occamlab.datasets.arff_files import Kind
 from occamlab.datasets.errors import DataError, suggestion
 from occamlab.datasets.own import grids
 from occamlab.datasets.own.cells import LIMITS, Cells, cell_text, check_shape, check_size, tidy
+from occamlab.datasets.own.columns import USUAL_MISSING, is_number
 from occamlab.datasets.own.grids import Row
 from occamlab.datasets.sources import Entry
 
@@ -280,17 +281,28 @@ def _refuse_stray_quotes(cells: Cells, lines: list, delimiter: str, entry: Entry
     label = cells.named("label", entry["label"])
     position = cells.positions.index(label)
     classes = {tidy(value) for value in cells.columns[label].unique().to_pylist()}
+    numeric = [
+        place
+        for place, name in enumerate(cells.positions)
+        if name and name != label and is_number(cells.columns[name][0].as_py())
+    ]
 
     def is_row(line: str) -> bool:
         values = line.replace('"', "").split(delimiter)
-        return len(values) >= len(cells.positions) and tidy(values[position]) in classes
+        if len(values) < len(cells.positions):
+            return False
+        if not numeric:
+            return tidy(values[position]) in classes
+        return all(is_number(values[n]) or tidy(values[n]) in USUAL_MISSING for n in numeric)
 
-    for index in np.flatnonzero(cells.last_lines > cells.lines).tolist():
-        text = [line.decode() for line in lines[cells.lines[index] : cells.last_lines[index] + 1]]
-        own_label = cells.columns[label][index].as_py()
-        is_merged = sum(map(is_row, text)) > (0 if "\n" in own_label else 1)
-        if is_merged or not well_quoted.fullmatch("\n".join(text)):
-            raise DataError(f"{cells.origin}, {cells.row(index)}: {_STRAY_QUOTE}")
+    several = cells.last_lines > cells.lines
+    spans = zip(cells.lines[several].tolist(), cells.last_lines[several].tolist(), strict=True)
+    for first, last in spans:
+        text = b"\n".join(lines[first : last + 1]).decode()
+        may_be_rows = text.count(delimiter) >= 2 * (len(cells.positions) - 1)
+        is_merged = may_be_rows and sum(map(is_row, text.split("\n"))) > 1
+        if is_merged or not well_quoted.fullmatch(text):
+            raise DataError(f"{cells.origin}, row {first}: {_STRAY_QUOTE}")
 
 
 # Parquet
@@ -363,6 +375,7 @@ def _refuse_vast_text(path: Path, dataset: pyarrow.dataset.Dataset, names: set[s
 
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)([0-9]+)"[^>/]*>')
 _ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[ />])([^>]*)>")
+_ODS_SPAN = re.compile(rb'rows-spanned="([0-9]+)"')
 _ODS_REPEATS = re.compile(rb'-repeated="([0-9]+)"')
 
 
@@ -414,12 +427,14 @@ def sheet_rows(
     workbook: CalamineWorkbook, name: str, *, errors: bool = False
 ) -> Iterator[tuple[int, list]]:
     """The number and the values of each row that has any. Error cells are empty unless kept."""
-    has_merges = ending(Path(str(workbook.path))) != ".ods"  # The library's limit.
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+    is_ods = ending(Path(str(workbook.path))) == ".ods"
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
     margin: list = [""] * (sheet.start or (0, 0))[1]
     # A cell merged down several rows shows its value in all of them, but stores it in the first.
     merges = defaultdict(list)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
+    for (top, left), (bottom, _) in (
+        _ods_merges(workbook, name) if is_ods else sheet.merged_cell_ranges
+    ):
         merges[top].append((left, bottom))
     shown_below: list[tuple[int, int, object]] = []
     for index, stored in enumerate(sheet.iter_rows(preserve_errors=errors)):
@@ -439,7 +454,7 @@ def _refuse_vast_sheets(path: Path) -> None:
         check_size(path, {"bytes of text": sum(part.file_size for part in parts)})
         for part in parts:
             if part.filename == "content.xml":
-                extents = _ods_extents(_tags(archive.open(part), _ODS_TAG))
+                extents = _ods_extents(archive)
             elif "worksheets/" in part.filename:
                 extents = _xlsx_extents(_tags(archive.open(part), _XLSX_CELL))
             else:
@@ -472,18 +487,37 @@ def _xlsx_extents(pieces: Iterator[list[tuple[bytes, bytes]]]) -> Iterator[tuple
     yield rows, columns, filled
 
 
-def _ods_extents(pieces: Iterator[list[tuple[bytes, bytes]]]) -> Iterator[tuple[int, int, int]]:
-    """As `_xlsx_extents`, for each sheet. Rows and cells have no address, but may be repeated."""
-    row = column = rows = columns = filled = 0
-    for tag, attributes in chain.from_iterable(pieces):
+def _ods_cells(archive: zipfile.ZipFile) -> Iterator[tuple[int, int, int, bytes]]:
+    """The sheet, row and column of each filled cell, from 1, and its XML attributes.
+
+    Of a row or a cell that is repeated, only the last copy is given.
+    """
+    sheet = row = column = 0
+    for tag, attributes in chain.from_iterable(_tags(archive.open("content.xml"), _ODS_TAG)):
         times = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
         if tag == b"table":
-            yield rows, columns, filled
-            row = rows = columns = filled = 0
+            sheet, row = sheet + 1, 0
         elif tag == b"table-row":
             row, column = row + times, 0
         else:
             column += times
             if b"value-type" in attributes:
-                rows, columns, filled = row, max(columns, column), filled + times
-    yield rows, columns, filled
+                yield sheet, row, column, attributes
+
+
+def _ods_extents(archive: zipfile.ZipFile) -> Iterator[tuple[int, int, int]]:
+    """As `_xlsx_extents`, for each sheet."""
+    for _sheet, cells in groupby(_ods_cells(archive), key=lambda cell: cell[0]):
+        rows = columns = filled = 0
+        for _, row, column, _ in cells:
+            rows, columns, filled = row, max(columns, column), filled + 1
+        yield rows, columns, filled
+
+
+def _ods_merges(workbook: CalamineWorkbook, name: str) -> Iterator[tuple[tuple[int, int], ...]]:
+    """The first and last cell of each downward merge, which the library gives only for Excel."""
+    wanted = workbook.sheet_names.index(name) + 1
+    with zipfile.ZipFile(str(workbook.path)) as archive:
+        for sheet, row, column, attributes in _ods_cells(archive):
+            if sheet == wanted and (span := _ODS_SPAN.search(attributes)):
+                yield (row - 1, column - 1), (row - 2 + int(span[1]), column - 1)

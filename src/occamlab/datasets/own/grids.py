@@ -12,12 +12,11 @@ import pyarrow.compute as pc
 
 from occamlab.datasets.errors import DataError, suggestion
 from occamlab.datasets.own.cells import SPACES, Cells, as_position, is_position, name_key, tidy
-from occamlab.datasets.own.columns import ALWAYS_MISSING, MISSING_WORDS, is_number
+from occamlab.datasets.own.columns import USUAL_MISSING, is_number
 from occamlab.datasets.sources import Entry
 
 TOP_ROWS = 200
 _CELLS_JUDGED = 100
-_MISSING = ALWAYS_MISSING + MISSING_WORDS
 _NO_HEADER = (
     "If the file has no header row, set `header: false`, and give `label` as a position: "
     "0 is the first column, and -1 the last."
@@ -99,7 +98,7 @@ def find_header(top: list[Row], entry: Entry) -> Row | None:
 
 def _is_all_words(row: Row) -> bool:
     cells = filter(None, map(tidy, row.cells[:_CELLS_JUDGED]))
-    return not any(is_number(cell) or cell in _MISSING for cell in cells)
+    return not any(is_number(cell) or cell in USUAL_MISSING for cell in cells)
 
 
 def no_header(origin: str, tops: Iterable[list[Row]], entry: Entry, advice: str = "") -> DataError:
@@ -232,13 +231,13 @@ def _is_data(names: list[str], columns: list[pa.Array], entry: Entry) -> bool:
 
     def below(position: int) -> list[str]:
         values = [tidy(value) for value in columns[position][:TOP_ROWS].unique().to_pylist()]
-        return [value for value in values if value not in _MISSING]
+        return [value for value in values if value not in USUAL_MISSING]
 
     def recurs(position: int) -> bool:
         values = pc.utf8_trim(columns[position][:10_000], SPACES)
         return pc.index(values, names[position]).as_py() >= 0
 
-    filled = [n for n in range(len(keys)) if names[n] not in _MISSING]
+    filled = [n for n in range(len(keys)) if names[n] not in USUAL_MISSING]
     judged = {*filled[:_CELLS_JUDGED], *filled[-_CELLS_JUDGED:]}
     for position in judged:
         if re.search(r"[^\W\d]", names[position]) and not is_number(names[position]):
