@@ -14,7 +14,7 @@ def dataset_entry(wildcards):
 def own_file(wildcards):
     """None if it is missing, for the job to say so."""
     path = Path(dataset_entry(wildcards).get("path", "")).expanduser()
-    is_folder = path.is_dir() and "path" in dataset_entry(wildcards)  # Of Parquet parts.
+    is_folder = path.is_dir() and "path" in dataset_entry(wildcards)
     files = sorted(path.rglob("*")) if is_folder else [path]
     return [str(file) for file in files if file.is_file()]
 
