@@ -1,10 +1,16 @@
 """The cache of compiled code is a convenience: nothing depends on it."""
 
+import gc
 import os
 import subprocess
 import sys
+from typing import NamedTuple
 
+import numpy as np
 import pytest
+
+from occamlab.runtime.linking import dispatcher_for
+from occamlab.runtime.references import by_reference
 
 KERNELS = """
 from occamlab.runtime.compilation import compiler
@@ -40,6 +46,49 @@ def test_a_full_folder_serves_again_once_it_has_room(run, tmp_path):
     assert run(tmp_path / "cache", NO_ROOM) == ["42", "0"]
     assert run(tmp_path / "cache") == ["42", "0"]
     assert run(tmp_path / "cache", NO_ROOM) == ["42", "1"]
+
+
+def test_the_wait_is_explained_once_and_only_while_compiling(tmp_path):
+    (tmp_path / "kernels.py").write_text(KERNELS + KERNELS.replace("answer", "other"))
+    command = [sys.executable, "-B", "-c", "import kernels; kernels.answer(); kernels.other()"]
+    options = {"cwd": tmp_path, "env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}}
+    first, second = (
+        subprocess.run(command, capture_output=True, text=True, check=True, **options)
+        for _ in range(2)
+    )
+    assert (first.stdout, first.stderr.count("is compiling")) == ("", 1)
+    assert (second.stdout, second.stderr) == ("", "")
+
+
+@by_reference
+class Pair(NamedTuple):
+    values: np.ndarray
+    step: float
+
+
+@by_reference
+class Outer(NamedTuple):
+    pair: Pair
+    count: int
+
+
+def test_a_function_serves_python_and_compiled_callers_with_borrowed_arrays():
+    @dispatcher_for
+    def advance(pair, times):
+        pair.values[1:] += pair.step * times
+
+    @dispatcher_for
+    def advance_twice(outer):
+        advance(outer.pair, 1)
+        advance(outer.pair, outer.count)
+
+    values = np.zeros(3)
+    references = sys.getrefcount(values)
+    advance_twice(Outer(Pair(values, 0.5), 4))
+    advance(Pair(values, 2.0), 1)
+    assert values.tolist() == [0, 4.5, 4.5]
+    assert sys.getrefcount(values) == references
+    assert gc.isenabled()
 
 
 def test_each_processor_has_its_own_folder(run, tmp_path):

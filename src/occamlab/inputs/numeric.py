@@ -109,7 +109,7 @@ def _check_magnitudes(rows: np.ndarray, table: Table, largest: float) -> None:
         )
 
 
-@compiler(__name__, no_cfunc_wrapper=True)
+@compiler(__name__)
 def _exceeds(rows: np.ndarray, largest: float) -> bool:
     found = False
     for value in rows.flat:

@@ -10,8 +10,10 @@ from occamlab.neighbors.partition import compact_order
 from occamlab.neighbors.projection import Projection, Space, fit_projection, project
 from occamlab.neighbors.tree import Tree, build_tree, mark_unique, occupy, tree_axes
 from occamlab.neighbors.uniques import Rows, Uniques, assign_members, find_uniques, lay_out, toggle
+from occamlab.runtime.references import by_reference
 
 
+@by_reference
 class Index(NamedTuple):
     metric: Metric
     projection: Projection

@@ -8,6 +8,7 @@ import numpy as np
 from occamlab.inputs.encoding import Encoding
 from occamlab.neighbors.compiled import step
 from occamlab.neighbors.loops import leading_squares
+from occamlab.runtime.references import by_reference
 
 METRICS = ("euclidean", "adaptive", "hvdm")
 #: Differences up to 2 to this power can be squared and summed without overflow.
@@ -15,6 +16,7 @@ SAFE_EXPONENT = 480
 TINY = np.finfo(np.float64).tiny
 
 
+@by_reference
 class Metric(NamedTuple):
     """What each column adds to a squared length."""
 

@@ -7,8 +7,9 @@ import numpy as np
 from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.index import Index, distance_to
 from occamlab.neighbors.projection import project
-from occamlab.neighbors.uniques import NONE, ZERO, Uniques, member_slot
+from occamlab.neighbors.uniques import NONE, Uniques, member_slot
 from occamlab.neighbors.walk import Walk, next_unique, start_walk
+from occamlab.runtime.references import by_reference
 
 
 class Query(NamedTuple):
@@ -23,6 +24,7 @@ class Query(NamedTuple):
     takes_any: bool
 
 
+@by_reference
 class Queries(NamedTuple):
     """The ``chosen`` rows of ``values`` and ``points``, with a label and a limit for each."""
 
@@ -110,7 +112,7 @@ def rank_unique(
 @long_step
 def find_nearest(index: Index, walk: Walk, query: Query, limit: float, ranking: Ranking) -> int:
     """Fill the ranking with the nearest members within ``limit``; return how many there are."""
-    count, room = ZERO, len(ranking.rows)
+    count, room = 0, len(ranking.rows)
     start_walk(index, walk, query.point)
     while not (query.takes_any and count == room):
         unique = next_unique(index, walk, query.point, limit, query.except_label)

@@ -19,6 +19,7 @@ from scipy.linalg import helmert
 from occamlab.neighbors.compiled import kernel
 from occamlab.neighbors.metric import Metric
 from occamlab.neighbors.principal import principal_axes, principal_coordinates
+from occamlab.runtime.references import by_reference
 
 MOST_AXES_PER_COLUMN = 8
 #: Without class shares, codes are spread over this many whole-numbered places.
@@ -28,6 +29,7 @@ FARTHEST = 1e15
 NUMERIC = -1
 
 
+@by_reference
 class Projection(NamedTuple):
     """How a row becomes a point. The first four arrays have an entry for each full axis."""
 
@@ -42,6 +44,7 @@ class Projection(NamedTuple):
     rotation: np.ndarray
 
 
+@by_reference
 class Space(NamedTuple):
     """How points are compared. The arrays have an entry for each coordinate of a point."""
 

@@ -17,8 +17,9 @@ from occamlab.neighbors.lanes import LANES, aligned_zeros, first_bit, load, repe
 from occamlab.neighbors.loops import compare_groups
 from occamlab.neighbors.nearest import Queries, Ranking, rank_unique
 from occamlab.neighbors.tree import in_lanes, points_in_lanes, radius_shares
-from occamlab.neighbors.uniques import NONE, ZERO
+from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import OPERATIONS_BESIDE_AXES, ROUNDING, UNDERFLOW
+from occamlab.runtime.references import by_reference
 
 #: Room in a shortlist for ties, and for near ties that float32 cannot tell apart.
 SPARE_CANDIDATES = 20
@@ -34,6 +35,7 @@ PLACE_BITS = 32
 EMPTY = int(np.float32(np.inf).view(np.int32)) << PLACE_BITS
 
 
+@by_reference
 class Panel(NamedTuple):
     """Points in groups of 32, by group and lane. Unused lanes have a norm of NaN."""
 
@@ -46,6 +48,7 @@ class Panel(NamedTuple):
     label: np.ndarray
 
 
+@by_reference
 class Shortlists(NamedTuple):
     #: For each query, from the highest bound down.
     entries: np.ndarray
@@ -224,7 +227,7 @@ def _rank_shortlists(
 ) -> None:
     room = found.rows.shape[1]
     for place in places:
-        ranking, count = Ranking(found.rows[place], found.distances[place]), ZERO
+        ranking, count = Ranking(found.rows[place], found.distances[place]), 0
         values, limit = queries.values[queries.chosen[place]], queries.limit[place]
         certain_below = math.sqrt(lists.highest[place // LANES, place % LANES]) * scale
         for position in range(lists.entries.shape[1] - 1, -1, -1):

@@ -11,6 +11,7 @@ import numpy as np
 from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.lanes import LANES, aligned_zeros, highest, load, lowest
 from occamlab.neighbors.projection import Space
+from occamlab.runtime.references import by_reference
 
 #: The node above the root. Its one lane describes the whole tree.
 TOP = 0
@@ -19,6 +20,7 @@ MIXED = -1
 LEAST_RADIUS = 1e-15
 
 
+@by_reference
 class Tree(NamedTuple):
     """Nodes are numbered level by level. A lane describes a child node, or a leaf's point."""
 

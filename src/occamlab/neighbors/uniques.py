@@ -4,22 +4,22 @@ A *unique sample* is a distinct pair of values and label. Its rows are equally f
 so duplicates cost one distance, one query and one neighbour list between them.
 """
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
 from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.lanes import first_bit
+from occamlab.runtime.references import by_reference
 
-#: No row, unique sample or class. A numpy integer, or numba would compile a version for this value.
-NONE = cast(int, np.int64(-1))
-#: The same for a count that starts at nothing.
-ZERO = cast(int, np.int64(0))
+#: No row, unique sample or class.
+NONE = -1
 WORD = 64
 #: Makes a value hash differently in each column.
 COLUMN_SALT = np.uint64(0x9E3779B97F4A7C15)
 
 
+@by_reference
 class Uniques(NamedTuple):
     """Each unique sample has a run of *slots* that hold its rows, the latest first."""
 
@@ -34,6 +34,7 @@ class Uniques(NamedTuple):
     member_bits: np.ndarray
 
 
+@by_reference
 class Rows(NamedTuple):
     """By position in the presentation order."""
 

@@ -26,6 +26,7 @@ from occamlab.neighbors.lanes import (
 from occamlab.neighbors.projection import Space
 from occamlab.neighbors.tree import TOP, Tree, is_leaf
 from occamlab.neighbors.uniques import NONE
+from occamlab.runtime.references import by_reference
 
 # Rounding to float32 can move the query and a point near it apart by 2⁻²³ of the query's norm,
 # and each later operation adds a relative error of 2⁻²⁴. The allowances are twice those or more.
@@ -46,6 +47,7 @@ _STATE = np.dtype(
 )
 
 
+@by_reference
 class Walk(NamedTuple):
     """One thread's scratch space. The last three have an entry for each level of the tree."""
 

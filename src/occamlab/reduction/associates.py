@@ -8,8 +8,10 @@ from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.index import Index, toggle_member
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.lists import Lists, Scratch, is_correct, update_list
+from occamlab.runtime.references import by_reference
 
 
+@by_reference
 class Associates(NamedTuple):
     """For each member, a chain of the unique samples whose lists hold it in their needed part.
 
@@ -21,6 +23,7 @@ class Associates(NamedTuple):
     next_link: np.ndarray
 
 
+@by_reference
 class Shrinking(NamedTuple):
     """All that a compiled pass over S works with."""
 

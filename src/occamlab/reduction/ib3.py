@@ -13,11 +13,13 @@ from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk, next_unique, start_walk
 from occamlab.reduction.base import Reducer
 from occamlab.reduction.subset import Subset
+from occamlab.runtime.references import by_reference
 
 Z_ACCEPTABLE = 0.9
 Z_POOR = 0.7
 
 
+@by_reference
 class Records(NamedTuple):
     """Each row's hits and tries as a member, and each class's count among the rows seen."""
 
@@ -26,6 +28,7 @@ class Records(NamedTuple):
     class_counts: np.ndarray
 
 
+@by_reference
 class Search(NamedTuple):
     """Working space for one row's turn."""
 

@@ -17,8 +17,10 @@ from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk
 from occamlab.reduction.subset import Subset
+from occamlab.runtime.references import by_reference
 
 
+@by_reference
 class Lists(NamedTuple):
     rows: np.ndarray
     length: np.ndarray
@@ -30,6 +32,7 @@ class Lists(NamedTuple):
     depth: int
 
 
+@by_reference
 class Scratch(NamedTuple):
     """One thread's working space."""
 

@@ -13,8 +13,10 @@ from numba.core import caching, codegen
 from platformdirs import user_cache_dir
 
 from occamlab.runtime.digest import source_digest
+from occamlab.runtime.linking import dispatcher_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_OWN_SOURCES = (__name__, "occamlab.runtime.linking", "occamlab.runtime.references")
 
 
 def compiler(*sources: str, **options: Any) -> Callable[[Function], Function]:
@@ -25,7 +27,7 @@ def compiler(*sources: str, **options: Any) -> Callable[[Function], Function]:
     """
 
     def compile_lazily(function: Function) -> Function:
-        kernel: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        kernel = dispatcher_for(function, nogil=True, error_model="numpy", **options)
         users_folder = numba.config.CACHE_DIR
         # numba reads this setting once per function, while it makes the cache.
         numba.config.CACHE_DIR = _cache_folder(users_folder, sources)
@@ -61,7 +63,7 @@ class _OptionalCache(caching.FunctionCache):
 
 @cache
 def _cache_folder(users_folder: str, sources: tuple[str, ...]) -> str:
-    name = f"{_processor()}-{source_digest(__name__, *sources)}"
+    name = f"{_processor()}-{source_digest(*_OWN_SOURCES, *sources)}"
     return str(Path(users_folder or user_cache_dir("occamlab"), name))
 
 

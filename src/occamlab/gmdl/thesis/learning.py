@@ -4,7 +4,6 @@
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -33,12 +32,9 @@ def learn_rows(
     """Learn each row in turn. ``predicted`` is empty, or moves the feature weights."""
     Z, deviations = learn_units(model.units, X)
     row = np.empty(1, np.int64)
-    first_column: Any = np.int64(0)  # A literal 0 would compile `learn_columns` a second time.
     for r in range(len(X)):
         row[0] = r
-        learn_columns(
-            model, settings, Z, deviations, y[r], row, rows_before, first_column, X.shape[1]
-        )
+        learn_columns(model, settings, Z, deviations, y[r], row, rows_before, 0, X.shape[1])
         learn_prototype(model, Z, deviations, y[r], row)
         if len(predicted) and model.class_rows[predicted[r]]:
             _move_weights(model, settings, Z[r], deviations[r], y[r], predicted[r])

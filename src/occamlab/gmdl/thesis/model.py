@@ -6,6 +6,7 @@ import numpy as np
 
 from occamlab.gmdl.density import DENSITY
 from occamlab.gmdl.thesis.units import UNIT
+from occamlab.runtime.references import by_reference
 
 MOST_WEIGHT = 1 - 1e-9
 
@@ -21,6 +22,7 @@ class Settings(NamedTuple):
     min_weight: float
 
 
+@by_reference
 class Model(NamedTuple):
     class_rows: np.ndarray
     class_densities: np.ndarray  # classes × features
