@@ -15,6 +15,9 @@ from llvmlite.binding import Linkage
 from numba import types
 from numba.core import codegen, compiler, registry
 
+#: How the symbols of compiled Python functions start.
+_MANGLED = "_ZN"
+
 
 def dispatcher_for(function: Callable[..., Any], forceinline: bool = False, **options: Any) -> Any:
     """What ``numba.njit(**options)(function)`` gives, but quicker to compile."""
@@ -58,29 +61,22 @@ class _Library(codegen.JITCodeLibrary):
 
 
 class _CalleeLibrary(_Library):
-    def finalize(self) -> None:
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
         self._finalized = True
 
 
 class _KernelLibrary(_Library):
-    def finalize(self) -> None:
-        # The list grows while it is read, until it holds the callees' callees too.
-        libraries = list(dict.fromkeys(self._linking_libraries))
-        self._linking_libraries, private = [], []
-        for library in libraries:
-            if isinstance(library, _CalleeLibrary):
-                module = library._final_module
-                private += [each.name for each in module.functions if not each.is_declaration]
-                self._final_module.link_in(module, preserve=True)
-                libraries += dict.fromkeys(
-                    each for each in library._linking_libraries if each not in libraries
-                )
-            else:
-                self._linking_libraries.append(library)
+    def _optimize_final_module(self) -> None:
+        """A private function's arguments may be rearranged, and it goes once it is inlined."""
         for function in self._final_module.functions:
-            if function.name in private:
+            if function.linkage == Linkage.linkonce_odr and function.name.startswith(_MANGLED):
                 function.linkage = Linkage.internal
-        super().finalize()
+                # Under its old name it would hide the copy in a function that numba compiles.
+                function.name = f"private.{function.name}"
+        super()._optimize_final_module()
 
 
 class _KernelCompiler(compiler.Compiler):
