@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from occamlab.inputs.directions import check_all_numeric, column_units, directions
 from occamlab.inputs.levels import UNKNOWN, Levels, distinct_levels, kinds_of
 from occamlab.inputs.numeric import numbers_beside
 from occamlab.inputs.tables import FEW_ROWS, Table, column_of, names_of
@@ -21,10 +22,12 @@ class Encoding:
 
     Codes run on from one nominal column to the next, so that one table can describe all.
     ``varying`` lists the columns with two known values or more. The others are left out.
+    With ``direction_units``, the columns are divided by those, and rows become unit vectors.
     """
 
     levels: dict[int, Levels]
     varying: np.ndarray
+    direction_units: np.ndarray | None = None
 
     @property
     def nominal(self) -> np.ndarray:
@@ -36,6 +39,8 @@ class Encoding:
 
     def rows(self, table: Table) -> np.ndarray:
         rows = numbers_beside(table, self.levels, LARGEST_VALUE)
+        if self.direction_units is not None:
+            return directions(table, rows, self.direction_units)
         if self.levels:
             self._fill_codes(table, rows)
         return _only(rows, self.varying)
@@ -57,6 +62,7 @@ class Encoding:
             "levels": {column: list(levels.codes) for column, levels in self.levels.items()},
             "kinds": {column: levels.kinds for column, levels in self.levels.items()},
             "varying": self.varying,
+            "direction_units": self.direction_units,
         }
 
     @classmethod
@@ -65,7 +71,7 @@ class Encoding:
         for column, values in stored["levels"].items():
             levels[column] = Levels(values, next_code, stored["kinds"].get(column))
             next_code += len(values)
-        return cls(levels, stored["varying"])
+        return cls(levels, stored["varying"], stored.get("direction_units"))
 
 
 def fit_encoding(
@@ -86,6 +92,16 @@ def fit_encoding(
         varies[column] = len(values) > 1
     encoding = Encoding(levels, np.flatnonzero(varies))
     return encoding, _only(rows, encoding.varying)
+
+
+def fit_directions(
+    table: Table, nominal: Sequence[int], *, scale: bool
+) -> tuple[Encoding, np.ndarray]:
+    """The same for rows that become unit vectors, in which a constant column matters too."""
+    check_all_numeric(table, nominal)
+    rows = numbers_beside(table, (), LARGEST_VALUE)
+    units = column_units(rows, scale=scale)
+    return Encoding({}, np.arange(len(units)), units), directions(table, rows, units)
 
 
 def _only(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -18,8 +18,9 @@ class NeighborEstimator(Estimator):
     ----------
     n_neighbors : int, default=3
         The number of neighbours that vote.
-    metric : {"hvdm", "euclidean", "adaptive"}, default="hvdm"
-        The distance. Its statistics come from the whole training set.
+    metric : {"hvdm", "euclidean", "adaptive", "cosine"}, default="hvdm"
+        The distance. Its statistics come from the whole training set. "cosine" takes neither
+        nominal columns nor missing values.
     categorical_features : "from_dtype", list of str, int or bool, default="from_dtype"
         The nominal columns, as names, positions or a mask; the others are read as numbers.
         "from_dtype" takes the columns of categories, booleans and text, unless that text spells

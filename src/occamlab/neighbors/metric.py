@@ -7,12 +7,14 @@ import numpy as np
 
 from occamlab.inputs.encoding import Encoding
 from occamlab.neighbors.compiled import step
-from occamlab.neighbors.loops import leading_squares
+from occamlab.neighbors.loops import COLUMNS_AT_ONCE, leading_squares
 from occamlab.runtime.references import by_reference
 
-METRICS = ("euclidean", "adaptive", "hvdm")
+METRICS = ("euclidean", "adaptive", "hvdm", "cosine")
 #: Differences up to 2 to this power can be squared and summed without overflow.
 SAFE_EXPONENT = 480
+#: Statistics are taken of about this many values at a time, which stay in the cache.
+CACHED_VALUES = 2**16
 TINY = np.finfo(np.float64).tiny
 
 
@@ -75,10 +77,24 @@ def fit_euclidean(encoding: Encoding, rows: np.ndarray, *, scale: bool) -> Metri
     return Metric(nominal, unit, (ranges / unit) ** 2, no_shares, one, not nominal.any())
 
 
+def fit_chords(n_columns: int) -> Metric:
+    """The straight distance between unit vectors, which ranks rows as the cosine distance does."""
+    nominal, ones = np.zeros(n_columns, bool), np.ones(n_columns)
+    return Metric(nominal, ones, ones, np.empty((1, 0)), 1.0, True)
+
+
+def cosine_distances(chords: np.ndarray) -> np.ndarray:
+    """1 − cos θ, without the cancellation that the formula suffers at small angles."""
+    return chords * chords / 2
+
+
 def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Metric:
     nominal = encoding.nominal
     unit = np.ones(len(nominal))
-    unit[~nominal] = np.maximum(4 * _deviations(rows.T[~nominal]), TINY)
+    numeric, at_once = np.flatnonzero(~nominal), max(CACHED_VALUES // len(rows), COLUMNS_AT_ONCE)
+    for start in range(0, len(numeric), at_once):
+        columns = numeric[start : start + at_once]
+        unit[columns] = np.maximum(4 * _deviations(rows.T[columns]), TINY)
     shares = _class_shares(rows[:, nominal], labels, encoding.n_codes)
     return Metric(nominal, unit, np.ones(len(nominal)), shares, 1.0, not nominal.any())
 
@@ -86,7 +102,8 @@ def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Metric
 def _deviations(columns: np.ndarray) -> np.ndarray:
     # Dividing by a power of two changes no digit, and keeps the squares in range.
     _, exponents = np.frexp(np.fmax.reduce(np.abs(columns), axis=1))
-    return np.ldexp(np.nanstd(np.ldexp(columns, -exponents[:, None]), axis=1), exponents)
+    deviation = np.nanstd if np.isnan(columns.min()) else np.std
+    return np.ldexp(deviation(np.ldexp(columns, -exponents[:, None]), axis=1), exponents)
 
 
 def _class_shares(codes: np.ndarray, labels: np.ndarray, n_codes: int) -> np.ndarray:

@@ -12,8 +12,9 @@ from occamlab.inputs.parameters import random_generator
 from occamlab.inputs.tables import check_table
 from occamlab.neighbors.estimator import NeighborEstimator
 from occamlab.neighbors.index import Index, set_members, toggle_members
+from occamlab.neighbors.metric import cosine_distances
 from occamlab.neighbors.nearest import Ranking, stored_queries
-from occamlab.neighbors.queries import all_distances, enemy_distances, nearest_members
+from occamlab.neighbors.queries import all_distances, enemy_distances, nearest_members, search
 from occamlab.neighbors.stored import restored_index, stored_index
 from occamlab.neighbors.training import Training
 from occamlab.neighbors.uniques import NONE
@@ -99,14 +100,16 @@ class NeighborSearch(NeighborEstimator):
 
     def distances(self, X: Any) -> np.ndarray:
         """The matrix of distances from each row of ``X`` to each training row."""
-        return all_distances(self._index, self._encoded(X), self._uniques(None), self._executor)
+        found = all_distances(self._index, self._encoded(X), self._uniques(None), self._executor)
+        return self._as_distances(found)
 
     def kneighbors(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """The distances and positions of each new row's nearest members, the nearest first.
 
         Places that there are too few members to fill hold infinity and -1.
         """
-        return self._as_positions(self._nearest(self._encoded(X), self.n_neighbors))
+        found = nearest_members(self._index, self._encoded(X), self.n_neighbors, self._executor)
+        return self._as_positions(found)
 
     def kneighbors_of(self, rows: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """As ``kneighbors``, for training rows. A row is not its own neighbour."""
@@ -119,10 +122,9 @@ class NeighborSearch(NeighborEstimator):
 
     def enemy_distances(self, rows: Any = None) -> np.ndarray:
         """Each row's distance to the nearest member of another class; infinity if none."""
-        uniques, chosen = self._index.uniques, self._uniques(rows)
-        return enemy_distances(
-            self._index, stored_queries(self._index, chosen), uniques.label[chosen], self._executor
-        )
+        index, chosen = self._index, self._uniques(rows)
+        queries, labels = stored_queries(index, chosen), index.uniques.label[chosen]
+        return self._as_distances(enemy_distances(index, queries, labels, self._executor))
 
     @property
     def _index(self) -> Index:
@@ -143,17 +145,19 @@ class NeighborSearch(NeighborEstimator):
         check_is_fitted(self, "order_")
         return self._training.encoding.rows(check_table(self, X, reset=False))
 
-    def _nearest(self, queries: np.ndarray, k: int) -> Ranking:
-        return nearest_members(self._index, queries, k, self._executor)
-
     def _nearest_others(self, rows: Any) -> Ranking:
-        k = self.n_neighbors
-        found = self._nearest(self._index.uniques.values[self._uniques(rows)], k + 1)
+        k, (uniques, places) = self.n_neighbors, np.unique(self._uniques(rows), return_inverse=True)
+        found = search(self._index, stored_queries(self._index, uniques), k + 1, self._executor)
+        found = Ranking(found.rows[places], found.distances[places])
         is_past_own = np.logical_or.accumulate(found.rows == self._turns(rows)[:, None], axis=1)
         return Ranking(*(np.where(is_past_own[:, :k], part[:, 1:], part[:, :k]) for part in found))
 
     def _as_positions(self, found: Ranking) -> tuple[np.ndarray, np.ndarray]:
-        return found.distances, np.where(found.rows == NONE, NONE, self.order_[found.rows])
+        positions = np.where(found.rows == NONE, NONE, self.order_[found.rows])
+        return self._as_distances(found.distances), positions
+
+    def _as_distances(self, found: np.ndarray) -> np.ndarray:
+        return found if self._training.encoding.direction_units is None else cosine_distances(found)
 
     def _stored(self) -> dict[str, Any]:
         return {

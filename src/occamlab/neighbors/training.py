@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from occamlab.inputs.encoding import Encoding, fit_encoding
+from occamlab.inputs.encoding import Encoding, fit_directions, fit_encoding
 from occamlab.inputs.parameters import check_choice
 from occamlab.inputs.tables import Table
 from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.index import Index, build_index, with_radii
-from occamlab.neighbors.metric import METRICS, fit_euclidean, fit_hvdm
+from occamlab.neighbors.metric import METRICS, fit_chords, fit_euclidean, fit_hvdm
 from occamlab.neighbors.nearest import Queries, new_queries, stored_queries
 from occamlab.neighbors.queries import enemy_distances
 
@@ -66,6 +66,9 @@ def fit_training(
     if metric == "hvdm":
         encoding, values = fit_encoding(table, nominal, fewest=FEWEST_FOR_CLASS_SHARES)
         fitted = fit_hvdm(encoding, values, labels)
+    elif metric == "cosine":
+        encoding, values = fit_directions(table, nominal, scale=scale)
+        fitted = fit_chords(values.shape[1])
     else:
         encoding, values = fit_encoding(table, nominal)
         fitted = fit_euclidean(encoding, values, scale=scale)

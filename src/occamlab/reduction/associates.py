@@ -7,7 +7,7 @@ import numpy as np
 from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.index import Index, toggle_member
 from occamlab.neighbors.uniques import NONE
-from occamlab.reduction.lists import Lists, Scratch, is_correct, update_list
+from occamlab.reduction.lists import Lists, Scratch, is_correct, is_settled, update_list
 from occamlab.runtime.references import by_reference
 
 
@@ -76,7 +76,7 @@ def effect_of_removal(state: Shrinking, member: int) -> Effect:
     link = state.associates.first_link[member]
     while link != NONE:
         unique, link = link // lists.needed, state.associates.next_link[link]
-        if not _counts(state, unique):
+        if not _counts(state, unique) or is_settled(state.index, lists, unique):
             continue
         # The unique sample's rows all get the same vote, but for those that are in the list
         # themselves.

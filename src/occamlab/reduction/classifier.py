@@ -41,7 +41,7 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
         One of this package's reducers, or any other, such as imbalanced-learn's. None means
         ``DROP3()``. A reducer that takes no ``categorical_features`` is given imputed, one-hot
         rows.
-    metric : {"hvdm", "euclidean", "adaptive"} or None, default=None
+    metric : {"hvdm", "euclidean", "adaptive", "cosine"} or None, default=None
         The distance of the vote. None means the reducer's, or "hvdm" if it has none.
     n_neighbors : int or None, default=None
         The number of neighbours that vote. None means the reducer's, or 3.

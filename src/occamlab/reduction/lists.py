@@ -118,6 +118,17 @@ def is_correct(
 
 
 @step
+def is_settled(index: Index, lists: Lists, unique: int) -> bool:
+    """Whether so many, or so few, of the needed rows are enemies that no two of them matter."""
+    if lists.length[unique] < lists.needed:
+        return False
+    n_enemies = 0
+    for place in range(lists.needed):
+        n_enemies += index.rows.label[lists.rows[unique, place]] != index.uniques.label[unique]
+    return 2 * n_enemies < lists.needed - 2 or n_enemies == lists.needed
+
+
+@step
 def is_misclassified(index: Index, lists: Lists, scratch: Scratch, row: int) -> bool:
     """Whether the rest of S votes for another class than this row's."""
     return not is_correct(index, lists, scratch, index.rows.unique[row], row, NONE)
