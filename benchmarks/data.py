@@ -34,3 +34,9 @@ def load(name, mirror):
     if table is None:
         raise FileNotFoundError(f"{name} is unavailable ({'; '.join(status.problems)})")
     return table.features, table.labels.to_numpy(str)
+
+
+def load_suite_table(name, folder):
+    """A table of the field's suite: NAME.csv.gz, with a header, and the label last."""
+    rows = pd.read_csv(Path(folder, f"{name}.csv.gz"), keep_default_na=False, na_values=[""])
+    return rows.iloc[:, :-1], rows.iloc[:, -1].to_numpy(str)

@@ -17,11 +17,19 @@ if TYPE_CHECKING:
     from occamlab.reduction import DROP4 as DROP4
     from occamlab.reduction import DROP5 as DROP5
     from occamlab.reduction import ENN as ENN
+    from occamlab.reduction import FCNN as FCNN
+    from occamlab.reduction import HMNEI as HMNEI
     from occamlab.reduction import IB2 as IB2
     from occamlab.reduction import IB3 as IB3
+    from occamlab.reduction import ICF as ICF
     from occamlab.reduction import RENN as RENN
+    from occamlab.reduction import RMHC as RMHC
     from occamlab.reduction import RNN as RNN
+    from occamlab.reduction import SSMA as SSMA
     from occamlab.reduction import AllKNN as AllKNN
+    from occamlab.reduction import LSBo as LSBo
+    from occamlab.reduction import LSSm as LSSm
+    from occamlab.reduction import RandomSubset as RandomSubset
     from occamlab.reduction import ReducedKNNClassifier as ReducedKNNClassifier
 
     __all__: list[str]
@@ -33,6 +41,7 @@ _MODULES = {
     "reduction": (
         *("CNN", "RNN", "IB2", "IB3", "ENN", "RENN", "AllKNN", "DEL"),
         *("DROP1", "DROP2", "DROP3", "DROP4", "DROP5", "ReducedKNNClassifier"),
+        *("RandomSubset", "ICF", "LSSm", "LSBo", "FCNN", "HMNEI", "RMHC", "SSMA"),
     ),
 }
 

@@ -13,10 +13,11 @@ from occamlab.reduction import passes
 from occamlab.reduction.encoding_length import _choice_bits
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
 from tests.neighbors.strategies import SHAPES, STRATEGIES, each_strategy, force
-from tests.reduction.methods import REDUCERS, each_reducer, ignore_warnings, kept
+from tests.reduction.methods import REDUCERS, ignore_warnings, kept
 from tests.reduction.oracle import F, Oracle
 
 pytestmark = ignore_warnings
+CLASSICS = [kind for kind in REDUCERS if hasattr(Oracle, kind.__name__)]
 
 
 def assert_as_defined(kinds, X, y, nominal, metric, k=3, scale=False, seed=0):
@@ -51,7 +52,7 @@ def test_random_tables(seed, metric, monkeypatch):
         monkeypatch.setattr(passes, "SPARE_NEIGHBOURS", 1)
     X, y, nominal = random_table(seed, 70)
     k = (3, 1, 3, 2, 5, 4, 1, 3)[seed]
-    assert_as_defined(REDUCERS, X, y, nominal, metric, k, scale=seed > 4, seed=seed)
+    assert_as_defined(CLASSICS, X, y, nominal, metric, k, scale=seed > 4, seed=seed)
 
 
 @each_strategy
@@ -82,10 +83,10 @@ def test_strategies_agree_on_larger_tables_in_threads(shape, metric, monkeypatch
 @pytest.mark.parametrize("n_rows", range(1, 9))
 def test_tables_hardly_larger_than_k(n_rows):
     for seed, metric in enumerate(METRICS * 2):
-        assert_as_defined(REDUCERS, *random_table(seed, n_rows), metric, seed=seed)
+        assert_as_defined(CLASSICS, *random_table(seed, n_rows), metric, seed=seed)
 
 
-@each_reducer
+@pytest.mark.parametrize("kind", CLASSICS)
 def test_uniques_with_more_rows_than_a_word_has_bits(kind):
     generator = np.random.default_rng(0)
     X = (generator.random((110, 1)) < 0.15) * 1.0

@@ -1,6 +1,7 @@
 """The parameters that the neighbour search and all reducers share."""
 
 import inspect
+import re
 from typing import Any
 
 import numpy as np
@@ -44,6 +45,8 @@ class NeighborEstimator(Estimator):
         Their names, if ``X`` had names that are all text.
     """
 
+    #: The parameters that an estimator with its own constructor adds, or describes anew.
+    _parameters_doc = ""
     #: What a kind of estimator adds to the attributes above.
     _attributes_doc = ""
 
@@ -71,10 +74,15 @@ class NeighborEstimator(Estimator):
     def __init_subclass__(cls, **options: Any) -> None:
         """Let ``help`` show the shared sections under each class's own description."""
         super().__init_subclass__(**options)
-        if cls.__doc__ and cls.__init__ is NeighborEstimator.__init__:
+        if cls.__doc__ and (cls.__init__ is NeighborEstimator.__init__ or cls._parameters_doc):
             description, heading, rest = inspect.cleandoc(cls.__doc__).partition("\n\nReferences")
-            shared = map(inspect.cleandoc, (NeighborEstimator.__doc__ or "", cls._attributes_doc))
-            cls.__doc__ = description + "\n\n" + "\n".join(shared) + heading + rest
+            shared = inspect.cleandoc(NeighborEstimator.__doc__ or "")
+            if own := inspect.cleandoc(cls._parameters_doc):
+                for name in re.findall(r"^\w+ :", own, re.MULTILINE):
+                    shared = re.sub(rf"\n{name}.*(\n    .*)+", "", shared)
+                shared = shared.replace("-\n", f"-\n{own}\n", 1)
+            attributes = inspect.cleandoc(cls._attributes_doc)
+            cls.__doc__ = f"{description}\n\n{shared}\n{attributes}{heading}{rest}"
 
     @property
     def _executor(self) -> Executor:

@@ -1,6 +1,7 @@
 """How long work is run: in pieces, so that threads can share it and Ctrl-C can stop it."""
 
-from collections.abc import Callable, Sequence
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from occamlab.runtime.threads import Piece, progress, run_pieces
@@ -27,6 +28,16 @@ class Executor:
         """Threads share the pieces of a round, and finish it before they start the next."""
         for pieces in progress(rounds, self.title and f"{self.title}: {stage}", len(rounds)):
             run_pieces(work, pieces, n_jobs=self.n_jobs)
+
+    def steps(self, stage: str, count: int | None = None) -> Iterator[int]:
+        """Count the steps of the caller's own loop: up to ``count``, or without end."""
+        steps = itertools.count() if count is None else range(count)
+        return progress(steps, self.title and f"{self.title}: {stage}", count or 0)
+
+    @property
+    def quiet(self) -> "Executor":
+        """For the work inside a stage that already shows its progress."""
+        return Executor(self.n_jobs)
 
     def _run(
         self, stage: str, count: int, work: Callable[[slice], object], n_jobs: int | None

@@ -1,4 +1,4 @@
-"""Thirteen ways to choose the training rows that a nearest-neighbour classifier keeps."""
+"""Ways to choose the training rows that a nearest-neighbour classifier keeps."""
 
 from occamlab.estimator import publish
 from occamlab.reduction.base import KeepAll, ReductionWarning
@@ -7,7 +7,12 @@ from occamlab.reduction.condensing import CNN, IB2, RNN
 from occamlab.reduction.drop import DROP1, DROP2, DROP3, DROP4, DROP5
 from occamlab.reduction.editing import ENN, RENN, AllKNN
 from occamlab.reduction.encoding_length import DEL
+from occamlab.reduction.fcnn import FCNN
+from occamlab.reduction.hmnei import HMNEI
 from occamlab.reduction.ib3 import IB3
+from occamlab.reduction.local_sets import ICF, LSBo, LSSm
+from occamlab.reduction.sampling import RMHC, RandomSubset
+from occamlab.reduction.ssma import SSMA
 
 __all__ = [
     "CNN",
@@ -18,12 +23,20 @@ __all__ = [
     "DROP4",
     "DROP5",
     "ENN",
+    "FCNN",
+    "HMNEI",
     "IB2",
     "IB3",
+    "ICF",
     "RENN",
+    "RMHC",
     "RNN",
+    "SSMA",
     "AllKNN",
     "KeepAll",
+    "LSBo",
+    "LSSm",
+    "RandomSubset",
     "ReducedKNNClassifier",
     "ReductionWarning",
 ]

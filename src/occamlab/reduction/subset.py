@@ -41,3 +41,7 @@ class Subset:
             return False
         set_members(self.index, remaining)
         return True
+
+    def keep_rows(self, rows: np.ndarray) -> bool:
+        """As ``keep_only``, for rows given by their numbers."""
+        return self.keep_only(np.bincount(rows, minlength=len(self.is_member)) > 0)

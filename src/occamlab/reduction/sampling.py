@@ -1,0 +1,233 @@
+"""RandomSubset and RMHC: a random draw of a given size, and a climb from such a draw."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from occamlab.neighbors.compiled import kernel, step
+from occamlab.neighbors.index import Index, distance_to, toggle_member
+from occamlab.neighbors.nearest import stored_query, Ranking, find_nearest, is_nearer, new_ranking, rank
+from occamlab.neighbors.uniques import NONE
+from occamlab.neighbors.vote import vote
+from occamlab.neighbors.walk import Walk, new_walk
+from occamlab.reduction.base import Reducer
+from occamlab.reduction.sizes import check_count, rows_for, stratified_draw
+from occamlab.reduction.subset import Subset
+
+#: So many distances take well under a second, so that Ctrl-C is heard.
+DISTANCES_PER_PIECE = 2**20
+
+
+class RandomSubset(Reducer):
+    """A random draw in the classes' proportions: the control that every reducer must beat.
+
+    References
+    ----------
+    D. B. Skalak, "Prototype and feature selection by sampling and random mutation hill climbing
+    algorithms", International Conference on Machine Learning, 1994.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import RandomSubset
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = RandomSubset().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 15)
+    """
+
+    _parameters_doc = """
+    size : int or float, default=0.1
+        The number of rows to keep, or their share, which is rounded down. Every class keeps a
+        row: a smaller share is raised to that, and a smaller number is an error.
+    """
+
+    def __init__(
+        self,
+        size: float = 0.1,
+        *,
+        n_neighbors: int = 3,
+        metric: str = "hvdm",
+        categorical_features: Any = "from_dtype",
+        scale: bool = False,
+        shuffle: bool = True,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        super().__init__(
+            n_neighbors=n_neighbors,
+            metric=metric,
+            categorical_features=categorical_features,
+            scale=scale,
+            shuffle=shuffle,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
+        self.size = size
+
+    def _reduce(self, subset: Subset) -> None:
+        _draw(subset, self.size)
+
+
+class RMHC(Reducer):
+    """Random mutation hill climbing (Skalak 1994).
+
+    Starts from ``RandomSubset``'s draw. Swaps a random kept row for a random other row, and
+    undoes the swap unless more training rows are then classified correctly, leave-one-out.
+
+    References
+    ----------
+    D. B. Skalak, "Prototype and feature selection by sampling and random mutation hill climbing
+    algorithms", International Conference on Machine Learning, 1994.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import RMHC
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = RMHC().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 15)
+    """
+
+    _parameters_doc = """
+    size : int or float, default=0.1
+        The number of rows to keep, or their share, as for ``RandomSubset``.
+    n_swaps : int, default=10000
+        The number of swaps to try. Each measures one distance for every training row.
+    n_neighbors : int, default=1
+        The number of neighbours that vote.
+    """
+
+    def __init__(
+        self,
+        size: float = 0.1,
+        *,
+        n_swaps: int = 10_000,
+        n_neighbors: int = 1,
+        metric: str = "hvdm",
+        categorical_features: Any = "from_dtype",
+        scale: bool = False,
+        shuffle: bool = True,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        super().__init__(
+            n_neighbors=n_neighbors,
+            metric=metric,
+            categorical_features=categorical_features,
+            scale=scale,
+            shuffle=shuffle,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
+        self.size = size
+        self.n_swaps = n_swaps
+
+    def _reduce(self, subset: Subset) -> None:
+        check_count("n_swaps", self.n_swaps, least=0)
+        _draw(subset, self.size)
+        index, members, others = subset.index, subset.in_order(), np.flatnonzero(~subset.is_member)
+        if not len(others):
+            return
+        swaps = subset.generator.integers([len(members), len(others)], size=(self.n_swaps, 2))
+        n_rows, n_uniques = len(subset.is_member), len(index.uniques.label)
+        climb = Climb(
+            members,
+            others,
+            nearest=new_ranking(n_uniques, subset.k + 2),
+            to_entering=np.empty(n_uniques),
+            is_right=np.zeros(n_rows, bool),
+            voters=new_ranking(subset.k),
+            walk=new_walk(index.tree),
+        )
+        subset.executor.in_order(
+            "neighbours", n_uniques, lambda piece: _list_all(index, climb, piece.start, piece.stop)
+        )
+        per_piece = DISTANCES_PER_PIECE // n_uniques + 1
+        for piece in subset.executor.steps("swapping", -(-self.n_swaps // per_piece)):
+            _try_swaps(index, climb, swaps[piece * per_piece :][:per_piece])
+
+
+def _draw(subset: Subset, size: float) -> None:
+    labels = subset.index.rows.label
+    count = rows_for(size, labels, grows_to_fit=True)
+    subset.keep_rows(stratified_draw(labels, count, subset.generator))
+
+
+class Climb(NamedTuple):
+    """The state of RMHC. A swap names a place among the members and one among the others."""
+
+    members: np.ndarray
+    others: np.ndarray
+    #: For each unique sample, k + 2 members: enough to vote without the row itself and the one that leaves.
+    nearest: Ranking
+    to_entering: np.ndarray
+    is_right: np.ndarray
+    voters: Ranking
+    walk: Walk
+
+
+@kernel
+def _list_all(index: Index, climb: Climb, start: int, stop: int) -> None:
+    for unique in range(start, min(stop, len(index.uniques.label))):
+        _list_nearest(index, climb, unique)
+
+
+@kernel
+def _try_swaps(index: Index, climb: Climb, swaps: np.ndarray) -> None:
+    uniques, k = index.uniques, len(climb.voters.rows)
+    for swap in swaps:
+        leaving, entering = climb.members[swap[0]], climb.others[swap[1]]
+        for unique in range(len(uniques.label)):
+            query = uniques.values[unique]
+            climb.to_entering[unique] = distance_to(index, query, index.rows.unique[entering])
+        gain = 0
+        for unique in range(len(uniques.label)):
+            if _is_affected(climb, unique, leaving, entering, k):
+                for row in uniques.row_in_slot[uniques.start[unique] : uniques.start[unique + 1]]:
+                    gain += _is_right(index, climb, row, leaving, entering) - climb.is_right[row]
+        if gain > 0:
+            climb.members[swap[0]], climb.others[swap[1]] = entering, leaving
+            toggle_member(index, entering)
+            toggle_member(index, leaving)
+            for unique in range(len(uniques.label)):
+                if _is_affected(climb, unique, leaving, entering, k + 1):
+                    _list_nearest(index, climb, unique)
+
+
+@step
+def _is_affected(climb: Climb, unique: int, leaving: int, entering: int, last: int) -> bool:
+    """Whether a swap changes a unique sample's nearest members, up to that place."""
+    nearest = Ranking(climb.nearest.rows[unique], climb.nearest.distances[unique])
+    is_listed = False
+    for place in range(last + 1):
+        is_listed |= nearest.rows[place] == leaving
+    return is_listed or is_nearer(nearest, last, entering, climb.to_entering[unique])
+
+
+@step
+def _list_nearest(index: Index, climb: Climb, unique: int) -> None:
+    uniques, nearest = index.uniques, Ranking(climb.nearest.rows[unique], climb.nearest.distances[unique])
+    find_nearest(index, climb.walk, stored_query(index, unique), np.inf, nearest)
+    for row in uniques.row_in_slot[uniques.start[unique] : uniques.start[unique + 1]]:
+        climb.is_right[row] = _is_right(index, climb, row, NONE, NONE)
+
+
+@step
+def _is_right(index: Index, climb: Climb, row: int, leaving: int, entering: int) -> bool:
+    """Whether a row's leave-one-out vote is right after a swap."""
+    unique, voters, count = index.rows.unique[row], climb.voters, 0
+    for place, member in enumerate(climb.nearest.rows[unique]):
+        if count < len(voters.rows) and member != NONE and member != row and member != leaving:
+            voters.rows[count] = member
+            voters.distances[count] = climb.nearest.distances[unique, place]
+            count += 1
+    if entering != NONE and entering != row:
+        rank(voters, count, entering, climb.to_entering[unique])
+        count = min(count + 1, len(voters.rows))
+    return vote(index.rows.label, voters.rows[:count]) == index.rows.label[row]
