@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from occamlab.reduction import AllKNN as AllKNN
     from occamlab.reduction import LSBo as LSBo
     from occamlab.reduction import LSSm as LSSm
+    from occamlab.reduction import MDLReducer as MDLReducer
     from occamlab.reduction import RandomSubset as RandomSubset
     from occamlab.reduction import ReducedKNNClassifier as ReducedKNNClassifier
 
@@ -41,6 +42,7 @@ _MODULES = {
     "reduction": (
         *("CNN", "RNN", "IB2", "IB3", "ENN", "RENN", "AllKNN", "DEL"),
         *("DROP1", "DROP2", "DROP3", "DROP4", "DROP5", "ReducedKNNClassifier"),
+        "MDLReducer",
         *("RandomSubset", "ICF", "LSSm", "LSBo", "FCNN", "HMNEI", "RMHC", "SSMA"),
     ),
 }

@@ -15,6 +15,7 @@ from occamlab.neighbors.index import Index, set_members, toggle_members
 from occamlab.neighbors.metric import cosine_distances
 from occamlab.neighbors.nearest import Ranking, stored_queries
 from occamlab.neighbors.queries import all_distances, enemy_distances, nearest_members, search
+from occamlab.neighbors.selection import leave_one_out
 from occamlab.neighbors.stored import restored_index, stored_index
 from occamlab.neighbors.training import Training
 from occamlab.neighbors.uniques import NONE
@@ -148,9 +149,7 @@ class NeighborSearch(NeighborEstimator):
     def _nearest_others(self, rows: Any) -> Ranking:
         k, (uniques, places) = self.n_neighbors, np.unique(self._uniques(rows), return_inverse=True)
         found = search(self._index, stored_queries(self._index, uniques), k + 1, self._executor)
-        found = Ranking(found.rows[places], found.distances[places])
-        is_past_own = np.logical_or.accumulate(found.rows == self._turns(rows)[:, None], axis=1)
-        return Ranking(*(np.where(is_past_own[:, :k], part[:, 1:], part[:, :k]) for part in found))
+        return leave_one_out(Ranking(*(part[places] for part in found)), self._turns(rows))
 
     def _as_positions(self, found: Ranking) -> tuple[np.ndarray, np.ndarray]:
         positions = np.where(found.rows == NONE, NONE, self.order_[found.rows])

@@ -5,13 +5,15 @@ from threading import Lock
 import numpy as np
 
 from occamlab.neighbors.compiled import kernel
-from occamlab.neighbors.index import Index, distance_to, packed
 from occamlab.neighbors.executor import Executor
+from occamlab.neighbors.index import Index, distance_to, packed
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import Walk, new_walk, next_unique, start_walk
 
 
-def count_within(index: Index, radii: np.ndarray, executor: Executor) -> tuple[np.ndarray, np.ndarray]:
+def count_within(
+    index: Index, radii: np.ndarray, executor: Executor
+) -> tuple[np.ndarray, np.ndarray]:
     """For each member: how many others are inside its radius, and inside how many others' it is.
 
     ``radii`` and the counts are in the members' order. Equal rows of a class have equal radii.

@@ -11,6 +11,7 @@ from occamlab.reduction.fcnn import FCNN
 from occamlab.reduction.hmnei import HMNEI
 from occamlab.reduction.ib3 import IB3
 from occamlab.reduction.local_sets import ICF, LSBo, LSSm
+from occamlab.reduction.mdl import MDLReducer
 from occamlab.reduction.sampling import RMHC, RandomSubset
 from occamlab.reduction.ssma import SSMA
 
@@ -36,6 +37,7 @@ __all__ = [
     "KeepAll",
     "LSBo",
     "LSSm",
+    "MDLReducer",
     "RandomSubset",
     "ReducedKNNClassifier",
     "ReductionWarning",

@@ -73,7 +73,7 @@ class Reducer(ABC, NeighborEstimator):
         generator = random_generator(self.random_state)
         training = self._fit_training(table, nominal, labels, generator)
         k = min(int(self.n_neighbors), len(labels))
-        subset = Subset(training.index, k, generator, self._executor)
+        subset = Subset(training.index, classes, k, generator, self._executor)
         self._reduce(subset)
         self.sample_indices_ = np.sort(training.order[subset.is_member])
         if subset.spared[0]:

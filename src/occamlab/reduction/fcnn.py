@@ -4,8 +4,8 @@ import numpy as np
 
 from occamlab.inputs.levels import UNKNOWN
 from occamlab.neighbors.index import Index
-from occamlab.neighbors.selection import nearest_rows, selection
 from occamlab.neighbors.queries import nearest_members
+from occamlab.neighbors.selection import nearest_rows, selection
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.single import OneNeighborReducer
 from occamlab.reduction.subset import Subset

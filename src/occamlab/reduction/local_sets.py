@@ -125,7 +125,9 @@ def _local_sets(subset: Subset) -> LocalSets:
     index, members = subset.index, subset.in_order()
     enemies = nearest_rows(index, members, members, 1, subset.executor, enemies=True)
     radii = enemies.distances[:, 0]
-    return LocalSets(members, enemies.rows[:, 0], radii, *count_within(index, radii, subset.executor))
+    return LocalSets(
+        members, enemies.rows[:, 0], radii, *count_within(index, radii, subset.executor)
+    )
 
 
 def _smooth(subset: Subset) -> None:

@@ -6,7 +6,14 @@ import numpy as np
 
 from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.index import Index, distance_to, toggle_member
-from occamlab.neighbors.nearest import stored_query, Ranking, find_nearest, is_nearer, new_ranking, rank
+from occamlab.neighbors.nearest import (
+    Ranking,
+    find_nearest,
+    is_nearer,
+    new_ranking,
+    rank,
+    stored_query,
+)
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk
@@ -96,7 +103,7 @@ class RMHC(Reducer):
     size : int or float, default=0.1
         The number of rows to keep, or their share, as for ``RandomSubset``.
     n_swaps : int, default=10000
-        The number of swaps to try. Each measures one distance for every training row.
+        The number of swaps to try. Each measures up to one distance for every training row.
     n_neighbors : int, default=1
         The number of neighbours that vote.
     """
@@ -135,13 +142,13 @@ class RMHC(Reducer):
         if not len(others):
             return
         swaps = subset.generator.integers([len(members), len(others)], size=(self.n_swaps, 2))
-        n_rows, n_uniques = len(subset.is_member), len(index.uniques.label)
+        n_uniques = len(index.uniques.label)
         climb = Climb(
             members,
             others,
             nearest=new_ranking(n_uniques, subset.k + 2),
             to_entering=np.empty(n_uniques),
-            is_right=np.zeros(n_rows, bool),
+            n_wrong=np.zeros(n_uniques, np.int64),
             voters=new_ranking(subset.k),
             walk=new_walk(index.tree),
         )
@@ -164,10 +171,10 @@ class Climb(NamedTuple):
 
     members: np.ndarray
     others: np.ndarray
-    #: For each unique sample, k + 2 members: enough to vote without the row itself and the one that leaves.
+    #: By unique sample, k + 2 members: enough without the row itself and the one that leaves.
     nearest: Ranking
     to_entering: np.ndarray
-    is_right: np.ndarray
+    n_wrong: np.ndarray
     voters: Ranking
     walk: Walk
 
@@ -180,24 +187,30 @@ def _list_all(index: Index, climb: Climb, start: int, stop: int) -> None:
 
 @kernel
 def _try_swaps(index: Index, climb: Climb, swaps: np.ndarray) -> None:
-    uniques, k = index.uniques, len(climb.voters.rows)
     for swap in swaps:
         leaving, entering = climb.members[swap[0]], climb.others[swap[1]]
-        for unique in range(len(uniques.label)):
-            query = uniques.values[unique]
-            climb.to_entering[unique] = distance_to(index, query, index.rows.unique[entering])
-        gain = 0
-        for unique in range(len(uniques.label)):
-            if _is_affected(climb, unique, leaving, entering, k):
-                for row in uniques.row_in_slot[uniques.start[unique] : uniques.start[unique + 1]]:
-                    gain += _is_right(index, climb, row, leaving, entering) - climb.is_right[row]
-        if gain > 0:
+        if _gains(index, climb, leaving, entering):
             climb.members[swap[0]], climb.others[swap[1]] = entering, leaving
             toggle_member(index, entering)
             toggle_member(index, leaving)
-            for unique in range(len(uniques.label)):
-                if _is_affected(climb, unique, leaving, entering, k + 1):
+            for unique in range(len(climb.n_wrong)):
+                if _is_affected(climb, unique, leaving, entering, len(climb.voters.rows) + 1):
                     _list_nearest(index, climb, unique)
+
+
+@step
+def _gains(index: Index, climb: Climb, leaving: int, entering: int) -> bool:
+    """Only misclassified rows can gain, so the others are visited last, while a gain is left."""
+    gain, stored = 0, index.rows.unique[entering]
+    for can_gain in (True, False):
+        for unique, n_wrong in enumerate(climb.n_wrong):
+            if not can_gain and gain <= 0:
+                return False
+            if (n_wrong > 0) == can_gain:
+                climb.to_entering[unique] = distance_to(index, index.uniques.values[unique], stored)
+                if _is_affected(climb, unique, leaving, entering, len(climb.voters.rows)):
+                    gain += n_wrong - _count_wrong(index, climb, unique, leaving, entering)
+    return gain > 0
 
 
 @step
@@ -212,10 +225,17 @@ def _is_affected(climb: Climb, unique: int, leaving: int, entering: int, last: i
 
 @step
 def _list_nearest(index: Index, climb: Climb, unique: int) -> None:
-    uniques, nearest = index.uniques, Ranking(climb.nearest.rows[unique], climb.nearest.distances[unique])
+    nearest = Ranking(climb.nearest.rows[unique], climb.nearest.distances[unique])
     find_nearest(index, climb.walk, stored_query(index, unique), np.inf, nearest)
+    climb.n_wrong[unique] = _count_wrong(index, climb, unique, NONE, NONE)
+
+
+@step
+def _count_wrong(index: Index, climb: Climb, unique: int, leaving: int, entering: int) -> int:
+    uniques, count = index.uniques, 0
     for row in uniques.row_in_slot[uniques.start[unique] : uniques.start[unique + 1]]:
-        climb.is_right[row] = _is_right(index, climb, row, NONE, NONE)
+        count += not _is_right(index, climb, row, leaving, entering)
+    return count
 
 
 @step

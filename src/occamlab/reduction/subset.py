@@ -13,6 +13,8 @@ class Subset:
     """S is the members of ``index``. Rows are numbered in their presentation order."""
 
     index: Index
+    #: The labels that the index knows by their positions here.
+    classes: np.ndarray
     k: int
     generator: np.random.Generator
     executor: Executor

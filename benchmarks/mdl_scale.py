@@ -1,0 +1,95 @@
+"""python -m benchmarks.mdl_scale [--mirror DIR] [--fashion DIR]: MDLReducer's time and size."""
+
+import argparse
+import gzip
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.cluster import KMeans
+from sklearn.model_selection import train_test_split
+from sklearn.neighbors import KNeighborsClassifier
+
+from benchmarks.data import load
+from benchmarks.harness import peak_megabytes
+from occamlab import DROP3, MDLReducer, RandomSubset, ReducedKNNClassifier
+from occamlab.reduction import KeepAll, ReductionWarning
+
+
+def timed(name, fit, *test):
+    wall, cpu = time.perf_counter(), time.process_time()
+    model = fit()
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    kept = model.n_kept_ if hasattr(model, "n_kept_") else model.n_samples_fit_
+    accuracy = f", accuracy {100 * model.score(*test):.2f}%" if test else ""
+    print(
+        f"{name}: {kept:,} rows{accuracy}, {wall:.3g} s, {cpu:.3g} CPU s, "
+        f"peak so far {peak_megabytes():.0f} MB",
+        flush=True,
+    )
+
+
+def reduced(name, reducer, X, y, *test):
+    timed(name, lambda: ReducedKNNClassifier(reducer).fit(X, y), *test)
+
+
+def small_tables():
+    for name in ("contrac", "wine-red", "adult", "letter"):
+        X, y = load(name, None)
+        X, y = X[:1500], y[:1500]
+        MDLReducer().fit(X, y)  # Loads the compiled code.
+        reduced(f"{name}, first {len(y):,} rows", MDLReducer(), X, y)
+
+
+def covertype(mirror, *, rivals):
+    """The time is for all rows. The comparison holds a tenth out."""
+    X, y = load("covertype", mirror)
+    if not rivals:
+        reduced(f"covertype, all {len(y):,} rows", MDLReducer(n_jobs=2), X, y)
+        return
+    X, X_test, y, y_test = train_test_split(X, y, test_size=0.1, stratify=y, random_state=0)
+    for kind in (MDLReducer, DROP3, KeepAll):
+        reduced(f"covertype, {kind.__name__}", kind(n_jobs=2), X, y, X_test, y_test)
+
+
+def images(folder, part):
+    pixels, labels = (
+        np.frombuffer(gzip.decompress((folder / f"{part}-{name}-ubyte.gz").read_bytes()), np.uint8)
+        for name in ("images-idx3", "labels-idx1")
+    )
+    return pixels[16:].reshape(-1, 784), labels[8:]
+
+
+def centroids(X, y):
+    """1-NN on 60 k-means centroids of each class."""
+    classes = np.unique(y)
+    found = [KMeans(60, random_state=0).fit(X[y == c].astype("f4")) for c in classes]
+    centres = np.vstack([each.cluster_centers_ for each in found])
+    return KNeighborsClassifier(1).fit(centres, classes.repeat(60))
+
+
+def fashion(folder):
+    train, test = images(folder, "train"), images(folder, "t10k")
+    for kind in (MDLReducer, RandomSubset):
+        reducer = kind(0.01, n_neighbors=1, metric="euclidean", n_jobs=2)
+        reduced(f"Fashion-MNIST, {kind.__name__}", reducer, *train, *test)
+    timed("Fashion-MNIST, k-means", lambda: centroids(*train), *test)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.mdl_scale", description=__doc__)
+    parser.add_argument("--mirror", type=Path, help="a folder of UCI files, for covertype")
+    parser.add_argument("--rivals", action="store_true", help="score covertype beside DROP3")
+    parser.add_argument("--fashion", type=Path, help="a folder of Fashion-MNIST's four files")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore", ReductionWarning)
+    small_tables()
+    if arguments.mirror:
+        covertype(arguments.mirror, rivals=arguments.rivals)
+    if arguments.fashion:
+        fashion(arguments.fashion)
+
+
+if __name__ == "__main__":
+    main()
