@@ -7,10 +7,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import KNeighborsClassifier
 
+from occamlab import FCNN, HMNEI, ICF, RMHC, SSMA, LSBo, LSSm, MDLReducer
 from occamlab.neighbors import NeighborSearch
 from occamlab.reduction import ENN, KeepAll, ReducedKNNClassifier
 from tests.neighbors.strategies import each_strategy, force
-from tests.reduction.methods import REDUCERS, ignore_warnings, kept
+from tests.reduction.methods import CLASSICS, ignore_warnings, kept
 from tests.reduction.oracle import Oracle
 
 
@@ -44,9 +45,17 @@ def test_every_reducer_keeps_the_rows_defined():
     X, y = embeddings(70)
     seed = int(np.random.default_rng(0).integers(2**62))
     oracle = Oracle(cdist(X, X, "cosine"), y, 3, ib3_seed=seed)
-    for kind in REDUCERS:
+    for kind in CLASSICS:
         expected = sorted(getattr(oracle, kind.__name__)())
         assert kept(kind, X, y, metric="cosine", shuffle=False) == expected, kind
+
+
+@ignore_warnings
+@pytest.mark.parametrize("kind", [ICF, LSSm, LSBo, FCNN, HMNEI, RMHC, SSMA, MDLReducer])
+def test_the_newer_reducers_treat_rows_as_unit_vectors(kind):
+    X, y = embeddings(70)
+    on_sphere = X / np.linalg.norm(X, axis=1, keepdims=True)
+    assert kept(kind, X, y, metric="cosine") == kept(kind, on_sphere, y, metric="euclidean")
 
 
 def test_a_stored_classifier_predicts_as_scikit_learns():

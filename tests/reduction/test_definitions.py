@@ -13,11 +13,10 @@ from occamlab.reduction import passes
 from occamlab.reduction.encoding_length import _choice_bits
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
 from tests.neighbors.strategies import SHAPES, STRATEGIES, each_strategy, force
-from tests.reduction.methods import REDUCERS, ignore_warnings, kept
+from tests.reduction.methods import CLASSICS, ignore_warnings, kept
 from tests.reduction.oracle import F, Oracle
 
 pytestmark = ignore_warnings
-CLASSICS = [kind for kind in REDUCERS if hasattr(Oracle, kind.__name__)]
 
 
 def assert_as_defined(kinds, X, y, nominal, metric, k=3, scale=False, seed=0):

@@ -45,6 +45,15 @@ def test_clone_pickle_and_threads_change_nothing(kind, monkeypatch):
     assert restored.sample_indices_.tolist() == reducer.sample_indices_.tolist()
 
 
+@each_reducer
+def test_a_stored_classifier_predicts_the_same(kind):
+    X, y, nominal = random_table(2, 120)
+    model = ReducedKNNClassifier(kind(categorical_features=nominal)).fit(X[:80], y[:80])
+    restored = pickle.loads(pickle.dumps(model))
+    assert restored.reducer.get_params() == model.reducer.get_params()
+    assert restored.predict_proba(X).tolist() == model.predict_proba(X).tolist()
+
+
 @pytest.mark.parametrize("form", ["uint8", "int64", "float16", "float32", "object", "F", "list"])
 def test_any_form_of_the_same_numbers(form):
     X, y = np.round(IRIS[0] * 30), IRIS[1]

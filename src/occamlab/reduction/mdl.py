@@ -57,7 +57,7 @@ class MDLReducer(Reducer):
     >>> X, y = load_iris(return_X_y=True)
     >>> X_kept, y_kept = MDLReducer().fit_resample(X, y)
     >>> len(X), len(X_kept)
-    (150, N_MDLReducer)
+    (150, 6)
     """
 
     _parameters_doc = """
