@@ -8,25 +8,28 @@ configfile: "config/datasets.yaml"
 
 
 include: "workflow/rules/plan.smk"
-include: "workflow/rules/wildcards.smk"
+include: "workflow/rules/job_helpers.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiments.smk"
+include: "workflow/rules/analysis_helpers.smk"
 include: "workflow/rules/analysis.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/hooks.smk"
 
 
 rule all:
     default_target: True
     input:
-        [study_inputs(study) + study_outputs(study) for study in STUDIES],
-        REPORT_OUTPUTS,
+        every_study_file,
+        model_files,
+        f"{RESULTS}/report.html",
 
 
-rule reduction:
-    input:
-        study_inputs("reduction") + study_outputs("reduction"),
+# A target for each study, such as `snakemake reduction`.
+for study in CONFIG.studies:
 
-
-rule gmdl:
-    input:
-        study_inputs("gmdl") + study_outputs("gmdl"),
+    rule:
+        name:
+            study
+        input:
+            partial(study_files, study),

@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import peak_megabytes
-from occamlab.datasets.table import Table, write_table
-from occamlab.experiments.encoding import load_arrays
-from occamlab.experiments.incremental import run_incremental
-from occamlab.experiments.methods import Method
-from occamlab.experiments.offline import run_offline
-from occamlab.experiments.scoring import macro_f
-from occamlab.planning.settings import IncrementalSettings, OfflineSettings
+from occamlab.datasets.table import Table, load_table, write_table
+from occamlab.evaluation.experiment import Task
+from occamlab.evaluation.experiments.incremental import Incremental
+from occamlab.evaluation.experiments.offline import Offline
+from occamlab.evaluation.metrics import MACRO_F
+from occamlab.evaluation.specs import Method
 
 COLUMNS = 18
 SCENARIOS = ("offline", "immediate", "limited", "delayed")
@@ -55,17 +54,10 @@ def generate(rows: int, path: Path) -> None:
 def measure(path: Path, scenario: str) -> tuple[float, float, float]:
     """Five shuffled folds with fixed parameters, or one standardised stream."""
     start = time.process_time()
-    data = load_arrays(str(path), nominal_as_codes=False, leak_label=False, subset_rows=None)
-    method = Method("occamlab.GMDLClassifier", {"scale": False}, keeps_gaps=True)
-    if scenario == "offline":
-        folds = OfflineSettings(False, 5, shuffle_folds=True, select_parameters=False)
-        parts = run_offline(data, method, folds, seed=0)
-    else:
-        stream = IncrementalSettings(leak_label=False, warm_up_scale="own")
-        parts = run_incremental(
-            data, method, stream, scenario=scenario, scaling="standardised", seed=0
-        )
-    score = macro_f(np.sum([part.confusion for part in parts], axis=0))
+    method = Method("GMDL", "occamlab.GMDLClassifier", {"scale": False}, takes_missing=True)
+    experiment = Offline(folds=5) if scenario == "offline" else Incremental()
+    task = Task(experiment, "generated", method, {"scenario": scenario, "scaling": "standardised"})
+    score = MACRO_F.value(list(experiment.run(load_table(path), task)))
     return time.process_time() - start, peak_megabytes(), score
 
 

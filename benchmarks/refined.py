@@ -10,11 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.data import ROOT, load
 from occamlab.datasets.table import Table, as_nominal
-from occamlab.experiments.encoding import one_hot
-from occamlab.experiments.methods import Method
-from occamlab.experiments.offline import run_offline
-from occamlab.experiments.scoring import macro_f
-from occamlab.planning.settings import OfflineSettings
+from occamlab.evaluation.experiment import Task
+from occamlab.evaluation.experiments.offline import Offline
+from occamlab.evaluation.metrics import MACRO_F
+from occamlab.evaluation.specs import Method
 
 GROUPS = {
     "tuning": ("iris", "wine", "contrac", "libras", "wine-red", "letter"),
@@ -32,15 +31,15 @@ def read_config(name):
 
 
 def methods():
+    gmdl = read_config("methods")["paper_methods"]["offline"]["GMDL"]
     return {
-        "Refined": Method(REFINED),
-        "Without densities": Method(REFINED, {"codes": ["prototype", "pooled"]}),
-        "Prototype alone": Method(REFINED, {"codes": ["prototype"]}),
-        "GMDL, tuned": Method.from_entry(
-            read_config("methods")["paper_methods"]["offline"]["GMDL"]
-        ),
-        "GMDL, defaults": Method("occamlab.gmdl.GMDLClassifier", {"scale": False}),
+        "Refined": Method("", REFINED),
+        "Without densities": Method("", REFINED, {"codes": ["prototype", "pooled"]}),
+        "Prototype alone": Method("", REFINED, {"codes": ["prototype"]}),
+        "GMDL, tuned": Method("", gmdl["class"], gmdl["parameters"], gmdl["grid"]),
+        "GMDL, defaults": Method("", "occamlab.gmdl.GMDLClassifier", {"scale": False}),
         "QDA": Method(
+            "",
             "sklearn.discriminant_analysis.QuadraticDiscriminantAnalysis",
             {"solver": "eigen", "tol": 0},
             grid={"shrinkage": [0.0001, 0.001, 0.01, 0.1, 0.3, 0.6, 0.9]},
@@ -50,14 +49,10 @@ def methods():
 
 def scores(name, mirror):
     features, labels = load(name, mirror)
-    data = one_hot(Table(features, as_nominal(pd.Series(labels))))
-    corrected = OfflineSettings(
-        leak_label=False, offline_folds=10, shuffle_folds=True, select_parameters=True
-    )
-    seed = read_config("config")["seed"]
+    table, corrected = Table(features, as_nominal(pd.Series(labels))), Offline(folds=10)
     for method in methods().values():
-        parts = run_offline(data, method, corrected, seed=seed)
-        yield macro_f(np.sum([part.confusion for part in parts], axis=0))
+        task = Task(corrected, name, method, base_seed=read_config("config")["seed"])
+        yield MACRO_F.value(list(corrected.run(table, task)))
 
 
 def print_row(label, values):

@@ -4,6 +4,7 @@ datasets: default # small, default, all, own, or a list of names
 protocols: all # or a list of names from protocols.yaml
 methods: all # or a list of names
 distances: all # or a list from euclidean, adaptive, hvdm
+n_neighbors: null # a list of k, for the reducers and their vote
 folds: null # a number replaces the protocols' own
 repeats: null
 seed: 123456789
@@ -21,6 +22,11 @@ uci_server: https://archive.ics.uci.edu
 timeout_seconds: 10
 require_all: false
 
+# Each is a target of its own. To add one, see docs/development.md.
+studies:
+  reduction: occamlab.studies.reduction.STUDY
+  gmdl: occamlab.studies.gmdl.STUDY
+
 # Your tables: see docs/own-data.md.
 own_datasets: {}
 
@@ -32,5 +38,6 @@ own_methods:
       class: occamlab.gmdl.RefinedGMDLClassifier
       keeps_gaps: true
       protocols: [corrected]
+      shipped: true # It comes with occamlab, so the report does not open with it.
   incremental:
     RefinedGMDL: *refined

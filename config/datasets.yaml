@@ -152,6 +152,7 @@ catalog:
   covertype:
     studies: [gmdl]
     large: true
+    ordered: true
     rows: 581012
     features: 10
     classes: {"1": 211840, "2": 283301, "3": 35754, "4": 2747, "5": 9493, "6": 17367, "7": 20510}

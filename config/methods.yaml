@@ -58,14 +58,14 @@ paper_methods:
     # `runs_as` is a class that predicts the same, with less overhead for each row.
     MLP:
       class: sklearn.neural_network.MLPClassifier
-      runs_as: occamlab.experiments.perceptron.StreamingMLPClassifier
+      runs_as: occamlab.evaluation.experiments.perceptron.StreamingMLPClassifier
       batch: baselines
     PA:
       class: sklearn.linear_model.SGDClassifier
       parameters: { learning_rate: pa1, penalty: null, eta0: 1.0 }
-      runs_as: occamlab.experiments.linear.StreamingSGDClassifier
+      runs_as: occamlab.evaluation.experiments.linear.StreamingSGDClassifier
       batch: baselines
     SGD:
       class: sklearn.linear_model.SGDClassifier
-      runs_as: occamlab.experiments.linear.StreamingSGDClassifier
+      runs_as: occamlab.evaluation.experiments.linear.StreamingSGDClassifier
       batch: baselines

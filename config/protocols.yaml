@@ -6,6 +6,7 @@ protocol_settings:
     studies: [reduction, gmdl]
 
     distances: [euclidean, adaptive, hvdm]
+    n_neighbors: [3]
     reduction_folds: 10
     repeats: 1
     scale_columns: beside_nominal
@@ -37,6 +38,7 @@ protocol_settings:
     gmdl_min_weight: 2.3283064365386963e-10 # 2^-32
     warm_up_scale: whole_dataset
     table_cell: best_scaling
+    prequential: false
 
   # What the slides describe.
   corrected:
@@ -58,6 +60,7 @@ protocol_settings:
     gmdl_min_weight: null
     warm_up_scale: own
     table_cell: each_scaling
+    prequential: true # not on the slides; only for tables whose rows are in time order
 
   noisy:
     based_on: corrected

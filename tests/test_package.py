@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import occamlab
-from occamlab.cli import TEMPLATE_PARTS, main
+from occamlab.cli import main
+from occamlab.commands.init import TEMPLATE_PARTS
 from tests.conftest import ROOT
 
 PAGES = [
@@ -33,7 +34,14 @@ def test_the_library_loads_none_of_the_workflows_packages():
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert "numba" in loaded
     assert not loaded & {"snakemake", "requests", "matplotlib", "imblearn"}
-    assert not loaded & {"occamlab.experiments", "occamlab.analysis"}
+    assert "occamlab.studies" not in loaded
+
+
+def test_planning_a_run_loads_neither_scikit_learn_nor_numba():
+    modules = "occamlab.studies.gmdl, occamlab.studies.reduction, occamlab.studies.report"
+    program = f"import sys, {modules}, occamlab.evaluation.jobs; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
+    assert not loaded & {"sklearn", "numba", "scipy.stats"}
 
 
 def test_the_version_is_the_projects():

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 # Names are imported at first use, so that jobs which only read data do not pay for numba and
 # scikit-learn. Each stands here twice: for type checkers and editors, and in `_MODULES`.
 if TYPE_CHECKING:
+    from occamlab.comparison.call import compare as compare
+    from occamlab.comparison.result import Comparison as Comparison
     from occamlab.datasets.own import read_table as read_table
     from occamlab.gmdl import GMDLClassifier as GMDLClassifier
     from occamlab.gmdl import RefinedGMDLClassifier as RefinedGMDLClassifier
@@ -32,19 +34,23 @@ if TYPE_CHECKING:
     from occamlab.reduction import MDLReducer as MDLReducer
     from occamlab.reduction import RandomSubset as RandomSubset
     from occamlab.reduction import ReducedKNNClassifier as ReducedKNNClassifier
+    from occamlab.tabular import TableClassifier as TableClassifier
 
     __all__: list[str]
     __version__: str
 
+_REDUCERS = (
+    *("CNN", "RNN", "IB2", "IB3", "ENN", "RENN", "AllKNN", "DEL"),
+    *("DROP1", "DROP2", "DROP3", "DROP4", "DROP5", "MDLReducer"),
+    *("RandomSubset", "ICF", "LSSm", "LSBo", "FCNN", "HMNEI", "RMHC", "SSMA"),
+)
 _MODULES = {
     "datasets.own": ("read_table",),
+    "comparison.call": ("compare",),
+    "comparison.result": ("Comparison",),
+    "tabular": ("TableClassifier",),
     "gmdl": ("GMDLClassifier", "RefinedGMDLClassifier"),
-    "reduction": (
-        *("CNN", "RNN", "IB2", "IB3", "ENN", "RENN", "AllKNN", "DEL"),
-        *("DROP1", "DROP2", "DROP3", "DROP4", "DROP5", "ReducedKNNClassifier"),
-        "MDLReducer",
-        *("RandomSubset", "ICF", "LSSm", "LSBo", "FCNN", "HMNEI", "RMHC", "SSMA"),
-    ),
+    "reduction": (*_REDUCERS, "ReducedKNNClassifier"),
 }
 
 if not TYPE_CHECKING:  # A type checker would take any misspelt name for a lazy one.

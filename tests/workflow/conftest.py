@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from occamlab.cli import lay_out
+from occamlab.commands.init import lay_out
 
 SCORES = ["results/reduction/scores.csv", "results/gmdl/scores.csv"]
 TINY = ["sources=[bundled]", "folds=2", "repeats=1", "reseeds=0", "subset_rows=60"]
@@ -37,9 +37,9 @@ class Lab:
         return done.stdout
 
     def pending(self, *config, options=(), **how):
-        """The experiments that a run would start, as study/protocol/dataset/experiment/batch."""
+        """The experiments that a run would start, as dataset/experiment/batch."""
         output = self.run(*config, options=["--dry-run", *options], **how)
-        return set(re.findall(r"output: results/runs/(\S+)\.json", output))
+        return sorted(re.findall(r"output: results/runs/(\S+)-\w+\.json", output))
 
     def append(self, path, text):
         with (self.folder / path).open("a") as file:

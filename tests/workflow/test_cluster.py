@@ -83,7 +83,7 @@ def test_a_group_asks_for_one_run_time_and_not_their_sum(cluster):
 
 def test_submitted_jobs_run_to_their_scores(cluster):
     cluster.run(*ONE_JOB, "max_job_minutes=60", options=SLURM, targets=GMDL_SCORES, cores=4)
-    assert (cluster.folder / "states").read_text().count("COMPLETED") == 2
+    assert (cluster.folder / "states").read_text().count("COMPLETED") == 1
     assert statuses(cluster) == {"ok"}
 
 

@@ -1,7 +1,11 @@
+import os
+
+import joblib
 import pandas as pd
 import yaml
 
 from benchmarks.data import load
+from tests.conftest import ROOT
 from tests.workflow.conftest import SCORES
 from tests.workflow.scores import read_scores
 
@@ -46,7 +50,10 @@ def test_the_example_methods_run_on_a_users_table_and_a_failure_costs_only_its_c
     assert pending() == ["own-50_broken_"]
     lab.append("examples/own_classifiers.py", "# edited\n")
     assert pending() == ["own-50_broken_", "own-RunningMeans", "own-TrimmedCentroids"]
+    (lab.folder / "my table.csv").touch()
+    assert len(pending()) == 3
     table[:-1].to_csv(lab.folder / "my table.csv", index=False)
+    os.utime(lab.folder / "my table.csv", (1e9, 1e9))  # Its content decides, and not its date.
     assert len(pending()) == len(config["methods"]) + 1  # GMDL runs in two experiments
 
 
@@ -56,7 +63,7 @@ def test_a_fault_in_a_users_file_stops_the_run_before_any_experiment(lab):
     entry = "own_datasets={mine: {path: mine.csv, label: kind}}"
     output = lab.run(entry, "datasets=[mine,iris]", succeeds=False)
     assert all(word in output for word in ("mine.csv", "size", "seven", "9"))
-    assert not any(lab.folder.glob("results/runs/*/*"))
+    assert not any(lab.folder.glob("results/runs/*/*/*"))
 
 
 def test_a_run_past_its_budget_is_marked_and_the_workflow_goes_on(lab):
@@ -70,3 +77,20 @@ def test_a_run_past_its_budget_is_marked_and_the_workflow_goes_on(lab):
         "GNB": "ok",
         "Slow": "unfinished",
     }
+
+
+def test_a_users_table_gets_one_recommended_model_and_its_copies_stay_in_one_fold(lab):
+    source = ROOT / "tests/comparison/cases/repeated-rows-a.csv"
+    entry = f"own_datasets={{mine: {{path: {source}, label: outcome, distances: [hvdm]}}}}"
+    choice = (entry, "datasets=own", "methods=[kNN,CNN,GNB]", "subset_rows=", "n_neighbors=[1]")
+    output = lab.run(*choice, targets=[])
+    assert "Recommended: " in output
+    assert "rows are copies of other rows" in output
+    assert read_scores(lab.folder, "reduction").accuracy.mean() < 65
+
+    folder, namespace = lab.folder / "results/models/mine", {}
+    exec((folder / "model.py").read_text(), namespace)
+    rows = pd.read_csv(source)
+    predicted = joblib.load(folder / "model.joblib").predict(rows)
+    assert list(predicted) == list(namespace["model"].predict(rows))
+    assert set(predicted) == {"yes", "no"}

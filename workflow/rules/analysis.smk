@@ -1,115 +1,84 @@
-# From the records to scores, tables and figures, and on to the verdicts and the report.
+# From each study's records to its scores, tables and figures. These jobs take seconds.
+
+from occamlab.studies import outputs
 
 
-include: "analysis_files.smk"
-
-
-wildcard_constraints:
-    study="reduction|gmdl",
+localrules:
+    scores,
+    tables,
+    figures,
+    illustration,
 
 
 rule scores:
     input:
-        lambda wildcards: sorted({path for _, path in study_runs(wildcards.study)}),
+        lambda wildcards: study_inputs(wildcards.study),
     output:
-        scores=report(
+        report(
             f"{RESULTS}/{{study}}/scores.csv",
             caption="../report/scores.rst",
             category="Scores",
             labels={"study": "{study}"},
         ),
-        summary=SUMMARY,
     log:
         f"{LOGS}/analysis/{{study}}.scores.log",
-    resources:
-        **ANALYSIS_RESOURCES,
     params:
-        design=lambda wildcards: PLAN.design(wildcards.study),
-        runs=lambda wildcards: study_runs(wildcards.study),
-        code=code_digest("occamlab.analysis.scores"),
-    script:
-        "../scripts/scores.py"
+        lambda wildcards: study_params(wildcards.study),
+    run:
+        remove_stale_files()
+        POOL.call(
+            log[0],
+            outputs.write_scores,
+            results_of(wildcards.study),
+            Path(output[0]),
+        )
 
 
+# The folders are no outputs, or Snakemake would delete the files that a user keeps in them.
 rule tables:
     input:
-        lambda wildcards: study_files(wildcards.study),
+        f"{RESULTS}/{{study}}/scores.csv",
     output:
-        directory(f"{RESULTS}/{{study}}/tables"),
+        touch(f"{RESULTS}/{{study}}/tables/.complete"),
     log:
         f"{LOGS}/analysis/{{study}}.tables.log",
-    resources:
-        **ANALYSIS_RESOURCES,
-    params:
-        study=lambda wildcards: study_source(wildcards.study),
-        code=code_digest("occamlab.analysis.tables.study"),
-    script:
-        "../scripts/tables.py"
+    run:
+        folder = Path(output[0]).parent
+        POOL.call(log[0], outputs.write_tables, results_of(wildcards.study), folder)
 
 
 rule figures:
     input:
-        lambda wildcards: study_files(wildcards.study),
+        f"{RESULTS}/{{study}}/scores.csv",
     output:
-        report(
-            directory(f"{FIGURES}/{{study}}"),
-            patterns=["{view}/{figure,[^/]+}.png"],
-            caption="../report/figures.rst",
-            category="Figures",
-            subcategory="{study}",
-            labels={"protocol": "{view}", "figure": "{figure}"},
-        ),
+        touch(f"{FIGURES}/{{study}}/.complete"),
     log:
         f"{LOGS}/analysis/{{study}}.figures.log",
     priority: 1  # The longest of this stage.
-    resources:
-        **ANALYSIS_RESOURCES,
-    params:
-        study=lambda wildcards: study_source(wildcards.study),
-        code=code_digest("occamlab.analysis.figures.study"),
-    script:
-        "../scripts/figures.py"
+    run:
+        folder = Path(output[0]).parent
+        POOL.call(
+            log[0], outputs.write_figures, results_of(wildcards.study), folder
+        )
 
 
-rule kept_rows:
+rule illustration:
     input:
-        COMPILED.format(package="reduction"),
+        lambda wildcards: compiled_files([f"occamlab.{ILLUSTRATIONS[wildcards.name]}"]),
     output:
         report(
-            explanation("reduction", "png"),
-            caption="../report/kept_rows.rst",
+            f"{FIGURES}/methods/{{name}}.png",
+            caption="../report/illustration.rst",
             category="Methods",
         ),
-        explanation("reduction", "pdf"),
+        f"{FIGURES}/methods/{{name}}.pdf",
     log:
-        f"{LOGS}/analysis/kept_rows.log",
-    resources:
-        **ANALYSIS_RESOURCES,
+        f"{LOGS}/analysis/{{name}}.log",
     params:
-        methods=config["paper_methods"]["reduction"],
-        code=code_digest("occamlab.analysis.figures.kept_rows", "occamlab.reduction"),
-    script:
-        "../scripts/kept_rows.py"
-
-
-rule densities:
-    input:
-        COMPILED.format(package="gmdl"),
-    output:
-        report(
-            explanation("gmdl", "png"),
-            caption="../report/densities.rst",
-            category="Methods",
-        ),
-        explanation("gmdl", "pdf"),
-    log:
-        f"{LOGS}/analysis/densities.log",
-    resources:
-        **ANALYSIS_RESOURCES,
-    params:
-        code=code_digest("occamlab.analysis.figures.densities"),
-    script:
-        "../scripts/densities.py"
-
-
-include: "report.smk"
+        methods=lambda wildcards: repr(illustrator(wildcards)),
+        code=lambda wildcards: code_digest(illustrator(wildcards)[0].rpartition(".")[0]),
+    run:
+        folder = Path(output[0]).parent
+        POOL.call(
+            log[0], outputs.write_illustration, *illustrator(wildcards), folder
+        )

@@ -1,63 +1,50 @@
-# The runs: some methods on one dataset under one protocol, with their records.
+# The runs: some methods on one dataset, with their records.
 
 import math
-import multiprocessing
 
-from occamlab.experiments.records import write_records
-from occamlab.experiments.tasks import run_task
-from occamlab.planning import resources as needs
-
-# Each child process would otherwise import both: the second is its parent's main module.
-multiprocessing.set_forkserver_preload(
-    ["occamlab.experiments.preload", "snakemake.cli"]
-)
+from occamlab.evaluation.jobs import run_job
+from occamlab.evaluation.warm_up import warm_up
 
 
 rule compile:
     output:
-        touch(COMPILED),
+        touch(f"{RESULTS}/runs/{{package}}.compiled"),
     log:
         f"{LOGS}/runs/{{package}}.compiled.log",
-    priority: 50
+    priority: 150
     resources:
         mem_mb=needs.BASE_MEGABYTES,
         runtime=needs.SHORT_MINUTES,
     params:
-        code=lambda wildcards: code_digest(f"occamlab.{wildcards.package}"),
-    script:
-        "../scripts/compile.py"
+        code=lambda wildcards: code_digest(wildcards.package),
+    run:
+        POOL.call(log[0], warm_up, wildcards.package)
 
 
-# No script: starting Python would cost more than most jobs do. The work happens in a child process.
+# `batch` ends in a digest of the job's methods and settings.
 rule experiment:
     input:
-        table=TABLE,
-        status=STATUS,
+        table=f"{RESULTS}/datasets/{{dataset}}.parquet",
+        status=f"{RESULTS}/datasets/{{dataset}}.json",
         # Not ancient(): Snakemake would then overlook this job's own changed params.
-        compiled=compiled_code,
+        compiled=lambda wildcards: compiled_files(planned_job(wildcards).modules),
     output:
-        f"{RESULTS}/runs/{JOB}.json",
+        f"{RESULTS}/runs/{{dataset}}/{{experiment}}/{{batch}}.json",
     log:
-        f"{LOGS}/runs/{JOB}.log",
+        f"{LOGS}/runs/{{dataset}}/{{experiment}}/{{batch}}.log",
     # The largest tables first, so that no core is left alone with one at the end.
-    priority: lambda wildcards: math.log10(1 + needs.values(planned_dataset(wildcards)))
+    priority: lambda wildcards: math.log10(1 + needs.values(DATASETS[wildcards.dataset]))
     group:
         experiment_group
-    threads: lambda wildcards: needs.threads(planned(wildcards), planned_dataset(wildcards))
+    threads: lambda wildcards: needs.threads(planned_job(wildcards))
     resources:
-        mem_mb=lambda wildcards: needs.megabytes(planned_dataset(wildcards)),
-        runtime=lambda wildcards: needs.minutes(
-            planned(wildcards), planned_dataset(wildcards), LIMIT
-        ),
+        mem_mb=lambda wildcards: needs.megabytes(DATASETS[wildcards.dataset]),
+        runtime=lambda wildcards: needs.minutes(planned_job(wildcards), LIMIT),
     params:
-        task=timed_task,
+        seconds=lambda wildcards: needs.working_seconds(planned_job(wildcards), LIMIT),
         code=lambda wildcards: code_digest(
-            "occamlab.experiments.tasks",
-            f"occamlab.experiments.{wildcards.experiment}",
-            *method_modules(wildcards),
+            "occamlab.evaluation.runner", *planned_job(wildcards).modules
         ),
     run:
-        write_records(
-            run_task(params.task, input.status, input.table, log[0], threads),
-            output[0],
-        )
+        files = input.status, input.table, output[0], log[0]
+        run_job(POOL, planned_job(wildcards), *files, threads, params.seconds)

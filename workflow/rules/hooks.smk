@@ -1,13 +1,34 @@
-# What happens as a run starts, and its last lines.
+# What happens as a run starts, what it shows meanwhile, and its last lines.
+
+import signal
 
 from occamlab.datasets.outages import forget_outages
-from occamlab.planning.closing import refusals, reopen_failed, reopen_unavailable
+from occamlab.evaluation.closing import reopen_failed, reopen_unavailable
 from occamlab.runtime.locks import lock_until_exit
+from occamlab.runtime.progress_line import ProgressLine
+
+PROGRESS = ProgressLine()
+settings = workflow.output_settings
+if not (settings.dryrun or settings.verbose or settings.quiet or workflow.remote_exec):
+    for handler in logger.handlers:
+        if (
+            handler.name == "DefaultStreamHandler"
+        ):  # The log file still gets everything.
+            handler.addFilter(PROGRESS)
 
 
-def report_and_reopen_gaps():
-    logs = {records_path(job): f"{LOGS}/runs/{job_name(job)}.log" for job in PLAN.jobs}
-    statuses = map(status_path, PLAN.datasets)
+def stop_at_once(*_):
+    """Snakemake's own answer to SIGTERM is to wait for the jobs, which may take days."""
+    POOL.stop()
+    raise KeyboardInterrupt
+
+
+def report_and_reopen_lost_runs():
+    PROGRESS.close()
+    logs = {
+        records_file(job): f"{LOGS}/runs/{job.name}.log" for job in plan().jobs.values()
+    }
+    statuses = map(status_file, CONFIG.datasets)
     for message in (*reopen_unavailable(statuses), *reopen_failed(logs)):
         logger.warning(message)
 
@@ -16,14 +37,23 @@ onstart:
     if not workflow.execution_settings.lock and not lock_until_exit(RESULTS):
         logger.warning(f"{RESULTS} cannot be locked. Start no second run there.")
     forget_outages(Path(config["cache_dir"]).expanduser())
+    signal.signal(signal.SIGTERM, stop_at_once)
+    if workflow.local_exec:
+        # Each job would leave it a timer that wakes the scheduler every second, for good.
+        workflow.scheduler.job_rate_limiter = None
 
 
 onsuccess:
-    logger.info(f"The results are in {RESULTS}, and the figures in {FIGURES}.")
-    report_and_reopen_gaps()
+    report_and_reopen_lost_runs()
+    headlines = Path(RESULTS, "runs/headlines.txt")
+    if headlines.exists():
+        logger.info(
+            f"{headlines.read_text(encoding='utf-8')}\nOpen {RESULTS}/report.html.".strip()
+        )
+    logger.info(f"The tables are in {RESULTS}, and the figures in {FIGURES}.")
 
 
 onerror:
-    report_and_reopen_gaps()
-    for message in refusals(f"{LOGS}/datasets/{name}.log" for name in DATASETS):
+    report_and_reopen_lost_runs()
+    for message in REFUSALS:
         logger.error(message)

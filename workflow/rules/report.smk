@@ -1,52 +1,72 @@
-# The verdicts and the report, and on request the docs' page of results.
+# The recommended models, the verdicts and the report, and on request the docs' page of results.
+
+from occamlab.studies.docs import write_docs
 
 
 report: "../report/workflow.rst"
 
 
-REPORT_INPUTS = {
-    "studies": [path for study in STUDIES for path in study_files(study)],
-    "figures": [f"{FIGURES}/{study}" for study in STUDIES],
-    "explanations": [explanation(study, "png") for study in STUDIES],
-}
-REPORT_PARAMS = {
-    "studies": [study_source(study) for study in STUDIES],
-    "code": code_digest("occamlab.analysis.report"),
-}
+localrules:
+    report,
+    docs,
+
+
+rule model:
+    input:
+        table=f"{RESULTS}/datasets/{{dataset}}.parquet",
+        records=lambda wildcards: [
+            records_file(job)
+            for job in recommended.candidate_jobs(plan(), DATASETS[wildcards.dataset])
+        ],
+    output:
+        touch(f"{RESULTS}/models/{{dataset}}/.complete"),
+    log:
+        f"{LOGS}/analysis/{{dataset}}.model.log",
+    resources:
+        mem_mb=lambda wildcards: needs.megabytes(DATASETS[wildcards.dataset]),
+        runtime=lambda wildcards: needs.refitting_minutes(
+            DATASETS[wildcards.dataset], LIMIT
+        ),
+    params:
+        code=code_digest("occamlab.studies.recommended"),
+    run:
+        save_model(wildcards.dataset, input.table, output[0], log[0])
 
 
 rule report:
     input:
-        **REPORT_INPUTS,
+        every_study_file,
     output:
-        claims=report(
-            REPORT_OUTPUTS[0], caption="../report/claims.rst", category="Verdicts"
-        ),
         page=report(
-            REPORT_OUTPUTS[1], caption="../report/report.rst", category="Verdicts"
+            f"{RESULTS}/report.html",
+            caption="../report/report.rst",
+            category="Verdicts",
         ),
+        claims=report(
+            f"{RESULTS}/claims.csv",
+            caption="../report/claims.rst",
+            category="Verdicts",
+        ),
+        headlines=f"{RESULTS}/runs/headlines.txt",
     log:
         f"{LOGS}/analysis/report.log",
-    resources:
-        **ANALYSIS_RESOURCES,
     params:
-        **REPORT_PARAMS,
-    script:
-        "../scripts/report.py"
+        code=code_digest("occamlab.studies.report"),
+    run:
+        save_report(output, log[0])
 
 
 rule docs:
     input:
-        [study_inputs(study) for study in STUDIES],
-        **REPORT_INPUTS,
+        every_study_file,
     output:
         page="docs/results.md",
         figures=directory("docs/figures"),
     log:
         f"{LOGS}/analysis/docs.log",
-    resources:
-        **ANALYSIS_RESOURCES,
     params:
-        **REPORT_PARAMS,
-    script:
-        "../scripts/docs.py"
+        code=code_digest("occamlab.studies.docs"),
+    run:
+        POOL.call(
+            log[0], write_docs, contents(), Path(output.page), Path(output.figures)
+        )

@@ -13,10 +13,17 @@ properties:
     if: { type: array }
     then: &distances
       type: array
-      items: { enum: [euclidean, adaptive, hvdm] }
+      items: { enum: [euclidean, adaptive, hvdm, cosine] }
       minItems: 1
       uniqueItems: true
-    else: { enum: [all, euclidean, adaptive, hvdm] }
+    else: { enum: [all, euclidean, adaptive, hvdm, cosine] }
+  n_neighbors:
+    type: [array, integer, "null"]
+    minimum: 1
+    # On the command line, the items of a list arrive as text.
+    items: { type: [integer, string], minimum: 1, pattern: "^[1-9][0-9]*$" }
+    minItems: 1
+    uniqueItems: true
   folds: { type: [integer, "null"], minimum: 2 }
   repeats: { type: [integer, "null"], minimum: 1 }
   seed: { type: integer, minimum: 0, maximum: 4000000000 }
@@ -43,54 +50,39 @@ properties:
     propertyNames: &name { type: string, minLength: 1 }
     additionalProperties: { $ref: own_dataset.schema.yaml }
 
+  studies:
+    type: object
+    propertyNames: { pattern: "^[A-Za-z]\\w*$" }
+    additionalProperties: &import_path { type: string, pattern: "^\\w+(\\.\\w+)+$" }
+
   paper_methods: &methods_by_experiment
     type: object
-    additionalProperties: false
-    properties:
-      reduction:
+    additionalProperties:
+      type: object
+      propertyNames: *name
+      additionalProperties:
         type: object
-        propertyNames: *name
-        additionalProperties:
-          type: object
-          additionalProperties: false
-          required: [class]
-          properties: &of_any_method
-            class: &import_path { type: string, pattern: "^\\w+(\\.\\w+)+$" }
-            parameters: { type: object }
-            protocols: &names { type: array, items: { type: string } }
-            batch: { type: string }
-      offline:
-        type: object
-        propertyNames: *name
-        additionalProperties:
-          type: object
-          additionalProperties: false
-          required: [class]
-          properties:
-            <<: *of_any_method
-            keeps_gaps: { type: boolean }
-            grid:
-              type: object
-              additionalProperties: { type: array, minItems: 1 }
-            sweep:
-              type: object
-              additionalProperties: false
-              required: [parameter, by]
-              properties:
-                parameter: { type: string }
-                by: { enum: [rereading, first_trees, nearest_neighbors] }
-      incremental:
-        type: object
-        propertyNames: *name
-        additionalProperties:
-          type: object
-          additionalProperties: false
-          required: [class]
-          properties:
-            <<: *of_any_method
-            keeps_gaps: { type: boolean }
-            runs_as: *import_path
-            takes_gmdl_settings: { type: boolean }
+        additionalProperties: false
+        required: [class]
+        properties:
+          class: *import_path
+          parameters: { type: object }
+          protocols: &names { type: array, items: { type: string } }
+          batch: { type: string }
+          shipped: { type: boolean }
+          keeps_gaps: { type: boolean }
+          runs_as: *import_path
+          takes_gmdl_settings: { type: boolean }
+          grid:
+            type: object
+            additionalProperties: { type: array, minItems: 1 }
+          sweep:
+            type: object
+            additionalProperties: false
+            required: [parameter, by]
+            properties:
+              parameter: { type: string }
+              by: { enum: [rereading, first_trees, nearest_neighbors] }
   own_methods: *methods_by_experiment
 
   protocol_roles:
@@ -105,31 +97,14 @@ properties:
     propertyNames: { <<: *name, not: { const: slides } } # claims.csv uses that name
     additionalProperties:
       type: object
-      additionalProperties: false
+      # Other keys are checked against the settings that the studies' experiments declare.
       if: { not: { required: [based_on] } }
-      then:
-        required:
-          - studies
-          - distances
-          - reduction_folds
-          - repeats
-          - scale_columns
-          - label_noise
-          - leak_label_on
-          - unfinished_scores_zero
-          - offline_folds
-          - shuffle_folds
-          - select_parameters
-          - gmdl_queues_every_row_on
-          - gmdl_warm_up_loses_labels
-          - gmdl_warm_up_moves_weights
-          - gmdl_min_weight
-          - warm_up_scale
-          - table_cell
+      then: { required: [studies] }
       properties:
         based_on: { type: string }
-        studies: { type: array, items: { enum: [reduction, gmdl] } }
+        studies: *names
         distances: *distances
+        n_neighbors: { type: array, items: { type: integer, minimum: 1 }, minItems: 1, uniqueItems: true }
         reduction_folds: { type: integer, minimum: 2 }
         repeats: { type: integer, minimum: 1 }
         scale_columns: { enum: [always, beside_nominal, never] }
@@ -144,4 +119,5 @@ properties:
         gmdl_warm_up_moves_weights: { type: boolean }
         gmdl_min_weight: { type: [number, "null"], exclusiveMinimum: 0, exclusiveMaximum: 1 }
         warm_up_scale: { enum: [own, whole_dataset] }
+        prequential: { type: boolean }
         table_cell: { enum: [best_scaling, each_scaling] }

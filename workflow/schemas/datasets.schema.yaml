@@ -11,8 +11,9 @@ properties:
       additionalProperties: false
       required: [studies, rows, features, classes, layout, uci]
       properties:
-        studies: {type: array, minItems: 1, items: {enum: [reduction, gmdl]}}
+        studies: {type: array, minItems: 1, items: {type: string}}
         large: {type: boolean, description: Runs only when asked for.}
+        ordered: {type: boolean, description: Also streamed in the order of its file.}
         rows: &count {type: integer, minimum: 1}
         features:
           <<: *count

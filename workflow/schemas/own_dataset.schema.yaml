@@ -29,12 +29,19 @@ properties:
   delimiter: {type: string, minLength: 1, maxLength: 1, description: Found from the header if absent.}
   decimal: {enum: [".", ","], description: Found from the numbers if absent.}
   sheet: {type: [string, integer], description: The name of a workbook's sheet.}
-  studies: {type: array, minItems: 1, uniqueItems: true, items: {enum: [reduction, gmdl]}}
+  studies: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
   distances:
     type: array
     minItems: 1
     uniqueItems: true
-    items: {enum: [euclidean, adaptive, hvdm]}
+    items: {enum: [euclidean, adaptive, hvdm, cosine]}
+  n_neighbors:
+    type: [array, integer]
+    minimum: 1
+    items: {type: integer, minimum: 1}
+    minItems: 1
+    uniqueItems: true
   folds: {type: integer, minimum: 2}
   repeats: {type: integer, minimum: 1}
+  ordered: {type: boolean, description: The rows are in time order, with no column that says so.}
   generated: {type: boolean, description: Labels the data as generated wherever it appears.}

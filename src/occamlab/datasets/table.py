@@ -48,7 +48,7 @@ class Table:
     Numeric columns are float64. Nominal columns and the labels are categories of text, in
     ascending order: by value where every level is a number.
 
-    ``groups`` (categories) and ``times`` (numbers, or datetimes without a zone) say how the rows
+    ``groups`` (levels) and ``times`` (numbers, or datetimes without a zone) say how the rows
     may be split. They are not features, and have no missing values. A user's table has a
     ``reading``, with which new rows are read in the same way.
     """

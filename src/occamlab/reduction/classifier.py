@@ -61,6 +61,8 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
         The fitted copy of ``reducer``.
     metric_ : str
         The distance that the vote uses: "euclidean" if the reducer made new one-hot rows.
+    n_neighbors_ : int
+        Its k.
     n_kept_ : int
         The number of rows stored.
     classes_ : ndarray of shape (classes,)
@@ -136,6 +138,11 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
             self._k = min(int(settings["n_neighbors"]), self.n_kept_)
             self.reducer_ = reducer
         return self
+
+    @property
+    def n_neighbors_(self) -> int:
+        check_is_fitted(self, "reducer_")
+        return int(vote_settings(self, self.reducer_)["n_neighbors"])
 
     def predict(self, X: Any) -> np.ndarray:
         """The class with most votes; of tied classes, the one with the nearest neighbour."""

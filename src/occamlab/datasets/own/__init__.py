@@ -6,7 +6,15 @@ that order the rows, `new_rows` reads more rows in the same way, and `writing` s
 """
 
 from occamlab.datasets.own.new_rows import read_columns
-from occamlab.datasets.own.reading import load_own, read_own, read_table
+from occamlab.datasets.own.reading import load_own, read_own, read_table, warnings_about
 from occamlab.datasets.own.writing import check_output, write_rows
 
-__all__ = ["check_output", "load_own", "read_columns", "read_own", "read_table", "write_rows"]
+__all__ = [
+    "check_output",
+    "load_own",
+    "read_columns",
+    "read_own",
+    "read_table",
+    "warnings_about",
+    "write_rows",
+]

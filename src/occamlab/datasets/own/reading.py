@@ -294,7 +294,7 @@ def as_table(cells: Cells, entry: Entry) -> tuple[Table, list[str]]:
     if not features:
         raise DataError(f"{cells.origin} has no column with values besides the label and `ignore`.")
     reading = Reading(columns=readings, width=len(cells.positions), label_position=positions[label])
-    notes += _warnings_about(features, labels)
+    notes += warnings_about(features, labels)
     y = pd.Series(labels, name=label)
     # A copy joins the columns in one block, which only a wide frame gains from.
     X = pd.DataFrame(features, copy=len(features) > 100)
@@ -349,7 +349,7 @@ def _described(column: Column, values: Values, position: int, mark: str | None) 
     )
 
 
-def _warnings_about(features: Mapping[str, Values], labels: pd.Categorical) -> Iterator[str]:
+def warnings_about(features: Mapping[str, Values], labels: pd.Categorical) -> Iterator[str]:
     rows = len(labels)
     # Shuffled, so that the order of the file cannot pass for an order in a column.
     sample = np.random.default_rng(0).choice(rows, min(rows, _SAMPLE_ROWS), replace=False)

@@ -1,1 +1,0 @@
-"""From records to scores, tables, significance tests, verdicts, figures and the report."""

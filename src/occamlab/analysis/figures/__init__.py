@@ -1,1 +1,0 @@
-"""The figures, each a sheet of panels that is saved as PNG and PDF."""

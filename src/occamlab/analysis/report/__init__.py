@@ -1,1 +1,0 @@
-"""The report: one self-contained page, and the results page of the docs."""

@@ -1,0 +1,58 @@
+"""``occamlab reduce``: write the rows that a reducer keeps, as the file had them."""
+
+import warnings
+from argparse import Namespace
+from decimal import Decimal, InvalidOperation
+
+from occamlab.cli import note
+from occamlab.comparison.methods import REDUCERS, known_name
+from occamlab.datasets import own
+from occamlab.report.wording import listed
+
+DEFAULT_METHOD = "DROP3"
+#: A shorter table is reduced before a progress bar could be read.
+QUIET_ROWS = 10_000
+
+
+def run(options: Namespace) -> None:
+    method = REDUCERS[known_name(options.method or DEFAULT_METHOD, REDUCERS)]
+    size = None if options.size is None else _size(options.size)
+    if size is not None and "size" not in method.recipe().defaults:
+        sized = [name for name, one in REDUCERS.items() if "size" in one.recipe().defaults]
+        others = f" Choose a --method that takes one: {listed(sized, 'or')}." * bool(sized)
+        raise ValueError(
+            f"{method.name} decides for itself how many rows to keep, and takes no --size.{others}"
+        )
+    own.check_output(options.file, options.out)
+    table, notes = own.read_own(options.file, **options.reading)
+    reducer = method.recipe(
+        size=size,
+        metric=options.metric,
+        n_neighbors=options.n_neighbors,
+        scale=True,
+        random_state=options.seed,
+        n_jobs=options.jobs,
+        verbose=not options.quiet and len(table.labels) > QUIET_ROWS,
+    ).build()
+    with warnings.catch_warnings(record=True) as caught:
+        kept = reducer.fit(table.features, table.labels).sample_indices_
+    notes += [str(warning.message) for warning in caught]
+    for message in [*notes, *own.write_rows(options.file, kept, options.out, **options.reading)]:
+        note(message)
+    share = f"{len(kept):,} of {len(table.labels):,} rows ({len(kept) / len(table.labels):.1%})"
+    print(f"{method.name} kept {share} in {options.out}.")
+
+
+def _size(text: str) -> int | float:
+    """A number of rows, or a share."""
+    if text.isdecimal():
+        return int(text)
+    try:
+        share = Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 < share <= 1:
+            return float(share)
+    except InvalidOperation:
+        pass
+    raise ValueError(
+        f"--size must be a number of rows, or a share such as 5% or 0.05; got {text!r}."
+    )

@@ -1,0 +1,1 @@
+"""One call that compares methods on any table, and recommends one."""

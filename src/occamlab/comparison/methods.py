@@ -1,0 +1,124 @@
+"""The methods that `compare` knows by name, those that it tries unasked, and a user's own."""
+
+import inspect
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import occamlab
+from occamlab.datasets.encoding import MOST_LEVELS
+from occamlab.datasets.table import Table
+from occamlab.evaluation.config import choose
+from occamlab.evaluation.specs import Encoding, Method, is_left_open
+
+BASELINE = "Majority"
+# The classes are weighted, since the methods are ranked on balanced accuracy.
+_BALANCED = {"class_weight": "balanced"}
+CLASSIFIERS = {
+    method.name: replace(method, origin="shipped")
+    for method in (
+        Method(BASELINE, "sklearn.dummy.DummyClassifier", encoding="codes"),
+        Method("GMDL", "occamlab.GMDLClassifier", takes_missing=True),
+        Method("RefinedGMDL", "occamlab.RefinedGMDLClassifier", takes_missing=True),
+        Method("GNB", "sklearn.naive_bayes.GaussianNB"),
+        Method(
+            "Logistic", "sklearn.linear_model.LogisticRegression", _BALANCED | {"max_iter": 300}
+        ),
+        Method("SVM", "sklearn.svm.LinearSVC", _BALANCED),
+        Method("RF", "sklearn.ensemble.RandomForestClassifier", _BALANCED),
+        Method("Boosting", "sklearn.ensemble.HistGradientBoostingClassifier", _BALANCED),
+    )
+}
+REDUCERS = {
+    "kNN": Method("kNN", "occamlab.reduction.KeepAll", origin="shipped"),
+    **{name: Method(name, f"occamlab.{name}", origin="shipped") for name in occamlab._REDUCERS},
+}
+KNOWN = REDUCERS | CLASSIFIERS
+
+#: The default methods, each with the most rows, columns and cells that it is quick on.
+_NO_LIMIT = float("inf")
+_DEFAULTS = {
+    BASELINE: (_NO_LIMIT, _NO_LIMIT, _NO_LIMIT),
+    "kNN": (_NO_LIMIT, _NO_LIMIT, _NO_LIMIT),
+    "ENN": (50_000, _NO_LIMIT, 5e6),
+    "CNN": (10_000, _NO_LIMIT, 1e6),
+    "DROP3": (_NO_LIMIT, _NO_LIMIT, 5e7),
+    "RefinedGMDL": (_NO_LIMIT, 200, 5e7),
+    "Logistic": (_NO_LIMIT, _NO_LIMIT, _NO_LIMIT),
+    "RF": (100_000, _NO_LIMIT, 2e7),
+    "Boosting": (_NO_LIMIT, 300, _NO_LIMIT),
+}
+#: Boosting grows a tree for each class in each round, and needs rows to fill its leaves.
+_BOOSTING_ROWS, _BOOSTING_CLASSES = 2_000, 12
+
+
+def default_methods(tables: Iterable[Table]) -> list[str]:
+    """A short list that suits every one of the tables."""
+    names = list(_DEFAULTS)
+    for table in tables:
+        rows, columns = len(table.labels), _one_hot_width(table)
+        size = rows, columns, rows * columns
+        names = [
+            one for one in names if all(a <= b for a, b in zip(size, _DEFAULTS[one], strict=True))
+        ]
+        if rows < _BOOSTING_ROWS or len(table.classes) > _BOOSTING_CLASSES:
+            names = [one for one in names if one != "Boosting"]
+    return names
+
+
+def as_methods(given: Any) -> list[Method]:
+    """From a list of names and estimators, or a dictionary that gives each a name of its own."""
+    if isinstance(given, Mapping):
+        methods = [replace(_as_method(one), name=str(name)) for name, one in given.items()]
+    else:
+        is_one = isinstance(given, str) or hasattr(given, "fit") or not isinstance(given, Iterable)
+        methods = list(map(_as_method, [given] if is_one else given))
+    names = [method.name for method in methods]
+    if not names:
+        raise ValueError("methods is empty. Leave it out for a default choice.")
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f"Two methods are named {twice[0]!r}. Name them in a dictionary.")
+    return methods
+
+
+def known_name(name: str, known: Mapping[str, Method] = KNOWN) -> str:
+    """In any letter case."""
+    spelt = {one.casefold(): one for one in known}.get(name.casefold(), name)
+    return choose("method", [spelt], known)[0]
+
+
+def is_reducer(method: Method) -> bool:
+    if isinstance(method.estimator, str):
+        return any(method.estimator == one.estimator for one in REDUCERS.values())
+    return hasattr(method.estimator, "fit_resample") and not hasattr(method.estimator, "predict")
+
+
+def _as_method(given: Any) -> Method:
+    if isinstance(given, str):
+        return KNOWN[known_name(given)]
+    if isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], Mapping):
+        return replace(_as_method(given[0]), grid={key: list(one) for key, one in given[1].items()})
+    if inspect.isclass(given):
+        raise TypeError(f"A method must be an object, not a class: write {given.__name__}().")
+    if not (
+        hasattr(given, "fit_resample") or (hasattr(given, "fit") and hasattr(given, "predict"))
+    ):
+        raise TypeError(
+            "A method must be a name, an object with fit_resample, or one with fit and predict; "
+            f"got {given!r}."
+        )
+    return Method(type(given).__name__, given, encoding=_encoding(given))
+
+
+def _encoding(estimator: Any) -> Encoding | None:
+    """A pipeline prepares its own columns, and an estimator may have named its nominal ones."""
+    parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
+    nominal = [one for name, one in parameters.items() if name.endswith("categorical_features")]
+    if "steps" in parameters or not all(map(is_left_open, nominal)):
+        return "frame"
+    return "codes" if "categorical_features" in parameters else None
+
+
+def _one_hot_width(table: Table) -> int:
+    levels = [len(one.categories) if one == "category" else 1 for one in table.features.dtypes]
+    return sum(count if count <= MOST_LEVELS else len(table.classes) for count in levels)

@@ -1,0 +1,1 @@
+"""From specs to scores. Snakemake imports it at every start, so scikit-learn and numba wait."""

@@ -1,0 +1,226 @@
+"""The workflow's config as typed specs: the chosen studies, datasets, methods and protocols."""
+
+import pkgutil
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from occamlab.evaluation.experiment import BY_DATASET, Design
+from occamlab.evaluation.specs import Dataset, Method, Protocol, Roles, Settings, Sweep
+
+Entry = Mapping[str, Any]
+
+#: The keys of the config, and of a user's dataset, that replace the protocols' own settings.
+OVERRIDES = ("folds", "repeats", "distances", "n_neighbors")
+_NOT_ABOUT_READING = {*OVERRIDES, "studies", "generated", "large", "ordered"}
+
+
+class ConfigError(ValueError):
+    """A config that passes the schema but cannot be run."""
+
+
+@dataclass(frozen=True)
+class Config:
+    """Methods are by experiment. ``papers_methods`` has all of the papers', chosen or not.
+
+    ``names_datasets`` says that the datasets were chosen one by one, and not as a group.
+    """
+
+    studies: Mapping[str, Design]
+    datasets: Mapping[str, Dataset]
+    methods: Mapping[str, Mapping[str, Method]]
+    papers_methods: Mapping[str, Mapping[str, Method]]
+    protocols: Mapping[str, Protocol]
+    roles: Roles
+    overrides: Settings
+    names_datasets: bool
+    seed: int
+    reseeds: int
+    subset_rows: int | None
+    budget_seconds: float
+    max_job_minutes: int | None
+
+
+def read_config(config: Entry) -> Config:
+    """``config`` has passed the workflow's schema."""
+    studies = {name: _study(name, path) for name, path in config["studies"].items()}
+    datasets = _datasets(config, studies)
+    groups = {
+        "small": [name for name, one in datasets.items() if one.is_small or one.is_own],
+        "default": [name for name, one in datasets.items() if not one.is_large],
+        "all": list(datasets),
+        "own": list(config["own_datasets"]),
+    }
+    chosen = choose("dataset", config["datasets"], datasets, groups)
+    methods = _methods(config, studies)
+    known = dict.fromkeys(method.name for each in methods.values() for method in each)
+    wanted = choose("method", config["methods"], known)
+    return Config(
+        studies=studies,
+        datasets={name: datasets[name] for name in chosen},
+        methods=_keeping(methods, lambda method: method.name in wanted),
+        papers_methods=_keeping(methods, lambda method: method.origin == "papers"),
+        protocols=_protocols(config, studies, datasets),
+        roles=Roles(**config["protocol_roles"]),
+        overrides=_overrides(config),
+        names_datasets=config["datasets"] not in list(groups),
+        seed=config["seed"],
+        reseeds=config["reseeds"],
+        subset_rows=config["subset_rows"],
+        budget_seconds=config["time_budget_hours"] * 3600,
+        max_job_minutes=config["max_job_minutes"],
+    )
+
+
+def describe_fault(fault: Any) -> str:
+    """A ``jsonschema.ValidationError`` in one line."""
+    message = f"In {fault.json_path.replace('$', 'config', 1)}: {fault.message}."
+    if fault.validator == "additionalProperties":
+        return f"{message} Choose from: {', '.join(fault.schema['properties'])}."
+    return message
+
+
+def choose(
+    kind: str,
+    choice: str | Collection[str],
+    known: Collection[str],
+    groups: Mapping[str, list[str]] | None = None,
+) -> list[str]:
+    """Resolve a group's name, one name or a list of names, in the order of ``known``."""
+    groups = groups or {"all": list(known)}
+    if isinstance(choice, str):
+        choice = groups.get(choice, [choice])
+    for name in choice:
+        if name not in known:
+            raise ConfigError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")
+    return [name for name in known if name in choice]
+
+
+def _study(name: str, path: str) -> Design:
+    try:
+        return pkgutil.resolve_name(path)
+    except (ImportError, AttributeError) as error:
+        raise ConfigError(f"The study {name!r} cannot be imported from {path}: {error}") from error
+
+
+def _datasets(config: Entry, studies: Collection[str]) -> dict[str, Dataset]:
+    _refuse_shared_names("dataset", config["catalog"], config["own_datasets"])
+    return {
+        name: Dataset(
+            name,
+            {key: value for key, value in entry.items() if key not in _NOT_ABOUT_READING},
+            choose("study", entry.get("studies", "all"), studies),
+            is_own=name in config["own_datasets"],
+            is_large=entry.get("large", False),
+            is_generated=entry.get("generated", False),
+            is_ordered=entry.get("ordered", False) or "time" in entry,
+            overrides=_overrides(entry),
+        )
+        for name, entry in (config["catalog"] | config["own_datasets"]).items()
+    }
+
+
+def _methods(config: Entry, studies: Mapping[str, Design]) -> dict[str, list[Method]]:
+    experiments = {
+        one.name: one
+        for study in studies.values()
+        for one in study.experiments
+        if not one.methods_of
+    }
+    choose("experiment", config["paper_methods"] | config["own_methods"], experiments)
+    methods = {}
+    for experiment in experiments:
+        papers, own = (config[key].get(experiment, {}) for key in ("paper_methods", "own_methods"))
+        _refuse_shared_names("method", papers, own)
+        methods[experiment] = [
+            _method(name, entry, is_papers=name in papers) for name, entry in (papers | own).items()
+        ]
+        for method in methods[experiment]:
+            if method.grid and not experiments[experiment].takes_grids:
+                raise ConfigError(
+                    f"{method.name!r} has a grid, but {experiment} methods take none."
+                )
+            choose("protocol", method.protocols or [], config["protocol_settings"])
+    return methods
+
+
+def _keeping(
+    methods: Mapping[str, list[Method]], is_kept: Callable[[Method], bool]
+) -> dict[str, dict[str, Method]]:
+    return {
+        experiment: {method.name: method for method in each if is_kept(method)}
+        for experiment, each in methods.items()
+    }
+
+
+def _method(name: str, entry: Entry, *, is_papers: bool) -> Method:
+    return Method(
+        name,
+        entry.get("runs_as", entry["class"]),
+        entry.get("parameters", {}),
+        entry.get("grid", {}),
+        Sweep(**entry["sweep"]) if "sweep" in entry else None,
+        takes_missing=entry.get("keeps_gaps", False),
+        takes_gmdl_settings=entry.get("takes_gmdl_settings", False),
+        protocols=entry.get("protocols"),
+        batch=entry.get("batch") if is_papers else None,
+        origin="papers" if is_papers else "shipped" if entry.get("shipped") else "user",
+    )
+
+
+def _protocols(
+    config: Entry, studies: Mapping[str, Design], datasets: Collection[str]
+) -> dict[str, Protocol]:
+    """The chosen protocols' complete settings, with the run's own overrides applied."""
+    with_roles = [config["protocol_roles"][role] for role in Roles._fields]
+    choose("protocol", with_roles, config["protocol_settings"])
+    # Snakemake puts a user's keys first, but the tables should open with the papers' protocols.
+    definitions = dict.fromkeys(with_roles) | config["protocol_settings"]
+    known_keys = dict.fromkeys(key for study in studies.values() for key in study.keys)
+    listed = {one for entry in definitions.values() for one in entry.get("distances", ())}
+    protocols = {}
+    for name in choose("protocol", config["protocols"], definitions):
+        settings = _inherit(name, definitions)
+        its_studies = choose("study", settings.pop("studies"), studies)
+        choose("protocol setting", settings, known_keys)
+        overrides = dict(_overrides(config))
+        if chosen := overrides.get("distances"):
+            # A choice of distances narrows a protocol's own, and adds those that none lists.
+            narrowed = [one for one in settings.get("distances", chosen) if one in chosen]
+            overrides["distances"] = list(
+                dict.fromkeys(narrowed + [one for one in chosen if one not in listed])
+            )
+        for study in (studies[one] for one in its_studies):
+            settings |= {**study.default_settings, **settings, **study.overridden(overrides)}
+            if lacking := [key for key in study.keys if key not in settings]:
+                raise ConfigError(f"Protocol {name!r} needs {', '.join(lacking)}, or based_on.")
+        for key in filter(lambda key: key.endswith(BY_DATASET), settings):
+            choose("dataset", settings[key], datasets)
+        protocols[name] = Protocol(name, its_studies, settings)
+    return protocols
+
+
+def _overrides(entry: Entry) -> Settings:
+    given = {key: entry[key] for key in OVERRIDES if entry.get(key) not in (None, "all")}
+    for key, kind in (("distances", str), ("n_neighbors", int)):
+        if key in given:
+            given[key] = list(
+                map(kind, given[key] if isinstance(given[key], list) else [given[key]])
+            )
+    return given
+
+
+def _inherit(name: str, definitions: Entry, heirs: tuple[str, ...] = ()) -> dict[str, Any]:
+    if name in heirs:
+        raise ConfigError(f"Protocol {name!r} is based on itself: {' → '.join((*heirs, name))}.")
+    settings = dict(definitions[name])
+    if "based_on" not in settings:
+        return settings
+    (base,) = choose("protocol", [settings.pop("based_on")], definitions)
+    return _inherit(base, definitions, (*heirs, name)) | settings
+
+
+def _refuse_shared_names(kind: str, papers: Collection[str], own: Collection[str]) -> None:
+    for name in own:
+        if name in papers:
+            raise ConfigError(f"The papers have a {kind} named {name!r}. Give yours another name.")

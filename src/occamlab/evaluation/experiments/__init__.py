@@ -1,0 +1,1 @@
+"""The experiments: cross-validation of reducers and of classifiers, and learning from a stream."""

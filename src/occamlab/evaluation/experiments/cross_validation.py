@@ -1,0 +1,166 @@
+"""Cross-validation: the one loop that scores reducers and classifiers alike."""
+
+import time
+import warnings
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from occamlab.datasets.encoding import take_rows
+from occamlab.datasets.table import Table
+from occamlab.evaluation.data import Data, encoded
+from occamlab.evaluation.experiment import Experiment, Task
+from occamlab.evaluation.experiments.measuring import measure, pickled_size
+from occamlab.evaluation.experiments.tuning import select_parameters
+from occamlab.evaluation.folds import Fold, count_predictions
+from occamlab.evaluation.recipes import Recipe
+from occamlab.evaluation.specs import Encoding, Method
+from occamlab.evaluation.splits import (
+    Rows,
+    Split,
+    forward_folds,
+    given_folds,
+    shuffled_folds,
+    stratified_subset,
+)
+from occamlab.runtime.threads import progress
+
+WARM_UP_ROWS = 50
+UNSPLITTABLE = (
+    "The table cannot be split into training and test rows. That takes two groups or more, two "
+    "times or more, and with both a group that ends before another begins."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrossValidation(Experiment):
+    """With one seed, every method meets the same folds, in the same order.
+
+    ``folds`` is their number, or the positions of each one's training and test rows.
+    """
+
+    takes_grids = True
+
+    folds: int | Sequence[tuple[np.ndarray, np.ndarray]]
+
+    @abstractmethod
+    def encoding(self, method: Method) -> Encoding:
+        """The form in which the method gets the table."""
+
+    @abstractmethod
+    def model(self, task: Task, nominal: Sequence[int], seed: int) -> Recipe:
+        """The classifier that is fitted on the encoded rows."""
+
+    def pipeline(self, task: Task, nominal: Sequence[int]) -> Recipe:
+        """All that ``run`` scores, as one classifier of raw tables."""
+        encoding = self.encoding(task.method)
+        parameters: dict[str, Any] = {"encoding": encoding}
+        if encoding == "one-hot":
+            parameters |= {"impute": not task.method.takes_missing, "random_state": task.seed}
+        model = self.model(task, nominal, task.seed)
+        return Recipe("occamlab.TableClassifier", (model,), parameters)
+
+    def run(self, table: Table, task: Task) -> Iterator[Fold]:
+        data = self.data(table, task.method)
+        # The splits are made twice, since all at once they can outweigh the table.
+        repeats = [split.repeat for split in self.splits(data.rows, task.seed)]
+        if not repeats:
+            raise ValueError(UNSPLITTABLE)
+        procedure = self.procedure(data.rows, repeats.count(0), repeats[-1] + 1)
+        self._warm_up(task, data)
+        first, step = task.share
+        mine = islice(enumerate(self.splits(data.rows, task.seed)), first, None, step)
+        for number, split in progress(mine, str(task), len(repeats[first::step])):
+            fold = self._run_fold(task, data, split, measure_size=number == 0)
+            yield replace(fold, procedure=procedure)
+
+    def data(self, table: Table, method: Method) -> Data:
+        return encoded(table, self.encoding(method))
+
+    def splits(self, rows: Rows, seed: int) -> Iterator[Split]:
+        if not isinstance(self.folds, int):
+            splits = given_folds(self.folds, seed)
+        elif rows.times is not None:
+            splits = forward_folds(rows, self.folds, seed)
+        else:
+            splits = self.stratified_splits(rows, self.folds, seed)
+        return (split for split in splits if len(split.train) and len(split.test))
+
+    def stratified_splits(self, rows: Rows, count: int, seed: int) -> Iterator[Split]:
+        return shuffled_folds(rows, count, seed)
+
+    def procedure(self, rows: Rows, folds: int, repeats: int) -> str:
+        words = f"{folds} fold{'s' * (folds > 1)}" + f" × {repeats}" * (repeats > 1)
+        if not isinstance(self.folds, int):
+            return f"{words} as given"
+        in_time = " in time order" * (rows.times is not None)
+        return words + in_time + ", keeping groups or copies whole" * (rows.groups is not None)
+
+    def training_labels(self, data: Data, split: Split) -> np.ndarray:
+        return data.y[split.train]
+
+    def selects_parameters(self) -> bool:
+        return True
+
+    def used_axes(self, model: Any) -> dict[str, Any]:
+        """The axes' values that a fitted model used. A method may have its own."""
+        return {}
+
+    def _run_fold(self, task: Task, data: Data, split: Split, *, measure_size: bool) -> Fold:
+        """Nothing that is learnt or chosen sees a test row."""
+        X_train, X_test = take_rows(data.X, split.train), take_rows(data.X, split.test)
+        y_train, y_test = self.training_labels(data, split), data.y[split.test]
+        if self.encoding(task.method) == "one-hot":
+            from occamlab.tabular.standardiser import Standardiser
+
+            standardiser = Standardiser(data.nominal, not task.method.takes_missing, split.seed)
+            X_train = standardiser.fit_transform(X_train, y_train)
+            X_test = standardiser.transform(X_test)
+
+        def build(point: dict[str, Any]) -> Any:
+            chosen = replace(task, method=task.method.at(point))
+            return self.model(chosen, data.nominal, split.seed).build()
+
+        # Processor time, so that other jobs on the machine do not count.
+        start, chosen = time.process_time(), {}
+        if task.method.grid and self.selects_parameters():
+            rows = replace(data.rows.take(split.train), y=y_train)
+            training = Data(X_train, rows, data.n_classes)
+            chosen = select_parameters(task.method, build, training, split.seed)
+        selected = time.process_time()
+        model = build(chosen)
+        built = time.process_time()
+        model.fit(X_train, y_train)
+        fitted = time.process_time()
+        predicted = model.predict(X_test)
+        totals = {
+            "predict_seconds": time.process_time() - fitted,
+            "seconds": (selected - start) + (fitted - built),
+            "training_rows": len(y_train),
+        }
+        counts = count_predictions(y_test, predicted, data.n_classes)
+        return Fold(
+            counts,
+            totals | measure(model, X_test, y_test, data.n_classes),
+            split.repeat,
+            split.fold,
+            chosen,
+            self.used_axes(model),
+            model_bytes=pickled_size(model) if measure_size else None,
+        )
+
+    def _warm_up(self, task: Task, data: Data) -> None:
+        """Load compiled code before the clock starts."""
+        if not (self.uses or task.method.module.startswith("occamlab")):
+            return
+        rows = stratified_subset(data.y, WARM_UP_ROWS, seed=0)
+        # A user's method may need more rows than these. A real fault shows in the first fold.
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            model = self.model(task, data.nominal, task.seed).build()
+            model.fit(take_rows(data.X, rows), data.y[rows])
+            model.predict(take_rows(data.X, rows))

@@ -1,0 +1,159 @@
+"""The jobs that a config asks for."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+from occamlab.evaluation.config import Config, ConfigError
+from occamlab.evaluation.experiment import Design, Experiment, Task
+from occamlab.evaluation.specs import LONG_ROWS, Dataset, Method, Protocol, Settings
+from occamlab.runtime.paths import file_name
+
+#: What a long table gets, unless told otherwise, in a study whose papers did not have it.
+LONG_TABLE_OVERRIDES = {"distances": ["hvdm"], "folds": 5, "repeats": 1}
+
+
+@dataclass(frozen=True)
+class Job:
+    """Some tasks of one experiment on one dataset.
+
+    A user's table is not yet read when jobs are planned, so there are tasks for either length.
+    """
+
+    dataset: Dataset
+    batch: str
+    short_table_tasks: Sequence[Task]
+    long_table_tasks: Sequence[Task]
+    budget_seconds: float
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.short_table_tasks[0].experiment
+
+    @cached_property
+    def name(self) -> str:
+        """It ends in a digest of the tasks, so no other selection overwrites this job's records.
+
+        Protocols and studies that ask for the same tasks thereby share the job.
+        """
+        content = repr((self.short_table_tasks, self.long_table_tasks, self.budget_seconds))
+        batch = f"{file_name(self.batch)}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
+        return f"{file_name(self.dataset.name)}/{file_name(self.experiment.name)}/{batch}"
+
+    @property
+    def modules(self) -> list[str]:
+        """The code that decides its records."""
+        methods = {task.method.module for task in self.short_table_tasks}
+        return [type(self.experiment).__module__, *self.experiment.uses, *sorted(methods)]
+
+    def tasks(self, rows: int | None) -> Sequence[Task]:
+        return self.long_table_tasks if (rows or 0) > LONG_ROWS else self.short_table_tasks
+
+
+class Plan:
+    """``runs`` has each study's jobs, each with a protocol that asks for it.
+
+    A catalog dataset that the config names joins a study that is not its own if that study is one
+    of the ``targets``, or if it would otherwise run nowhere.
+    """
+
+    def __init__(self, config: Config, targets: Collection[str] = ()) -> None:
+        self.config = config
+        runs: dict[str, list[tuple[str, Job]]] = {study: [] for study in config.studies}
+        for dataset in config.datasets.values():
+            planned = {study: self._runs(study, dataset) for study in dataset.studies}
+            if config.names_datasets and not dataset.is_own:
+                joined = targets if targets or any(planned.values()) else config.studies
+                planned |= {study: self._runs(study, dataset) for study in {*joined} - {*planned}}
+            for study, found in planned.items():
+                runs[study] += found
+        order = list(config.protocols)
+        self.runs = {
+            study: sorted(found, key=lambda run: order.index(run[0]))
+            for study, found in runs.items()
+            if found
+        }
+        self.jobs = {job.name: job for found in self.runs.values() for _, job in found}
+
+    def check(self, targets: Collection[str] = ()) -> None:
+        """Refuse a selection that leaves the run, or a study that was asked for, with no job."""
+        empty = [study for study in targets if study not in self.runs]
+        if empty or not self.jobs:
+            raise ConfigError(
+                f"Nothing to run{f' in the study {empty[0]}' if empty else ''}: the chosen "
+                "datasets, methods, distances and protocols share no experiment. Your own "
+                f"datasets run under {self.config.roles.fair!r}."
+            )
+
+    def datasets(self, study: str) -> dict[str, Dataset]:
+        return {job.dataset.name: job.dataset for _, job in self.runs[study]}
+
+    def _runs(self, study: str, dataset: Dataset) -> list[tuple[str, Job]]:
+        return [
+            (protocol.name, job)
+            for protocol in self.config.protocols.values()
+            if study in protocol.studies
+            and (not dataset.is_own or protocol.name == self.config.roles.fair)
+            for job in self._jobs(study, protocol, dataset)
+        ]
+
+    def _jobs(self, study: str, protocol: Protocol, dataset: Dataset) -> Iterator[Job]:
+        config, design = self.config, self.config.studies[study]
+        short = long = protocol.settings
+        is_at_home = study in dataset.studies and not dataset.is_own
+        if not is_at_home:
+            chosen = {**dataset.overrides, **config.overrides}
+            short = self._overridden(design, protocol, chosen if dataset.is_own else {})
+            long = self._overridden(design, protocol, LONG_TABLE_OVERRIDES | chosen)
+        measures_spread = (
+            is_at_home and dataset.is_small and protocol.name == config.roles.replication
+        )
+        for experiment in design.experiments:
+            for batch, methods in self._batches(experiment, protocol, dataset).items():
+                seeds = {batch: range(1)}
+                if measures_spread and methods[0].origin == "papers":
+                    seeds[f"reseeded-{batch}"] = range(1, config.reseeds + 1)
+                for name, reseeds in seeds.items():
+                    short_tasks, long_tasks = (
+                        self._tasks(experiment, settings, dataset, methods, reseeds)
+                        for settings in (short, long)
+                    )
+                    if short_tasks:
+                        yield Job(dataset, name, short_tasks, long_tasks, config.budget_seconds)
+
+    @staticmethod
+    def _overridden(design: Design, protocol: Protocol, overrides: Settings) -> Settings:
+        return {**protocol.settings, **design.overridden(overrides)}
+
+    def _batches(
+        self, experiment: type[Experiment], protocol: Protocol, dataset: Dataset
+    ) -> dict[str, list[Method]]:
+        chosen = self.config.methods[experiment.methods_of or experiment.name].values()
+        methods = [one for one in chosen if one.protocols is None or protocol.name in one.protocols]
+        names = {method.name for method in methods}
+        methods += [one for one in experiment.baselines if names and one.name not in names]
+        batches = defaultdict(list)
+        for method in methods:
+            shared = method.batch and dataset.is_small
+            alone = method.name if method.origin == "papers" else f"own-{method.name}"
+            batches[str(method.batch) if shared else alone].append(method)
+        return batches
+
+    def _tasks(
+        self,
+        experiment: type[Experiment],
+        settings: Settings,
+        dataset: Dataset,
+        methods: Sequence[Method],
+        reseeds: range,
+    ) -> list[Task]:
+        details = {"base_seed": self.config.seed, "subset_rows": self.config.subset_rows}
+        tasks: list[Task] = []
+        for reseed, method in product(reseeds, methods):
+            configured = experiment.under(settings, dataset.name, method)
+            if configured.suits(dataset):
+                tasks += configured.tasks(dataset.name, method, reseed=reseed, **details)
+        return tasks

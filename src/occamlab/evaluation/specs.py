@@ -1,0 +1,113 @@
+"""Methods, datasets and protocols, as the rest of the engine knows them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any, Literal, NamedTuple
+
+from occamlab.evaluation.recipes import Recipe
+
+Encoding = Literal["codes", "one-hot", "frame"]
+Settings = Mapping[str, Any]
+
+SMALL_ROWS = 5_000
+LONG_ROWS = 20_000
+
+
+class Sweep(NamedTuple):
+    """One fit serves every value of ``parameter``. ``by`` names a function in ``tuning``."""
+
+    parameter: str
+    by: str
+
+
+@dataclass(frozen=True)
+class Method:
+    """``estimator`` is an object, or the import path of a class or function that makes one.
+
+    The fields that are left out of the repr change no score, so changing them reruns nothing.
+    """
+
+    name: str
+    estimator: Any
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    sweep: Sweep | None = None
+    encoding: Encoding | None = None  # None leaves it to the experiment
+    takes_missing: bool = False
+    takes_gmdl_settings: bool = False
+    protocols: Sequence[str] | None = field(default=None, repr=False)
+    batch: str | None = field(default=None, repr=False)
+    origin: Literal["papers", "shipped", "user"] = field(default="user", repr=False)
+
+    @property
+    def module(self) -> str:
+        if isinstance(self.estimator, str):
+            return self.estimator.rpartition(".")[0]
+        return type(self.estimator).__module__
+
+    def recipe(self, **offered: Any) -> Recipe:
+        """Its call, with those offered values that it takes and that the user has not set.
+
+        An object has set all its parameters, but for those that it leaves open.
+        """
+        is_object = not isinstance(self.estimator, str)
+        call = Recipe.of(self.estimator) if is_object else Recipe(self.estimator)
+        taken = {
+            name: value
+            for name, value in offered.items()
+            if value is not None
+            and name in call.defaults
+            and (not is_object or is_left_open(getattr(self.estimator, name, False)))
+        }
+        return replace(call, parameters={**call.parameters, **taken, **self.parameters})
+
+    def at(self, point: Mapping[str, Any]) -> "Method":
+        """The method with one point of its grid as parameters."""
+        return replace(self, parameters={**self.parameters, **point}, grid={})
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """``source`` is the entry that the ``datasets`` package reads it by."""
+
+    name: str
+    source: Mapping[str, Any]
+    studies: Sequence[str]
+    is_own: bool = False
+    is_large: bool = False
+    is_generated: bool = False
+    is_ordered: bool = False  # in time
+    overrides: Settings = field(default_factory=dict)
+
+    @property
+    def is_small(self) -> bool:
+        return not self.is_own and self.source["rows"] <= SMALL_ROWS
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (generated)" if self.is_generated else self.name
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str
+    studies: Sequence[str]
+    settings: Settings
+
+
+class Roles(NamedTuple):
+    """The protocols that are set beside the published figures, that count, and that add noise."""
+
+    replication: str
+    fair: str
+    noise: str
+
+
+def is_left_open(parameter: Any) -> bool:
+    return parameter is None or (isinstance(parameter, str) and parameter == "from_dtype")
+
+
+def grid_points(grid: Mapping[str, Sequence[Any]]) -> list[dict[str, Any]]:
+    """Every combination, with the last name varying fastest."""
+    return [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]

@@ -1,0 +1,131 @@
+"""Splits into training and test rows. Unlike scikit-learn's, they accept classes of any size."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from occamlab.datasets.table import Table
+
+VALIDATION_SHARE = 5  # one training row in five
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What a split must know: each row's class code and, if the table has them, group and time."""
+
+    y: np.ndarray
+    groups: np.ndarray | None = None
+    times: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, table: Table) -> "Rows":
+        groups = None if table.groups is None else table.groups.factorize()[0]
+        times = None if table.times is None else table.times.rank(method="dense").to_numpy()
+        return cls(table.labels.cat.codes.to_numpy(dtype=np.int64), groups, times)
+
+    def take(self, positions: np.ndarray) -> "Rows":
+        groups, times = (
+            None if one is None else one[positions] for one in (self.groups, self.times)
+        )
+        return Rows(self.y[positions], groups, times)
+
+
+@dataclass(frozen=True)
+class Split:
+    """Row positions, and a seed for whatever is random within this split."""
+
+    train: np.ndarray
+    test: np.ndarray
+    seed: int
+    repeat: int = 0
+    fold: int = 0
+
+
+def shuffled_folds(rows: Rows, count: int, seed: int, repeats: int = 1) -> Iterator[Split]:
+    """Stratified folds that keep each group whole, with the training rows in shuffled order."""
+    for repeat in range(repeats):
+        order = np.random.default_rng([seed, repeat]).permutation(len(rows.y))
+        shuffled = rows.take(order)
+        folds = _deal(shuffled.y, count) if rows.groups is None else _deal_groups(shuffled, count)
+        for fold in range(folds.max() + 1):
+            held_out = folds == fold
+            yield Split(order[~held_out], order[held_out], _seed(seed, repeat, fold), repeat, fold)
+
+
+def consecutive_folds(y: np.ndarray, count: int, seed: int) -> Iterator[Split]:
+    """Each class's rows, in file order, cut into runs: the first ones a row longer if need be."""
+    folds = np.empty(len(y), dtype=int)
+    for label in np.unique(y):
+        for fold, rows in enumerate(np.array_split(np.flatnonzero(y == label), count)):
+            folds[rows] = fold
+    for fold in range(folds.max() + 1):
+        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        yield Split(train, test, _seed(seed, 0, fold), fold=fold)
+
+
+def forward_folds(rows: Rows, count: int, seed: int) -> Iterator[Split]:
+    """Cut time into ``count + 1`` periods, and test each but the first on all that came before.
+
+    Rows of one time share a period. A group that is tested is left out of that fold's training.
+    """
+    assert rows.times is not None
+    cuts = np.quantile(rows.times, np.arange(1, count + 1) / (count + 1), method="lower")
+    last_cut = rows.times[rows.times < rows.times.max()].max(initial=rows.times.min())
+    periods = np.searchsorted(np.unique(np.minimum(cuts, last_cut)), rows.times)
+    order = np.random.default_rng(seed).permutation(len(periods))
+    for fold in range(periods.max()):
+        train, test = order[periods[order] <= fold], order[periods[order] == fold + 1]
+        if rows.groups is not None:
+            train = train[~np.isin(rows.groups[train], rows.groups[test])]
+        yield Split(train, test, _seed(seed, 0, fold), fold=fold)
+
+
+def given_folds(pairs: Sequence[tuple[np.ndarray, np.ndarray]], seed: int) -> Iterator[Split]:
+    """A splitter's folds. One that tests no new row starts the next repeat."""
+    repeat, fold, tested = 0, 0, np.empty(0, int)
+    for train, test in pairs:
+        if np.isin(test, tested).all():
+            repeat, fold, tested = repeat + 1, 0, np.empty(0, int)
+        fold_seed = _seed(seed, repeat, fold)
+        shuffled = np.random.default_rng(fold_seed).permutation(train)
+        yield Split(shuffled, test, fold_seed, repeat, fold)
+        fold, tested = fold + 1, np.union1d(tested, test)
+
+
+def validation_split(rows: Rows, seed: int) -> Split:
+    """A hold-out that keeps the rows' order: the latest rows if there are times."""
+    if rows.times is None:
+        split = next(shuffled_folds(rows, VALIDATION_SHARE, seed))
+    else:
+        *_, split = forward_folds(rows, VALIDATION_SHARE - 1, seed)
+    return replace(split, train=np.sort(split.train), test=np.sort(split.test))
+
+
+def stratified_subset(y: np.ndarray, size: int, seed: int) -> np.ndarray:
+    """About ``size`` ascending row positions, with each class in its share."""
+    return np.sort(next(shuffled_folds(Rows(y), max(1, round(len(y) / size)), seed)).test)
+
+
+def _deal(y: np.ndarray, count: int, sizes: np.ndarray | None = None) -> np.ndarray:
+    """Deal to the folds like cards: one class after another, and the largest groups first."""
+    order = np.argsort(y, kind="stable") if sizes is None else np.lexsort((-sizes, y))
+    folds = np.empty(len(y), dtype=np.int32)
+    folds[order] = np.arange(len(y)) % count
+    return folds
+
+
+def _deal_groups(rows: Rows, count: int) -> np.ndarray:
+    """A group counts for the rarest class that it has, which is the hardest to spread."""
+    assert rows.groups is not None
+    _, first_rows, group_of_row = np.unique(rows.groups, return_index=True, return_inverse=True)
+    group_of_row = np.argsort(np.argsort(first_rows))[group_of_row]  # in the shuffled order
+    rarity = np.argsort(np.argsort(np.bincount(rows.y), kind="stable"))
+    rarest = np.full(len(first_rows), len(rarity))
+    np.minimum.at(rarest, group_of_row, rarity[rows.y])
+    return _deal(rarest, count, np.bincount(group_of_row))[group_of_row]
+
+
+def _seed(*identity: int) -> int:
+    # The fourth word keeps these seeds apart from the shuffle's: trailing zeros do not count.
+    return int(np.random.SeedSequence([*identity, 1]).generate_state(1)[0])

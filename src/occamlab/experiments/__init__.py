@@ -1,1 +1,0 @@
-"""The three experiments: arrays and estimators in, records out."""

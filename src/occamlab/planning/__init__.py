@@ -1,1 +1,0 @@
-"""From config to jobs. Imported whenever Snakemake starts, so it loads nothing heavy."""

@@ -1,0 +1,1 @@
+"""From a frame of scores to statistics, tables, plots and a page. It knows no study."""

@@ -1,0 +1,23 @@
+"""Small pieces of English."""
+
+import re
+from collections.abc import Iterable
+
+
+def listed(items: Iterable[str], conjunction: str = "and") -> str:
+    *others, last = list(items) or [""]
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def counted(number: int, noun: str) -> str:
+    ending = "es" if noun.endswith("s") else "s"
+    return f"{number:,} {noun}" + ending * (number != 1)
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def slug(title: str) -> str:
+    """A file's stem, for a title of our own."""
+    return "-".join(re.findall(r"\w+(?:\.\w+)*", title.lower()))

@@ -1,0 +1,1 @@
+"""Claims: rules that are applied to the published figures and to ours."""

@@ -1,0 +1,117 @@
+"""The GMDL study of Freitas and Almeida."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from occamlab.evaluation.experiments.incremental import Incremental
+from occamlab.evaluation.experiments.offline import Offline
+from occamlab.evaluation.experiments.prequential import Prequential
+from occamlab.evaluation.experiments.streaming import SCALINGS
+from occamlab.evaluation.metrics import (
+    ACCURACY,
+    BALANCED_ACCURACY,
+    LOG_LOSS,
+    MACRO_F,
+    PREDICTION_TIME,
+    RUN_TIME,
+)
+from occamlab.evaluation.specs import Settings
+from occamlab.report.plots.curves import learning_curves, over_time
+from occamlab.report.plots.figure import Figure
+from occamlab.report.plots.style import Style
+from occamlab.report.rank_tables import rank_tables
+from occamlab.report.score_tables import by_dataset
+from occamlab.report.table import Table
+from occamlab.studies.gmdl import claims
+from occamlab.studies.gmdl.defects import defects
+from occamlab.studies.study import Publication, Study, StudyView
+
+BETTER_SCALING = "better scaling"
+SLIDES = {"offline": 70, "immediate": 75, "limited": 77, "delayed": 79}
+
+
+def read_slides(folder: Path) -> pd.DataFrame:
+    figures = pd.read_csv(folder / "gmdl_macro_f.csv")
+    is_offline = figures["scenario"] == "offline"
+    return figures.assign(
+        slide=figures["scenario"].map(SLIDES),
+        experiment=is_offline.map({True: Offline.name, False: Incremental.name}),
+        scaling=is_offline.map({True: "standardised", False: BETTER_SCALING}),
+    )
+
+
+def adjust(scores: pd.DataFrame, settings: Settings) -> pd.DataFrame:
+    """Put the streams in the tables' order, and apply the two settings that act on scores."""
+    is_stream = scores["experiment"] == Incremental.name
+    streams = scores[is_stream].sort_values("scaling", kind="stable")
+    parts = [scores[~is_stream], streams]
+    if settings["table_cell"] == "best_scaling":
+        best_first = streams.sort_values("macro_f", ascending=False, kind="stable")
+        better = best_first.drop_duplicates(
+            ["reseed", "dataset", "method", "scenario"]
+        ).sort_index()
+        parts[1:] = streams.assign(is_tabulated=False), better.assign(scaling=BETTER_SCALING)
+    scores = pd.concat(parts, ignore_index=True)
+    if settings["unfinished_scores_zero"]:
+        scores.loc[scores["status"] == "unfinished", "macro_f"] = 0.0
+    return scores
+
+
+def tables(view: StudyView) -> Iterator[Table]:
+    for metric in (MACRO_F, RUN_TIME):
+        for part in view.by_condition.values():
+            yield by_dataset(part, metric, methods_down=False, errors=False)
+    if (offline := view.by_condition.get("offline")) and offline.scores["log_loss"].notna().any():
+        yield by_dataset(offline, LOG_LOSS, methods_down=False, errors=False)
+    for condition, part in view.by_condition.items():
+        if condition.startswith(Prequential.name):
+            yield by_dataset(part, ACCURACY, methods_down=False, errors=False)
+    yield from rank_tables(view)
+
+
+def figures(view: StudyView, styles: Mapping[str, Style]) -> Iterator[Figure]:
+    yield from learning_curves(_only(view, Incremental.name), styles, MACRO_F)
+    yield from over_time(_only(view, Prequential.name), styles, ACCURACY)
+
+
+def _only(view: StudyView, experiment: str) -> StudyView:
+    """The streams of one experiment that ran to their end, tabulated or not."""
+    rows = pd.concat([view.scores, view.untabulated]).query("status != 'unfinished'")
+    return replace(
+        view, scores=rows[(rows["experiment"] == experiment) & rows["scaling"].isin(SCALINGS)]
+    )
+
+
+STUDY = Study(
+    title="GMDL",
+    experiments=[Offline, Incremental, Prequential],
+    report_settings={"unfinished_scores_zero": False, "table_cell": "each_scaling"},
+    metrics=[
+        MACRO_F,
+        ACCURACY.pooled(),
+        BALANCED_ACCURACY,
+        RUN_TIME,
+        PREDICTION_TIME.pooled(),
+        LOG_LOSS,
+    ],
+    tables=tables,
+    figures=figures,
+    first_columns=[
+        *("protocol", "scenario", "dataset", "method", "scaling", "macro_f", "seconds", "status"),
+        *("accuracy", "balanced_accuracy", "predict_seconds", "parameters", "data", "detail"),
+    ],
+    scores_by_fold=False,
+    adjust=adjust,
+    defects=defects,
+    publication=Publication(
+        read=read_slides,
+        decimals={MACRO_F: 3},
+        covers=("experiment", "dataset", "method"),
+        claims=claims.CLAIMS,
+        unjudged={"GMDL resists overfitting": 82},
+    ),
+    illustration=("densities", "occamlab.studies.gmdl.densities.draw"),
+)

@@ -1,0 +1,94 @@
+"""A study's files: its scores, tables and figures."""
+
+import pkgutil
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from occamlab.evaluation.scores import cell_scores, fold_scores
+from occamlab.evaluation.specs import Method
+from occamlab.report import rank_tables
+from occamlab.report.folders import replacing
+from occamlab.report.formats import write_csv, write_table
+from occamlab.report.plots.figure import Figure, save_figures
+from occamlab.report.plots.ranks import critical_differences, mean_ranks
+from occamlab.report.plots.style import Style, method_styles
+from occamlab.report.score_tables import every_model
+from occamlab.report.table import Table
+from occamlab.studies import replication
+from occamlab.studies.results import Results
+from occamlab.studies.study import StudyView
+
+
+def write_scores(results: Results, path: Path) -> None:
+    """Reruns with other seeds are left out."""
+    study, config = results.study, results.plan.config
+    score = fold_scores if study.scores_by_fold else cell_scores
+    scores = pd.concat(
+        score([one for one in records if not one.task.reseed], study.metrics).assign(protocol=name)
+        for name, records in results.records.items()
+    )
+    cut = ", cut down for a smoke run" * bool(config.subset_rows)
+    kinds = {
+        name: "generated" if one.is_generated else "real" for name, one in config.datasets.items()
+    }
+    scores["data"] = scores["dataset"].map(kinds) + cut
+    errors = [f"{metric.key}_error" for metric in study.metrics]
+    rest = scores.columns.difference([*study.first_columns, *errors], sort=False)
+    rest = rest.difference(["experiment", "reseed", "record", "procedure"], sort=False)
+    write_csv(scores[[*study.first_columns, *rest]], path)
+
+
+def view_tables(results: Results, view: StudyView) -> Iterator[Table]:
+    if view.scope == "dataset":
+        axes = results.study.experiments[0].axes
+        yield every_model(view, view.metrics, axes[0].name if axes else "condition")
+        return
+    if view.published is not None:
+        figures = replication.replicas(results)
+        yield replication.summary_table(view, figures)
+        yield replication.figures_table(view, figures)
+    yield from results.study.tables(view)
+    for method in added_methods(view):
+        yield from rank_tables.versus(view, method)
+
+
+def added_methods(view: StudyView, *origins: str) -> list[str]:
+    """Those that are not the papers', or that have one of these origins."""
+    methods = (record.task.method for record in view.scores["record"])
+    wanted = origins or ("shipped", "user")
+    return list(dict.fromkeys(method.name for method in methods if method.origin in wanted))
+
+
+def write_tables(results: Results, folder: Path) -> None:
+    with replacing(folder) as scratch:
+        for view in results.views:
+            for table in view_tables(results, view):
+                write_table(table, scratch / view.folder, [results.name, view.folder])
+
+
+def view_figures(
+    results: Results, view: StudyView, styles: Mapping[str, Style]
+) -> Iterator[Figure]:
+    yield from results.study.figures(view, styles)
+    yield from mean_ranks(view, styles)
+    yield from critical_differences(view, styles)
+    if view.scope == "extended" or not results.study.publication:
+        yield from critical_differences(view, styles, single=True)
+    if view.published is not None:
+        yield from replication.published_against_ours(view, styles, replication.replicas(results))
+
+
+def write_figures(results: Results, folder: Path) -> None:
+    """A protocol that turns one setting gets tables and verdicts, but no figures."""
+    styles = method_styles(results.scores["method"])
+    with replacing(folder) as scratch:
+        for view in results.views:
+            if not results.is_minor(view.protocol):
+                figures = view_figures(results, view, styles)
+                save_figures(figures, scratch / view.folder, [results.name, view.folder])
+
+
+def write_illustration(function: str, methods: Mapping[str, Method], folder: Path) -> None:
+    save_figures(pkgutil.resolve_name(function)(methods), folder)

@@ -1,0 +1,45 @@
+"""The instance-reduction study of Pereira and Cavalcanti."""
+
+from collections.abc import Iterator
+
+from occamlab.evaluation.experiments.reduction import Reduction
+from occamlab.evaluation.metrics import (
+    ACCURACY,
+    BALANCED_ACCURACY,
+    PREDICTION_TIME,
+    REDUCTION_TIME,
+    STORAGE,
+)
+from occamlab.evaluation.specs import Settings
+from occamlab.studies.reduction import charts, claims, slides
+from occamlab.studies.study import Publication, Study
+
+
+def defects(experiment: str, settings: Settings) -> Iterator[str]:
+    if settings["scale_columns"] != "always":
+        where = " in the all-numeric datasets" * (settings["scale_columns"] == "beside_nominal")
+        yield f"the Euclidean and adaptive distances use unscaled columns{where}"
+
+
+STUDY = Study(
+    title="Instance reduction",
+    experiments=[Reduction],
+    metrics=[ACCURACY, BALANCED_ACCURACY, STORAGE, REDUCTION_TIME, PREDICTION_TIME],
+    ranked=[ACCURACY, STORAGE, REDUCTION_TIME],
+    tables=charts.tables,
+    figures=charts.figures,
+    first_columns=[
+        *("protocol", "dataset", "distance", "method", "repeat", "fold", "accuracy", "storage"),
+        *("seconds", "predict_seconds", "status", "balanced_accuracy", "data", "detail"),
+    ],
+    defects=defects,
+    publication=Publication(
+        read=slides.read,
+        decimals={ACCURACY: 2, STORAGE: 2, REDUCTION_TIME: 3},
+        covers=("dataset", "method", "distance", "n_neighbors"),
+        with_means=slides.with_means,
+        claims=claims.CLAIMS,
+        remarks=slides.REMARKS,
+    ),
+    illustration=("kept-rows", "occamlab.studies.reduction.kept_rows.draw"),
+)

@@ -1,0 +1,152 @@
+"""Every published figure beside ours, and whether seeds alone could explain the difference."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+import scipy
+
+from occamlab.report.plots.figure import Figure, in_rows
+from occamlab.report.plots.style import MUTED, Style
+from occamlab.report.table import Cell, Table, Value, columns_of
+from occamlab.report.view import MEAN, STATUS_NAMES, View
+from occamlab.report.wording import counted
+from occamlab.studies.results import Results
+
+COVERAGE = 0.95
+PLACE = ["condition", "dataset", "method"]
+#: A published time comes from another machine, so no seed of ours could give it back.
+TIME_UNIT = "s"
+MEAN_STYLE = Style("#7788aa", "*")
+SPREAD_NOTE = (
+    f"The seed spread is where a run with another seed lands {COVERAGE:.0%} of the time. It is "
+    "measured on the small datasets."
+)
+
+
+def replicas(results: Results) -> pd.DataFrame:
+    """A row for each published figure. Where ``ours`` is NaN, ``why_not`` says why."""
+    publication, published = results.study.publication, results.published
+    assert publication and published is not None
+    runs = results.papers_scores(results.roles.replication).groupby("reseed")
+    ours = pd.concat(publication.with_means(run, published).assign(reseed=n) for n, run in runs)
+    frames = []
+    for metric, decimals in publication.decimals.items():
+        theirs = published.dropna(subset=metric.key)
+        values = ours[metric.key].where(~ours["status"].isin(STATUS_NAMES))
+        by_seed = ours.assign(value=values).dropna(subset="value").groupby(PLACE)["value"]
+        first = (
+            ours.assign(ours=values)[ours["reseed"] == 0].groupby(PLACE)[["ours", "status"]].first()
+        )
+        figures = theirs[["slide", *PLACE]].assign(metric=metric, published=theirs[metric.key])
+        figures = figures.join(first, on=PLACE).join(
+            by_seed.agg(["mean", "std", "count"]), on=PLACE
+        )
+        reach = prediction_reach(figures["std"], figures["count"]) + 10**-decimals / 2
+        reach = reach.where(figures["ours"].notna() & (metric.unit != TIME_UNIT))
+        frames.append(
+            figures.assign(
+                decimals=decimals, low=figures["mean"] - reach, high=figures["mean"] + reach
+            )
+        )
+    figures = pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
+    is_mean = (figures[["dataset", "method"]] == MEAN).any(axis=1)
+    # A mean over fewer datasets or methods than the source's would be another quantity.
+    why_not = figures["status"].map(STATUS_NAMES).fillna("not run").mask(is_mean, "incomplete")
+    return figures.assign(
+        why_not=why_not,
+        difference=figures["ours"] - figures["published"],
+        has_spread=figures["low"].notna(),
+        is_within=figures["published"].between(figures["low"], figures["high"]),
+        is_time=[metric.unit == TIME_UNIT for metric in figures["metric"]],
+    )
+
+
+def prediction_reach(deviation: pd.Series, runs: pd.Series) -> pd.Series:
+    """How far from the mean of these runs one more should land."""
+    return scipy.stats.t.ppf((1 + COVERAGE) / 2, runs - 1) * deviation * np.sqrt(1 + 1 / runs)
+
+
+def summary_table(view: View, figures: pd.DataFrame) -> Table:
+    scored = figures[~figures["is_time"]]
+    rows = []
+    for (slide, measure), group in scored.groupby(["slide", scored["metric"].map(str)]):
+        conditions, differences = group["condition"].unique(), group["difference"].abs()
+        sizes = (differences.mean(), differences.max())
+        rows.append(
+            [
+                f"{slide}: {conditions[0] if len(conditions) == 1 else 'all conditions'}",
+                measure,
+                *map(Value, (len(group), int(differences.count()))),
+                *(Value.of(size, group["metric"].iloc[0].format) for size in sizes),
+                *(Value(int(group[column].sum())) for column in ("has_spread", "is_within")),
+            ]
+        )
+    header = ["slide", "measure", "figures", "rerun", "mean gap", "largest gap"]
+    header += ["spread measured", "within it"]
+    columns = list(zip(header, map(list, zip(*rows, strict=True)), strict=True))
+    title = "How far the published figures come back"
+    return Table("replication-summary", title, view.labels, [SPREAD_NOTE], columns)
+
+
+def figures_table(view: View, figures: pd.DataFrame) -> Table:
+    rows = list(figures.itertuples())
+
+    def numbers(column: str, sign: str = "") -> list[Cell]:
+        return [Value.of(getattr(row, column), sign + row.metric.format) for row in rows]
+
+    within = np.select(
+        [figures["ours"].isna(), figures["is_time"], figures["is_within"], figures["has_spread"]],
+        ["", "another machine", "yes", "no"],
+        "not measured",
+    )
+    ours = [
+        Value(row.why_not if pd.isna(row.ours) else row.ours, row.metric.format) for row in rows
+    ]
+    columns: list[tuple[str, list[Cell]]] = [
+        *columns_of(figures[["slide", *PLACE]], {}),
+        ("measure", [row.metric.name for row in rows]),
+        ("published", [Value(row.published, f".{row.decimals}f") for row in rows]),
+        ("ours", [*ours]),
+        ("difference", numbers("difference", "+")),
+        ("spread from", numbers("low")),
+        ("spread to", numbers("high")),
+        ("within spread", within.tolist()),
+    ]
+    notes = [SPREAD_NOTE, "A mean is incomplete unless all that the slides average was run."]
+    return Table("replication", "Every published figure beside ours", view.labels, notes, columns)
+
+
+def published_against_ours(
+    view: View, styles: Mapping[str, Style], figures: pd.DataFrame
+) -> Iterator[Figure]:
+    """A panel for each metric or, where there is only one, for each slide."""
+    figures = figures[figures["ours"].notna() & ~figures["is_time"]]
+    subjects = figures["metric"].map(str)
+    if subjects.empty:
+        return
+    if subjects.nunique() == 1:
+        subjects = subjects + ", " + figures["condition"].str.partition(",")[0]
+    panels = dict(list(figures.groupby(subjects, sort=False)))
+    legend = {method: styles.get(method, MEAN_STYLE) for method in figures["method"]}
+    caption = (
+        "A figure that comes back lies on the diagonal. Filled marks are within the spread that "
+        "seeds alone produce; open ones are outside it, or it was not measured."
+    )
+    figure = Figure(
+        "replication",
+        "The published figures against ours",
+        [*view.labels, caption],
+        in_rows([f"{name}: {counted(len(group), 'figure')}" for name, group in panels.items()], 2),
+        height=3.3 if len(panels) <= 2 else 2.7,
+        legend={("mean of the methods" if name == MEAN else name): legend[name] for name in legend},
+    )
+    for panel, group in zip(figure.panels, panels.values(), strict=True):
+        for (method, is_within), marks in group.groupby(["method", "is_within"], sort=False):
+            points, fill = (marks["published"], marks["ours"]), "full" if is_within else "none"
+            panel.plot(*points, **legend[method]._asdict(), fillstyle=fill, ls="", ms=5, mew=0.9)
+        low, high = np.percentile([*panel.get_xlim(), *panel.get_ylim()], [0, 100])
+        panel.plot([low, high], [low, high], color=MUTED, lw=0.6, zorder=0)
+        panel.set(xlim=(low, high), ylim=(low, high), xlabel="Published", ylabel="Ours")
+        panel.locator_params(nbins=6)
+    yield figure

@@ -1,0 +1,146 @@
+"""The workflow's ``report.html``. It opens with the user's data and methods, if there are any."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from occamlab.report import provenance, sections
+from occamlab.report.page import Block, Folded, Image, Section, Text, folded, templates, write_page
+from occamlab.report.table import Table
+from occamlab.runtime.paths import file_name
+from occamlab.studies.claims.verdicts import write_claims
+from occamlab.studies.contents import Chapter, Contents
+from occamlab.studies.outputs import added_methods
+from occamlab.studies.recommended import comparison_of, recommended_datasets
+
+WHERE_FILES_ARE = (
+    "The best cell for each dataset or metric is marked. Every table is also in "
+    "results/<study>/tables as CSV, Markdown and LaTeX, with those of the protocols that turn a "
+    "single setting. Every figure is in figures as PNG and PDF."
+)
+
+
+def write_report(
+    contents: Contents, settings: Mapping[str, Any], path: Path, claims: Path
+) -> list[str]:
+    """Write the page and ``claims.csv``, and return the headlines.
+
+    ``settings`` is the effective config.
+    """
+    write_claims(contents.judged, claims)
+    config = contents.studies[0].plan.config
+    statuses = {
+        config.datasets[name].label: status
+        for results in contents.studies
+        for name, status in results.statuses.items()
+    }
+    scores = pd.concat(results.scores.query("reseed == 0") for results in contents.studies)
+    warnings = []
+    if config.subset_rows:
+        warnings.append(
+            f"SMOKE RUN. Each dataset was cut to at most {config.subset_rows} rows, to check the "
+            "workflow. No number here is a result, and a smoke run gives no verdicts."
+        )
+    if unavailable := [name for name, status in statuses.items() if not status.available]:
+        warnings.append(f"Unavailable: {', '.join(unavailable)}. See the problems below.")
+    if scores["status"].isin(["failed", "unfinished"]).any():
+        warnings.append("Some runs failed or did not finish. See the problems below.")
+
+    seeds = f"; for the seed spread, also the next {config.reseeds}" * bool(config.reseeds)
+    facts = {"Commit": provenance.commit(), "Seed": f"{config.seed}{seeds}"}
+    effective = Text(json.dumps(settings, indent=2, ensure_ascii=False, default=str), "pre")
+    datasets = list(_datasets(contents))
+    page = [
+        Section("datasets", "Dataset by dataset", datasets),
+        Section("yours", "Your methods and datasets", list(_additions(contents))),
+        Section("verdicts", "Verdicts", list(_verdicts(contents))),
+        Section("replication", "Replication", list(_replication(contents))),
+        Section("tables", "Tables and figures", list(_tables(contents))),
+        Section("methods", "How the methods work", list(map(Image, contents.illustrations))),
+        sections.problems(scores, statuses),
+        sections.origins(statuses, facts, Folded("The effective config", [effective])),
+    ]
+    write_page(path, "occamlab report" + " (smoke run)" * bool(config.subset_rows), warnings, page)
+    leads = [one.text for one in datasets if isinstance(one, Text) and one.kind == "lead"]
+    return [*leads, *contents.headlines]
+
+
+def _datasets(contents: Contents) -> Iterator[Block]:
+    single = [chapter for chapter in contents.chapters if chapter.view.scope == "dataset"]
+    recommended = {
+        dataset.label: dataset for dataset in recommended_datasets(contents.studies[0].plan)
+    }
+    for label in dict.fromkeys(chapter.view.datasets[0] for chapter in single):
+        yield Text(label, "h3")
+        if dataset := recommended.get(label):
+            result = comparison_of(contents.studies, dataset)
+            notes = result.sources[dataset.name].status.notes
+            yield from sections.result_blocks(result.by_dataset[0], notes, result.code)
+            if dataset.is_own and result.code:
+                yield f"The fitted model is in results/models/{file_name(dataset.name)}."
+        for chapter in (one for one in single if one.view.datasets == [label]):
+            yield from map(Image, chapter.figures.values())
+            yield Folded(f"{chapter.results.study.title}: every model", [chapter.tables["means"]])
+
+
+def _is_users(chapter: Chapter) -> bool:
+    datasets = chapter.results.plan.config.datasets
+    names = (record.task.dataset for record in chapter.view.scores["record"])
+    has_own = any(datasets[name].is_own for name in names) or added_methods(chapter.view, "user")
+    return chapter.view.scope != "dataset" and bool(has_own)
+
+
+def _additions(contents: Contents) -> Iterator[Block]:
+    """The fair protocol comes first, and each method against the rest before the other tables."""
+    chapters = filter(_is_users, contents.chapters)
+    for chapter in sorted(chapters, key=lambda one: one.view.protocol != one.results.roles.fair):
+        yield from _chapter(chapter)
+
+
+def _verdicts(contents: Contents) -> Iterator[Block]:
+    if contents.judged:
+        template = templates("occamlab.studies", autoescape=True).get_template(
+            "verdicts.html.jinja"
+        )
+        yield Markup(template.render(contents.verdicts))
+
+
+def _replication(contents: Contents) -> Iterator[Block]:
+    for chapter in contents.chapters:
+        study = chapter.results.study
+        if chapter.view.published is not None and study.publication:
+            yield Text(study.title, "h3")
+            yield folded(chapter.tables["replication-summary"], is_open=True)
+            yield from (
+                Image(path) for name, path in chapter.figures.items() if name == "replication"
+            )
+            yield folded(chapter.tables["replication"])
+            yield from study.publication.remarks
+
+
+def _tables(contents: Contents) -> Iterator[Block]:
+    chapters = [
+        one for one in contents.chapters if one.view.scope != "dataset" and not _is_users(one)
+    ]
+    if chapters:
+        yield WHERE_FILES_ARE
+    for chapter in chapters:
+        yield from _chapter(chapter)
+
+
+def _chapter(chapter: Chapter) -> Iterator[Block]:
+    view = chapter.view
+    kinds: dict[str, list[Table]] = {"versus": [], "wilcoxon": [], "replication": [], "": []}
+    for name, table in chapter.tables.items():
+        kinds.get(name.partition("-")[0], kinds[""]).append(table)
+    scope = ": with all methods and datasets" * (view.scope == "extended")
+    yield Text(f"{chapter.results.study.title}, {view.protocol}{scope}", "h3")
+    for tables in (kinds["versus"], kinds[""]):
+        yield from (folded(table, is_open=table is tables[0]) for table in tables)
+    if kinds["wilcoxon"]:
+        yield Folded("Wilcoxon tests of every pair", list(map(folded, kinds["wilcoxon"])))
+    yield from (Image(path) for name, path in chapter.figures.items() if name != "replication")

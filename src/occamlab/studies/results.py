@@ -1,0 +1,188 @@
+"""What a run found for one study: its tidy frame of scores, and the views of that frame."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Literal, cast
+
+import pandas as pd
+
+from occamlab.datasets.status import Status, read_status
+from occamlab.evaluation.plan import Job, Plan
+from occamlab.evaluation.records import Record, read_records
+from occamlab.evaluation.scores import cell_scores
+from occamlab.evaluation.specs import Roles, Settings
+from occamlab.report.view import procedures, with_conditions
+from occamlab.runtime.paths import file_name
+from occamlab.studies.study import Study, StudyView
+
+
+@dataclass(frozen=True)
+class Results:
+    """The files are by job and by dataset. Nothing is read until it is needed."""
+
+    name: str
+    plan: Plan
+    record_files: Mapping[str, str]
+    status_files: Mapping[str, str]
+    published_folder: str
+
+    @property
+    def study(self) -> Study:
+        return cast(Study, self.plan.config.studies[self.name])
+
+    @property
+    def roles(self) -> Roles:
+        return self.plan.config.roles
+
+    @property
+    def digest(self) -> str:
+        """It changes with whatever the study's files show of the plan."""
+        config, runs = self.plan.config, self.plan.runs[self.name]
+        jobs = [
+            (protocol, job.name, job.short_table_tasks[0].method.origin) for protocol, job in runs
+        ]
+        shown = jobs, self.protocols, config.roles, self.plan.datasets(self.name)
+        return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
+
+    @cached_property
+    def protocols(self) -> dict[str, Settings]:
+        """Those that were run, each with its settings that bear on this study."""
+        keys, known = self.study.keys, self.plan.config.protocols
+        return {
+            name: {key: value for key, value in known[name].settings.items() if key in keys}
+            for name, _ in self.plan.runs[self.name]
+        }
+
+    @cached_property
+    def statuses(self) -> dict[str, Status]:
+        return {
+            name: read_status(self.status_files[name]) for name in self.plan.datasets(self.name)
+        }
+
+    @cached_property
+    def records(self) -> dict[str, list[Record]]:
+        """By protocol."""
+        found: dict[str, list[Record]] = {name: [] for name in self.protocols}
+        for protocol, job in self.plan.runs[self.name]:
+            found[protocol] += self.read(job)
+        return found
+
+    def read(self, job: Job) -> list[Record]:
+        rows = read_status(self.status_files[job.dataset.name]).rows
+        return read_records(self.record_files[job.name], job.tasks(rows))
+
+    @cached_property
+    def published(self) -> pd.DataFrame | None:
+        if self.study.publication is None:
+            return None
+        figures = self.study.publication.read(Path(self.published_folder))
+        return with_conditions(figures, self.study.experiments)
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row for each cell of each protocol, reruns with other seeds included."""
+        frames = [
+            self.study.adjust(
+                cell_scores(records, self.study.metrics).assign(protocol=name, is_tabulated=True),
+                self.protocols[name],
+            )
+            for name, records in self.records.items()
+        ]
+        scores = pd.concat(frames, ignore_index=True)
+        is_papers = pd.Series(True, scores.index)
+        if self.study.publication and self.published is not None:
+            is_papers &= scores["record"].map(lambda one: one.task.method.origin) == "papers"
+            is_papers &= scores["grid_point"] == ""
+            for column in self.study.publication.covers:
+                is_papers &= scores[column].isin(self.published[column])
+        labels = {name: dataset.label for name, dataset in self.plan.datasets(self.name).items()}
+        return scores.assign(is_papers=is_papers, dataset=scores["dataset"].map(labels))
+
+    def papers_scores(self, protocol: str) -> pd.DataFrame:
+        rows = self.scores[(self.scores["protocol"] == protocol) & self.scores["is_papers"]]
+        return with_conditions(rows, self.study.experiments)
+
+    @cached_property
+    def views(self) -> list[StudyView]:
+        return list(self._views())
+
+    def turned_settings(self, protocol: str) -> dict[str, list[str]]:
+        """The settings in which it differs from the replication protocol, and from the fair one."""
+        bases = (one for one in (self.roles.replication, self.roles.fair) if one in self.protocols)
+        return {one: differing(self.protocols[one], self.protocols[protocol]) for one in bases}
+
+    def is_minor(self, protocol: str) -> bool:
+        """Whether it has no role, and is within one setting of the replication or the fair one."""
+        turned = self.turned_settings(protocol).values()
+        return protocol not in self.roles and any(len(settings) <= 1 for settings in turned)
+
+    def _views(self) -> Iterator[StudyView]:
+        reported = self.scores[self.scores["reseed"] == 0]
+        datasets = self.plan.datasets(self.name)
+        for protocol, rows in reported.groupby("protocol", sort=False):
+            if rows["is_papers"].any():
+                yield self._view(protocol, "papers", "", rows[rows["is_papers"]])
+            if not rows["is_papers"].all() and len(datasets) > 1:
+                yield self._view(protocol, "extended", "/extended", rows)
+        protocol = (
+            self.roles.fair if self.roles.fair in self.protocols else next(iter(self.protocols))
+        )
+        for name, dataset in datasets.items():
+            rows = reported[
+                (reported["protocol"] == protocol) & (reported["dataset"] == dataset.label)
+            ]
+            if len(rows) and (dataset.is_own or len(datasets) == 1):
+                yield self._view(protocol, "dataset", f"/datasets/{file_name(name)}", rows)
+
+    def _view(
+        self,
+        protocol: str,
+        scope: Literal["papers", "extended", "dataset"],
+        inner_folder: str,
+        rows: pd.DataFrame,
+    ) -> StudyView:
+        rows = with_conditions(rows, self.study.experiments)
+        cells = rows[rows["grid_point"] == ""]
+        is_replica = scope == "papers" and protocol == self.roles.replication
+        return StudyView(
+            scores=cells[cells["is_tabulated"]],
+            ranked=self.study.ranked or self.study.metrics[:1],
+            describe=partial(self.describe, protocol),
+            published=self.published if is_replica else None,
+            grid_points=rows[rows["grid_point"] != ""],
+            protocol=protocol,
+            scope=scope,
+            folder=file_name(protocol) + inner_folder,
+            metrics=self.study.metrics,
+            untabulated=cells[~cells["is_tabulated"]],
+        )
+
+    def describe(self, protocol: str, rows: pd.DataFrame) -> list[str]:
+        """What a table or figure of these rows must say about itself."""
+        steps = procedures(rows)
+        notes = [f"Protocol: {protocol}" + f" ({steps})" * bool(steps) + "."]
+        found = (
+            defect
+            for experiment in rows["experiment"].unique()
+            for defect in self.study.defects(experiment, self.protocols[protocol])
+        )
+        if defects := dict.fromkeys(found):
+            notes.append(f"Its defects: {'; '.join(defects)}.")
+        notes += [
+            f"{name} is generated data."
+            for name, dataset in self.plan.datasets(self.name).items()
+            if dataset.is_generated and dataset.label in set(rows["dataset"])
+        ]
+        if most := self.plan.config.subset_rows:
+            notes.insert(0, f"SMOKE RUN on at most {most} rows a dataset: not a result.")
+        return notes
+
+
+def differing(first: Settings, second: Settings) -> list[str]:
+    def unordered(value: object) -> object:
+        return set(value) if isinstance(value, list | tuple) else value
+
+    return [key for key in first if unordered(first[key]) != unordered(second[key])]

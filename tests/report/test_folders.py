@@ -1,0 +1,54 @@
+import os
+
+import pytest
+
+from occamlab.report.folders import replacing, withdraw
+
+
+def write(folder, **files):
+    with replacing(folder) as scratch:
+        (scratch / "inner").mkdir()
+        for name, text in files.items():
+            (scratch / "inner" / f"{name}.txt").write_text(text)
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.rglob("*.txt")}
+
+
+def test_what_was_written_is_replaced_and_a_users_files_stay(tmp_path):
+    write(tmp_path, stale="1", edited="1", again="1", retouched="1")
+    for name in ("mine", "edited", "retouched", "taken"):
+        (tmp_path / f"inner/{name}.txt").write_text("user")
+    write(tmp_path, again="2", retouched="2", taken="2")
+    users = dict.fromkeys(
+        ["mine.txt", "edited.txt", "retouched.kept-1.txt", "taken.kept-1.txt"], "user"
+    )
+    assert contents(tmp_path) == users | dict.fromkeys(
+        ["again.txt", "retouched.txt", "taken.txt"], "2"
+    )
+    withdraw(tmp_path)
+    assert contents(tmp_path) == users
+
+
+def test_a_failure_leaves_the_earlier_files(tmp_path):
+    write(tmp_path, old="1")
+    with pytest.raises(ZeroDivisionError), replacing(tmp_path) as scratch:
+        (scratch / "new.txt").write_text(str(1 / 0))
+    assert contents(tmp_path) == {"old.txt": "1"}
+
+
+def test_withdrawing_leaves_no_empty_folders(tmp_path):
+    write(tmp_path / "figures", only="1")
+    withdraw(tmp_path / "figures")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_in_a_folder_that_snakemake_made_the_files_of_its_job_count_as_written(tmp_path):
+    times = {"copied-in.txt": -99_999, "old.txt": -5, ".snakemake_timestamp": 0, "added.txt": 60}
+    for name, offset in times.items():
+        (tmp_path / name).write_text("")
+        os.utime(tmp_path / name, (1e9 + offset,) * 2)
+    write(tmp_path, new="")
+    assert set(contents(tmp_path)) == {"copied-in.txt", "added.txt", "new.txt"}
+    assert not (tmp_path / ".snakemake_timestamp").exists()

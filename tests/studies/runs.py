@@ -1,0 +1,83 @@
+"""Made-up records for a real plan, so that the reports are tested without any experiment."""
+
+import zlib
+from pathlib import Path
+
+import numpy as np
+import yaml
+from snakemake.utils import update_config
+
+from occamlab.datasets.status import Status, write_status
+from occamlab.evaluation.config import read_config
+from occamlab.evaluation.plan import Plan
+from occamlab.evaluation.records import Record, write_records
+from occamlab.studies.contents import Contents
+from occamlab.studies.results import Results
+from tests.tables import fold_of
+
+ROOT = Path(__file__).parents[2]
+PUBLISHED = ROOT / "data/published"
+SHIPPED = "\n".join(
+    (ROOT / f"config/{name}.yaml").read_text(encoding="utf-8")
+    for name in ("config", "protocols", "methods", "datasets")
+)
+NO_AXES = {"distances": None, "n_neighbors": None}
+
+
+def make_config(**overrides):
+    """The shipped config, without the further methods that it ships."""
+    config = yaml.load(SHIPPED, yaml.CSafeLoader) | {"own_methods": {}}
+    config |= {"protocols": ["published", "corrected", "noisy"], "reseeds": 0, "folds": 2}
+    update_config(config, overrides)
+    return config
+
+
+def scoring(task, *rights, kept=50):
+    """A record with a fold for each of these accuracies."""
+    confusions = ([[right, 100 - right], [100 - right, right]] for right in rights)
+    folds = [fold_of(one, fold, kept=kept) for fold, one in enumerate(confusions)]
+    return Record(task, "ok", folds, ["a", "b"])
+
+
+def random_record(task):
+    """Its numbers depend on the task alone."""
+    generator = np.random.default_rng(
+        zlib.crc32(f"{task} {vars(task.experiment) | NO_AXES}".encode())
+    )
+    counts = generator.integers([[30, 1], [1, 30]], [[60, 20], [20, 60]], size=(2, 2, 2))
+    kept = int(generator.integers(5, 99))
+    folds = [fold_of(one, i, kept=kept + i, seconds=0.001 * kept) for i, one in enumerate(counts)]
+    return Record(task, "ok", folds, ["a", "b"])
+
+
+class Run:
+    """``record(task)`` makes each record, but for those of ``unavailable`` datasets."""
+
+    def __init__(self, folder, record=random_record, unavailable=(), targets=(), **overrides):
+        self.folder, self.config = folder, make_config(**overrides)
+        self.plan = plan = Plan(read_config(self.config), targets)
+        folder.mkdir(exist_ok=True)
+        statuses = {
+            name: folder / f"status-{i}.json" for i, name in enumerate(plan.config.datasets)
+        }
+        for name, path in statuses.items():
+            status = Status(
+                name, True, "bundled", "0123abcd", 100, 4, {"a": 50, "b": 50}, {"ward": 1}
+            )
+            missing = Status(name, False, problems=["no copy"], remedy="Supply a mirror.")
+            write_status(missing if name in unavailable else status, path)
+        files = {name: folder / f"job-{i}.json" for i, name in enumerate(plan.jobs)}
+        for name, job in plan.jobs.items():
+            make = (
+                (lambda task: Record(task, "unavailable"))
+                if job.dataset.name in unavailable
+                else record
+            )
+            write_records(map(make, job.short_table_tasks), files[name])
+        self.results = {
+            study: Results(study, plan, files, statuses, PUBLISHED) for study in plan.runs
+        }
+
+    def contents(self):
+        figures = {study: self.folder / "figures" / study for study in self.results}
+        return Contents(list(self.results.values()), figures, [])

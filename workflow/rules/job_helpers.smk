@@ -1,0 +1,54 @@
+# What the rules that fetch data and run experiments need to know.
+
+from occamlab.datasets.sources import Sources
+from occamlab.evaluation import resources as needs
+from occamlab.evaluation.fetching import fetch_dataset
+from occamlab.evaluation.warm_up import COMPILED_PACKAGES
+from occamlab.runtime.paths import content_digest
+
+LIMIT = CONFIG.max_job_minutes
+REFUSALS = []
+
+# Where the data comes from is no param: the table is the same, so a change reruns nothing.
+SOURCES = Sources(
+    order=config["sources"],
+    mirror=Path(config["mirror"]).expanduser() if config["mirror"] else None,
+    bundled=Path("data/bundled"),
+    cache_dir=Path(config["cache_dir"]).expanduser(),
+    openml_server=config["openml_server"],
+    uci_server=config["uci_server"],
+    timeout_seconds=config["timeout_seconds"],
+)
+
+
+@cache
+def table_inputs(name):
+    """A user's file counts by its content, whatever its date."""
+    source = DATASETS[name].source
+    return (
+        repr(source),
+        DATASETS[name].is_ordered,
+        "path" in source and content_digest(Path(source["path"])),
+    )
+
+
+def fetch_or_refuse(dataset, output, log):
+    files = output.table, output.status
+    refusal = POOL.call(
+        log, fetch_dataset, dataset, SOURCES, config["require_all"], *files
+    )
+    if refusal:
+        REFUSALS.append(f"Refused: {refusal}")
+        raise WorkflowError(f"{dataset.name} cannot be used.")
+
+
+def compiled_files(modules):
+    return [
+        f"{RESULTS}/runs/{one}.compiled" for one in COMPILED_PACKAGES if one in modules
+    ]
+
+
+def experiment_group(wildcards):
+    # Snakemake fills group_settings only after it has read the rules.
+    jobs_in_group = workflow.group_settings.group_components.get("short", 1)
+    return needs.group(planned_job(wildcards), jobs_in_group, LIMIT)
