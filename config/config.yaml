@@ -32,12 +32,17 @@ own_datasets: {}
 
 # Your methods: see docs/own-method.md.
 own_methods:
-  reduction: {}
+  reduction:
+    MDLReducer:
+      class: occamlab.reduction.MDLReducer
+      parameters: { n_neighbors: 1 }
+      protocols: [corrected]
+      shipped: true # It comes with occamlab, so the report does not open with it.
   offline:
     RefinedGMDL: &refined
       class: occamlab.gmdl.RefinedGMDLClassifier
       keeps_gaps: true
       protocols: [corrected]
-      shipped: true # It comes with occamlab, so the report does not open with it.
+      shipped: true
   incremental:
     RefinedGMDL: *refined

@@ -104,6 +104,12 @@ def test_reduce_writes_the_kept_lines_as_they_were(file, capsys):
     assert Path(file).read_text() == before
 
 
+@pytest.mark.parametrize(("size", "rows"), [("5%", 30), ("0.1", 60), ("7", 7)])
+def test_reduce_keeps_as_many_rows_as_it_is_told(file, size, rows):
+    main(["reduce", file, *READING, "--size", size, "--class-weight", "balanced", "--out", "a.csv"])
+    assert len(pd.read_csv("a.csv", sep=";")) == rows
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -112,6 +118,7 @@ def test_reduce_writes_the_kept_lines_as_they_were(file, capsys):
         (["--out", "a.csv", "--method", "RF"], "Unknown method 'RF'"),
         (["--out", "a.csv", "--method", "ENN", "--size", "5%"], "takes no --size"),
         (["--out", "a.csv", "--size", "150%"], "--size must be"),
+        (["--out", "a.csv", "--size", "1"], "classes"),
         (["--out", "a.csv", "--size", "nan"], "--size must be"),
         (["--out", "a.csv", "--label", "sik"], "Did you mean 'sick'"),
     ],

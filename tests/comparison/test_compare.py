@@ -40,7 +40,7 @@ def test_the_default_list_ranks_reducers_and_classifiers_beside_the_baseline(tmp
         "storage",
         "seconds",
     ]
-    assert {"Majority", "kNN", "DROP3", "RF"} <= set(summary.index)
+    assert {"Majority", "kNN", "DROP3", "MDLReducer", "RF"} <= set(summary.index)
     assert summary["balanced_accuracy"].is_monotonic_decreasing
     assert list(summary.loc["Majority", ["accuracy", "balanced_accuracy"]]) == pytest.approx(
         [100 * np.mean(y == 0), 50]

@@ -1,9 +1,13 @@
 import os
 import subprocess
 import sys
+import time
 
+import numba
+import numpy as np
 import pytest
 
+from occamlab.runtime.clock import working_seconds
 from occamlab.runtime.threads import run_pieces
 
 HEADER = "from occamlab.runtime.compilation import compiler\nkernel = compiler('kernels')\n"
@@ -30,3 +34,12 @@ def test_pieces_come_back_in_order_with_progress_on_request(n_jobs, capsys):
     assert not capsys.readouterr().err
     run_pieces(abs, range(5), n_jobs=n_jobs, label="sums")
     assert "sums: 100%" in capsys.readouterr().err
+
+
+def test_the_clock_stands_still_while_numba_compiles_and_runs_on_after():
+    started, really_started = working_seconds(), time.process_time()
+    numba.njit(lambda values: sorted(values)[0])(np.arange(3.0))
+    compiled = working_seconds()
+    assert 0 <= compiled - started < (time.process_time() - really_started) / 2
+    sum(range(10**6))
+    assert working_seconds() > compiled

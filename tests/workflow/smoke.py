@@ -11,14 +11,14 @@ from tests.workflow.scores import read_scores
 def check_reduction(outdir):
     scores = read_scores(outdir, "reduction")
     assert set(scores.status) == {"ok"}
-    assert len(scores) == 3 * (3 + 3 + 1) * 14 * 2  # datasets, distances, methods, folds
+    assert len(scores) == 3 * ((3 + 3 + 1) * 14 + 3) * 2  # datasets, cells; MDLReducer's; folds
     kept = scores.pivot(
         index=["protocol", "dataset", "distance", "fold"], columns="method", values="storage"
     )
     assert (kept.kNN == 100).all()
     for subset, superset in [("RNN", "CNN"), ("IB2", "CNN"), ("RENN", "ENN"), ("AllKNN", "ENN")]:
         assert (kept[subset] <= kept[superset]).all()
-    assert kept.DROP3.mean() < 40 < kept.ENN.mean()
+    assert kept.MDLReducer.mean() < kept.DROP3.mean() < 40 < kept.ENN.mean()
 
     accuracy = scores[scores.method == "kNN"].groupby(["protocol", "dataset", "distance"]).accuracy
     means = accuracy.mean()

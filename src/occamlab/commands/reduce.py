@@ -9,7 +9,7 @@ from occamlab.comparison.methods import REDUCERS, known_name
 from occamlab.datasets import own
 from occamlab.report.wording import listed
 
-DEFAULT_METHOD = "DROP3"
+DEFAULT_METHOD = "MDLReducer"
 #: A shorter table is reduced before a progress bar could be read.
 QUIET_ROWS = 10_000
 
@@ -17,16 +17,18 @@ QUIET_ROWS = 10_000
 def run(options: Namespace) -> None:
     method = REDUCERS[known_name(options.method or DEFAULT_METHOD, REDUCERS)]
     size = None if options.size is None else _size(options.size)
-    if size is not None and "size" not in method.recipe().defaults:
-        sized = [name for name, one in REDUCERS.items() if "size" in one.recipe().defaults]
-        others = f" Choose a --method that takes one: {listed(sized, 'or')}." * bool(sized)
-        raise ValueError(
-            f"{method.name} decides for itself how many rows to keep, and takes no --size.{others}"
-        )
+    for option, value in (("size", size), ("class_weight", options.class_weight)):
+        if value is not None and option not in method.recipe().defaults:
+            others = [name for name, one in REDUCERS.items() if option in one.recipe().defaults]
+            raise ValueError(
+                f"{method.name} takes no --{option.replace('_', '-')}. Choose a --method that "
+                f"does: {listed(others, 'or')}."
+            )
     own.check_output(options.file, options.out)
     table, notes = own.read_own(options.file, **options.reading)
     reducer = method.recipe(
         size=size,
+        class_weight=options.class_weight,
         metric=options.metric,
         n_neighbors=options.n_neighbors,
         scale=True,
@@ -41,6 +43,7 @@ def run(options: Namespace) -> None:
         note(message)
     share = f"{len(kept):,} of {len(table.labels):,} rows ({len(kept) / len(table.labels):.1%})"
     print(f"{method.name} kept {share} in {options.out}.")
+    print(f"They are chosen for a vote of k = {reducer.n_neighbors} under {reducer.metric}.")
 
 
 def _size(text: str) -> int | float:

@@ -34,6 +34,7 @@ REDUCERS = {
     **{name: Method(name, f"occamlab.{name}", origin="shipped") for name in occamlab._REDUCERS},
 }
 KNOWN = REDUCERS | CLASSIFIERS
+KNOWN["MDLReducer"] = replace(KNOWN["MDLReducer"], parameters=_BALANCED)
 
 #: The default methods, each with the most rows, columns and cells that it is quick on.
 _NO_LIMIT = float("inf")
@@ -43,6 +44,7 @@ _DEFAULTS = {
     "ENN": (50_000, _NO_LIMIT, 5e6),
     "CNN": (10_000, _NO_LIMIT, 1e6),
     "DROP3": (_NO_LIMIT, _NO_LIMIT, 5e7),
+    "MDLReducer": (_NO_LIMIT, _NO_LIMIT, 5e7),
     "RefinedGMDL": (_NO_LIMIT, 200, 5e7),
     "Logistic": (_NO_LIMIT, _NO_LIMIT, _NO_LIMIT),
     "RF": (100_000, _NO_LIMIT, 2e7),

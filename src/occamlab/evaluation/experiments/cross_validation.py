@@ -1,6 +1,5 @@
 """Cross-validation: the one loop that scores reducers and classifiers alike."""
 
-import time
 import warnings
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
@@ -113,11 +112,12 @@ class CrossValidation(Experiment):
 
     def _run_fold(self, task: Task, data: Data, split: Split, *, measure_size: bool) -> Fold:
         """Nothing that is learnt or chosen sees a test row."""
+        from occamlab.runtime.clock import working_seconds
+        from occamlab.tabular.standardiser import Standardiser
+
         X_train, X_test = take_rows(data.X, split.train), take_rows(data.X, split.test)
         y_train, y_test = self.training_labels(data, split), data.y[split.test]
         if self.encoding(task.method) == "one-hot":
-            from occamlab.tabular.standardiser import Standardiser
-
             standardiser = Standardiser(data.nominal, not task.method.takes_missing, split.seed)
             X_train = standardiser.fit_transform(X_train, y_train)
             X_test = standardiser.transform(X_test)
@@ -126,20 +126,19 @@ class CrossValidation(Experiment):
             chosen = replace(task, method=task.method.at(point))
             return self.model(chosen, data.nominal, split.seed).build()
 
-        # Processor time, so that other jobs on the machine do not count.
-        start, chosen = time.process_time(), {}
+        start, chosen = working_seconds(), {}
         if task.method.grid and self.selects_parameters():
             rows = replace(data.rows.take(split.train), y=y_train)
             training = Data(X_train, rows, data.n_classes)
             chosen = select_parameters(task.method, build, training, split.seed)
-        selected = time.process_time()
+        selected = working_seconds()
         model = build(chosen)
-        built = time.process_time()
+        built = working_seconds()
         model.fit(X_train, y_train)
-        fitted = time.process_time()
+        fitted = working_seconds()
         predicted = model.predict(X_test)
         totals = {
-            "predict_seconds": time.process_time() - fitted,
+            "predict_seconds": working_seconds() - fitted,
             "seconds": (selected - start) + (fitted - built),
             "training_rows": len(y_train),
         }
@@ -155,7 +154,7 @@ class CrossValidation(Experiment):
         )
 
     def _warm_up(self, task: Task, data: Data) -> None:
-        """Load compiled code before the clock starts."""
+        """A kernel's first call is slow even once it is compiled, beside a small table's fit."""
         if not (self.uses or task.method.module.startswith("occamlab")):
             return
         rows = stratified_subset(data.y, WARM_UP_ROWS, seed=0)

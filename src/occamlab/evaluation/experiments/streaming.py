@@ -1,7 +1,6 @@
 """What the experiments on streams share: a learner, its loop, and a result for each window."""
 
 import math
-import time
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -50,6 +49,7 @@ class Streaming(Experiment):
         from sklearn import config_context
 
         from occamlab.evaluation.experiments.streams import make_stream
+        from occamlab.runtime.clock import working_seconds
 
         data = encoded(table, "one-hot", leak_label=self.leak_label, most_levels=math.inf)
         stream = make_stream(
@@ -61,7 +61,7 @@ class Streaming(Experiment):
         )
         recipe = task.method.at(self.parameters()).recipe(random_state=task.seed, seed=task.seed)
         learner = as_learner(recipe.build())
-        start = time.process_time()
+        start = working_seconds()
         loop = self.start(learner, stream, task, data.n_classes)
         procedure = "streams in time order" * (data.rows.times is not None)
         windows = np.array_split(np.arange(len(stream.y)), min(self.windows, len(stream.y)))
@@ -70,6 +70,6 @@ class Streaming(Experiment):
             with config_context(assume_finite=True, skip_parameter_validation=True):
                 loop.advance(int(window[-1]) + 1)
             counts = count_predictions(stream.y[window], loop.predicted[window], data.n_classes)
-            seconds = {"seconds": time.process_time() - start, "predict_seconds": 0.0}
+            seconds = {"seconds": working_seconds() - start, "predict_seconds": 0.0}
             yield Fold(counts, seconds, fold=number, procedure=procedure)
-            start = time.process_time()
+            start = working_seconds()
