@@ -65,7 +65,29 @@ def _mixed(generator, n):
     return _labelled(generator, X, [1, 3, 4, 9])
 
 
+def _sentinels(generator, n):
+    X = generator.normal(size=(n, 50))
+    X[generator.random(X.shape) < 0.002] = 9.97e36
+    return _labelled(generator, X)
+
+
+def _many_classes(generator, n):
+    X = generator.integers([2, 3, 7, 20, 90, 9], size=(n, 6)) * 1.0
+    X[:, 2:4][generator.random((n, 2)) < 0.1] = np.nan
+    return X, generator.integers(12, size=n), [0, 1, 2, 3, 4]
+
+
 SHAPES = {
     make.__name__[1:]: make
-    for make in (_correlated, _ties, _huge_offsets, _heavy_tails, _missing, _nominal, _mixed)
+    for make in (
+        _correlated,
+        _ties,
+        _huge_offsets,
+        _heavy_tails,
+        _missing,
+        _nominal,
+        _mixed,
+        _sentinels,
+        _many_classes,
+    )
 }

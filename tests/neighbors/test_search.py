@@ -116,7 +116,10 @@ def test_each_strategy_on_awkward_tables(shape, metric, strategy, monkeypatch):
     for members in (np.arange(270), np.arange(0, 270, 3), np.arange(5)):
         search.keep_only(members)
         assert_finds_nearest(search, queries, to_queries)
-        assert_finds_nearest(search, X, within)
+        assert_finds_nearest(search, queries[:1], to_queries[:1])
+        assert_finds_nearest(
+            search, np.vstack([X, queries[:1]]), np.vstack([within, to_queries[:1]])
+        )
         to_enemies = np.where(y[:, None] != y[members], within[:, members], np.inf)
         assert_array_equal(search.enemy_distances(), to_enemies.min(axis=1))
 
@@ -146,6 +149,20 @@ def test_indicator_columns_help_the_tree():
         return walk.state["n_nodes"][0]
 
     assert nodes_visited(np.hstack([numeric, indicators])) < nodes_visited(numeric)
+
+
+@pytest.mark.parametrize("shape", ["sentinels", "many classes"])
+def test_the_bounds_leave_few_exact_distances(shape):
+    generator = np.random.default_rng(0)
+    X, y = generator.integers(12, size=(2000, 10)) * 1.0, generator.integers(60, size=2000)
+    if shape == "sentinels":
+        X[7, 3], search = 1e30, NeighborSearch(metric="euclidean")
+    else:
+        search = NeighborSearch(categorical_features=range(10))
+    index = search.fit(X, y)._index
+    walk = new_walk(index.tree)
+    walk_for_each(index, walk, stored_queries(index), np.arange(2000), new_ranking(2000, 4), 4)
+    assert walk.state["n_uniques"][0] / 2000 < 50
 
 
 def test_votes_among_many_classes():

@@ -41,7 +41,7 @@ def build_index(
     order = np.arange(len(labels)) if order is None else order
     first_rows, unique_of = find_uniques(values, labels, order)
     projection, space = fit_projection(metric, values)
-    points = project(projection, values, first_rows)
+    points = project(metric, projection, values, first_rows)
     uniques_in_order = np.arange(len(points))
     compact = compact_order(points, uniques_in_order, space.cap[: tree_axes(space)])
     renumbered = np.empty_like(compact)

@@ -134,6 +134,11 @@ def first_bit(builder: Any, bits: Any) -> Any:
     return builder.cttz(bits, cgutils.false_bit)
 
 
+@_instruction(types.int64(types.int64))
+def count_bits(builder: Any, bits: Any) -> Any:
+    return builder.ctpop(bits)
+
+
 def _reduce(builder: Any, name: str, values: Any, chosen: Any, neutral: float) -> Any:
     flags = builder.bitcast(
         builder.trunc(chosen, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)

@@ -55,7 +55,7 @@ def stored_queries(index: Index, uniques: np.ndarray | None = None) -> Queries:
 def new_queries(index: Index, values: np.ndarray) -> Queries:
     """Queries from encoded rows."""
     chosen = np.arange(len(values))
-    return _plain_queries(values, project(index.projection, values, chosen), chosen)
+    return _plain_queries(values, project(index.metric, index.projection, values, chosen), chosen)
 
 
 def _plain_queries(values: np.ndarray, points: np.ndarray, chosen: np.ndarray) -> Queries:

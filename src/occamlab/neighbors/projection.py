@@ -16,32 +16,33 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import helmert
 
-from occamlab.neighbors.compiled import kernel
+from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.metric import Metric
 from occamlab.neighbors.principal import principal_axes, principal_coordinates
 from occamlab.runtime.references import by_reference
 
-MOST_AXES_PER_COLUMN = 8
+MOST_AXES_PER_COLUMN = 64
 #: Without class shares, codes are spread over this many whole-numbered places.
 PLACES = 64
 #: Coordinates are clipped here, so that float32 can hold their squares.
 FARTHEST = 1e15
-NUMERIC = -1
+#: Far enough above the lengths whose squares vanish in float64.
+LEAST_SPAN = 1e-100
+SAMPLED_ROWS = 15
 
 
 @by_reference
 class Projection(NamedTuple):
-    """How a row becomes a point. The first four arrays have an entry for each full axis."""
+    """How a row becomes a point. The first three arrays have an entry for each full axis."""
 
     column: np.ndarray
-    #: Which column of ``places`` a nominal axis reads, or NUMERIC.
-    component: np.ndarray
     centre: np.ndarray
-    unit: np.ndarray
-    #: The coordinates of each nominal code.
-    places: np.ndarray
+    #: For an axis of class shares: the direction along which it measures them.
+    direction: np.ndarray
     #: A column for each principal axis. Most tables have none.
     rotation: np.ndarray
+    #: The exact length that a distance of 1 between points stands for.
+    span: float
 
 
 @by_reference
@@ -54,52 +55,71 @@ class Space(NamedTuple):
     first_plain: int
     #: The coordinates before this one are the short description. 0 if there is none.
     first_full: int
-    #: The exact length that a distance of 1 between points stands for.
     span: float
 
 
 def fit_projection(metric: Metric, rows: np.ndarray) -> tuple[Projection, Space]:
     """Suit the points to these rows, which are the ones to be stored."""
-    n_codes, n_classes = metric.class_shares.shape
-    if n_classes:
-        places = metric.class_shares @ _contrasts(n_classes)
-    else:
-        places = np.arange(n_codes)[:, None] % PLACES * metric.one
-    n_axes = np.where(metric.nominal, places.shape[1], 1)
-    is_capped = metric.nominal & (n_classes == 0)
+    n_classes = metric.class_shares.shape[1]
+    has_shares, is_capped = metric.nominal & (n_classes > 0), metric.nominal & (n_classes == 0)
     is_plain = ~is_capped & ~np.isnan(rows.min(axis=0))
     columns = np.argsort(is_plain, kind="stable")
+    directions = {
+        column: _share_directions(metric.class_shares, rows[:, column])
+        for column in columns[has_shares[columns]]
+    }
+    n_axes = np.ones(len(columns), np.int64)
+    n_axes[list(directions)] = list(map(len, directions.values()))
     column = columns.repeat(n_axes[columns])
-    nominal = metric.nominal[column]
-    component = np.where(nominal, (nominal.cumsum() - 1) % max(places.shape[1], 1), NUMERIC)
-    span = math.sqrt(metric.missing_cost.max(initial=1))
-    centre = np.where(nominal, 0, _centres(rows)[column])
-    unit = np.where(nominal, 1, metric.unit[column]) * span
-    projection = Projection(column, component, centre, unit, places, np.empty((len(column), 0)))
+    direction = np.zeros((len(column), n_classes if directions else 0))
+    if directions:
+        direction[has_shares[column]] = np.vstack(list(directions.values()))
+    centres, span = _centres_and_span(metric, rows)
+    span = 1.0 if directions else span
+    projection = Projection(column, centres[column], direction, np.empty((len(column), 0)), span)
     if is_plain.all():
-        rotation = principal_axes(len(rows), len(column), partial(project, projection, rows))
-        projection = projection._replace(rotation=rotation)
+        points_of = partial(project, metric, projection, rows)
+        projection = projection._replace(rotation=principal_axes(len(rows), len(column), points_of))
 
     first_full = _first_full(projection)
+    missing_lengths = np.sqrt(metric.missing_cost / np.maximum(n_axes, 1)) / span
     missing_cost = np.zeros(first_full + len(column), np.float32)
-    missing_cost[first_full:] = (metric.missing_cost / span**2 / np.maximum(n_axes, 1))[column]
+    missing_cost[first_full:] = np.minimum(missing_lengths[column], FARTHEST) ** 2
     cap = np.full_like(missing_cost, np.inf)
     np.copyto(cap[first_full:], missing_cost[first_full:], where=is_capped[column])
     return projection, Space(missing_cost, cap, int(n_axes[~is_plain].sum()), first_full, span)
 
 
+def _share_directions(class_shares: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Orthonormal directions in which the class shares of a column's commonest codes differ."""
+    counts = np.bincount(codes[~np.isnan(codes)].astype(np.intp), minlength=1)
+    n_codes = min(max(np.count_nonzero(counts), 1), MOST_AXES_PER_COLUMN + 1)
+    if class_shares.shape[1] <= n_codes:
+        return _contrasts(class_shares.shape[1])
+    shares = class_shares[np.argsort(-counts, kind="stable")[:n_codes]]
+    return np.linalg.qr((shares[1:] - shares[0]).T).Q.T
+
+
 @cache
 def _contrasts(n_classes: int) -> np.ndarray:
-    """Orthonormal directions in which class shares can differ."""
-    return helmert(n_classes)[-MOST_AXES_PER_COLUMN:].T
+    return helmert(n_classes)
 
 
-def _centres(rows: np.ndarray) -> np.ndarray:
-    """A typical value of each column: float32 is the more precise, the nearer to it."""
-    sample = np.sort(rows[:: len(rows) // 15 + 1], axis=0)
+def _centres_and_span(metric: Metric, rows: np.ndarray) -> tuple[np.ndarray, float]:
+    """A typical value of each column, and a typical length. Outliers sway neither.
+
+    float32 is the more precise the nearer a value is to its centre, and holds only the squares of
+    lengths within some fifteen powers of ten of the span.
+    """
+    sample = np.sort(rows[:: len(rows) // SAMPLED_ROWS + 1], axis=0)
     known = np.count_nonzero(~np.isnan(sample), axis=0)
-    medians = sample[known // 2, np.arange(rows.shape[1])]
-    return np.where(known, medians, 0)
+    low, middle, high = sample[[known // 4, known // 2, known * 3 // 4], np.arange(len(known))]
+    widest = math.sqrt(metric.missing_cost.max(initial=1))
+    with np.errstate(over="ignore"):
+        spreads = np.where(metric.nominal, metric.one, (high - low) / metric.unit)
+    spreads = np.sort(spreads[spreads > 0])
+    span = min(max(spreads[len(spreads) // 2], LEAST_SPAN), widest) if len(spreads) else widest
+    return np.where((known > 0) & ~metric.nominal, middle, 0), float(span)
 
 
 def _first_full(projection: Projection) -> int:
@@ -107,11 +127,13 @@ def _first_full(projection: Projection) -> int:
     return n_principal and n_principal + 1
 
 
-def project(projection: Projection, rows: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+def project(
+    metric: Metric, projection: Projection, rows: np.ndarray, chosen: np.ndarray
+) -> np.ndarray:
     """A point for each of the chosen encoded rows."""
     first_full = _first_full(projection)
     points = np.empty((len(chosen), first_full + len(projection.column)), np.float32)
-    _project_all(projection, rows, chosen, points, first_full)
+    _project_all(metric, projection, rows, chosen, points, first_full)
     if first_full:
         principal_coordinates(
             points[:, first_full:], projection.rotation, out=points[:, :first_full]
@@ -121,19 +143,33 @@ def project(projection: Projection, rows: np.ndarray, chosen: np.ndarray) -> np.
 
 @kernel
 def _project_all(
+    metric: Metric,
     projection: Projection,
     rows: np.ndarray,
     chosen: np.ndarray,
     points: np.ndarray,
     first_full: int,
 ) -> None:
+    per_span = 1 / projection.span
     for place in range(len(chosen)):
         for axis in range(len(projection.column)):
-            value = rows[chosen[place], projection.column[axis]]
-            if not math.isnan(value):
-                if projection.component[axis] != NUMERIC:
-                    value = projection.places[np.int64(value), projection.component[axis]]
-                value = (value - projection.centre[axis]) / projection.unit[axis]
-                if abs(value) > FARTHEST:
-                    value = math.copysign(FARTHEST, value)
+            column = projection.column[axis]
+            value = rows[chosen[place], column]
+            if not metric.nominal[column]:
+                value = (value - projection.centre[axis]) / metric.unit[column]
+            elif not math.isnan(value):
+                value = _place_of_code(metric, projection, np.int64(value), axis)
+            value *= per_span
+            if abs(value) > FARTHEST:
+                value = math.copysign(FARTHEST, value)
             points[place, first_full + axis] = value
+
+
+@step
+def _place_of_code(metric: Metric, projection: Projection, code: np.int64, axis: int) -> float:
+    if not metric.class_shares.shape[1]:
+        return code % PLACES * metric.one
+    total = 0.0
+    for label in range(metric.class_shares.shape[1]):
+        total += metric.class_shares[code, label] * projection.direction[axis, label]
+    return total

@@ -58,7 +58,7 @@ def search(
     """
     found = new_ranking(len(queries.chosen), room or k)
     places = np.arange(len(queries.chosen))
-    if scan_is_quicker(index, queries, k):
+    if len(places) and scan_is_quicker(index, queries, k):
         unfinished = scan(index, queries, found, executor, stage)
         places = np.flatnonzero(unfinished & (found.rows[:, k - 1] == NONE))
     executor.in_threads(

@@ -23,6 +23,8 @@ from occamlab.runtime.references import by_reference
 
 #: Room in a shortlist for ties, and for near ties that float32 cannot tell apart.
 SPARE_CANDIDATES = 20
+#: Up to this share, queries that miss a value on a plain axis are left to the tree.
+FEW_INCOMPLETE = 0.1
 #: Two blocks of groups make one piece of work, of about this many multiplications at most.
 WORK_PER_PIECE = 2**32
 MOST_GROUPS_PER_BLOCK = 64
@@ -61,18 +63,21 @@ def scan(
 ) -> np.ndarray:
     """Fill in the members that are certain. Return which queries may have more to find."""
     uniques, space = np.flatnonzero(index.uniques.n_members), index.space
+    n_capped = _n_capped_axes(index, queries)
     shares, scale = radius_shares(space, index.uniques.radius[uniques])
-    stored = _panel(index, index.points, uniques, index.uniques.label[uniques])
+    stored = _panel(index, n_capped, index.points, uniques, index.uniques.label[uniques])
     stored = stored._replace(weight=in_lanes(shares**-2))
     mutual = is_mutual(index, queries)
     if mutual:
         asking = stored._replace(label=in_lanes(queries.except_label))
     else:
-        asking = _panel(index, queries.points, queries.chosen, queries.except_label)
+        asking = _panel(index, n_capped, queries.points, queries.chosen, queries.except_label)
     size = found.rows.shape[1] + SPARE_CANDIDATES
     highest = np.full_like(asking.norm, np.inf)
     lists = Shortlists(np.full((highest.size, size), EMPTY), highest)
-    cap, missing_cost = space.cap[: space.first_plain], space.missing_cost[: space.first_plain]
+    cap, missing_cost = (
+        each[space.first_full :][:n_capped] for each in (space.cap, space.missing_cost)
+    )
 
     def meet(blocks: tuple[range, range]) -> None:
         ours, theirs = ((block.start, block.stop) for block in blocks)
@@ -105,10 +110,22 @@ def is_mutual(index: Index, queries: Queries) -> bool:
     )
 
 
-def _panel(index: Index, points: np.ndarray, chosen: np.ndarray, labels: np.ndarray) -> Panel:
-    first_full, first_plain = index.space.first_full, index.space.first_plain
+def _n_capped_axes(index: Index, queries: Queries) -> int:
+    """Those that are not plain; or all, if many queries miss a value that no stored row does."""
+    space = index.space
+    sample = queries.points[queries.chosen[:: len(queries.chosen) // LANES + 1]]
+    plain = sample[:, space.first_full + space.first_plain :]
+    if np.isnan(plain).any(axis=1).mean() > FEW_INCOMPLETE:
+        return len(space.cap) - space.first_full
+    return space.first_plain
+
+
+def _panel(
+    index: Index, n_capped: int, points: np.ndarray, chosen: np.ndarray, labels: np.ndarray
+) -> Panel:
+    first_full = index.space.first_full
     coordinates = points_in_lanes(points, chosen, first_full, points.shape[1] - first_full)
-    others, plain = coordinates[:, :first_plain], coordinates[:, first_plain:]
+    others, plain = coordinates[:, :n_capped], coordinates[:, n_capped:]
     norm = np.einsum("gal,gal->gl", plain, plain)
     norm *= 1 - _rounding(coordinates.shape[1])
     norm -= np.nansum(others * others, axis=1) * ROUNDING_OF_DIFFERENCES + UNDERFLOW**2

@@ -13,6 +13,7 @@ from occamlab.neighbors.compiled import step, unordered_sum
 from occamlab.neighbors.index import Index
 from occamlab.neighbors.lanes import (
     LANES,
+    count_bits,
     fill_missing,
     first_bit,
     larger,
@@ -33,6 +34,9 @@ from occamlab.runtime.references import by_reference
 ROUNDING = 2.0**-22
 OPERATIONS_BESIDE_AXES = 8
 UNDERFLOW = 1e-15
+#: A leaf with this many axes, and so few members, is quicker to read point by point.
+MANY_AXES = 48
+FEW_LANES = 20
 
 _STATE = np.dtype(
     [
@@ -116,13 +120,15 @@ def next_unique(
             if except_label == NONE:
                 lanes = tree.occupied[child]
             walk.node[level] = child
-            walk.pending[level] = _bound(tree, space, walk, point, level, lanes, threshold)
+            walk.pending[level] = _bound(index, walk, point, level, lanes, threshold)
             continue
         unique = tree.unique[child]
         state.n_uniques += 1
         if not space.first_full:
             return unique
-        apart = math.sqrt(_full_square(space, point, index.points[unique])) - state.allowance
+        apart = (
+            math.sqrt(_square(index, point, unique, space.first_full, len(point))) - state.allowance
+        )
         if apart <= reach * tree.radius[walk.node[level], lane]:
             return unique
     return NONE
@@ -130,11 +136,19 @@ def next_unique(
 
 @step
 def _bound(
-    tree: Tree, space: Space, walk: Walk, point: np.ndarray, level: int, lanes: int, threshold: Any
+    index: Index, walk: Walk, point: np.ndarray, level: int, lanes: int, threshold: Any
 ) -> int:
     """Record the bounds of the node just entered, and return the lanes still worth a visit."""
-    node, state = walk.node[level], walk.state[0]
-    if is_leaf(tree, node):
+    space, tree, node, state = index.space, index.tree, walk.node[level], walk.state[0]
+    is_wide = tree.low.shape[1] >= MANY_AXES and not space.first_plain
+    if is_leaf(tree, node) and is_wide and count_bits(lanes) <= FEW_LANES:
+        left = lanes
+        while left:
+            lane, left = first_bit(left), left & (left - 1)
+            unique = tree.unique[tree.first_child[node] + lane]
+            walk.bounds[level, lane] = _square(index, point, unique, 0, tree.low.shape[1])
+        squares = load(walk.bounds, level)
+    elif is_leaf(tree, node):
         squares = _to_points(tree, space, node, point, state.first_plain)
     else:
         squares = _to_boxes(tree, space, node, point, state.first_plain)
@@ -175,10 +189,10 @@ def _to_boxes(tree: Tree, space: Space, node: int, point: np.ndarray, first_plai
 
 
 @unordered_sum
-def _full_square(space: Space, point: np.ndarray, other: np.ndarray) -> float:
-    """The squared distance on the full axes, which are plain wherever there are short ones."""
-    total = np.float32(0)
-    for axis in range(np.uint64(space.first_full), np.uint64(len(point))):
-        apart, cost = point[axis] - other[axis], space.missing_cost[axis]
+def _square(index: Index, point: np.ndarray, unique: int, start: int, stop: int) -> float:
+    """The squared distance to one stored point, on some axes without a cap."""
+    other, costs, total = index.points[unique], index.space.missing_cost, np.float32(0)
+    for axis in range(np.uint64(start), np.uint64(stop)):
+        apart, cost = point[axis] - other[axis], costs[axis]
         total += cost if math.isnan(apart) else apart * apart
     return total  # type: ignore[return-value]

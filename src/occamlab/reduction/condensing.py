@@ -1,12 +1,13 @@
 """IB2, CNN and RNN: keep the rows that the rows kept so far get wrong."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import kernel
-from occamlab.neighbors.index import Index, toggle_member
-from occamlab.neighbors.nearest import Ranking, find_nearest, new_ranking, stored_query
+from occamlab.neighbors.compiled import kernel, step
+from occamlab.neighbors.index import Index, set_members, toggle_member
+from occamlab.neighbors.nearest import Ranking, find_nearest, new_ranking, rank, stored_query
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk
@@ -14,6 +15,7 @@ from occamlab.reduction.associates import Shrinking, effect_of_removal, remove
 from occamlab.reduction.base import Reducer
 from occamlab.reduction.passes import Passes
 from occamlab.reduction.subset import Subset
+from occamlab.runtime.references import by_reference
 
 
 class IB2(Reducer):
@@ -37,7 +39,7 @@ class IB2(Reducer):
     """
 
     def _reduce(self, subset: Subset) -> None:
-        _scan(subset, _start_empty(subset))
+        _condense(subset, most_scans=1)
 
 
 class CNN(Reducer):
@@ -90,56 +92,79 @@ class RNN(Reducer):
         Passes(subset).once(_remove_harmless, subset.in_order())
 
 
-class Memory(NamedTuple):
-    """What the last search from each unique sample showed."""
+@by_reference
+class Growing(NamedTuple):
+    """All that a compiled scan works with.
 
-    #: The size of S when the vote was last right. It still is, if S has not grown.
-    right_at_size: np.ndarray
-    #: The distance to the k-th neighbour, which can only fall as S grows.
-    reach: np.ndarray
+    Each unique sample remembers its nearest rows of S. So the index needs to hold only the rows
+    that were added during this scan or the one before it, which are soon few.
+    """
 
-
-def _condense(subset: Subset) -> None:
-    memory = _start_empty(subset)
-    while _scan(subset, memory):
-        pass
-
-
-def _start_empty(subset: Subset) -> Memory:
-    subset.clear()
-    n_uniques = len(subset.index.uniques.label)
-    return Memory(np.full(n_uniques, NONE), np.full(n_uniques, np.inf))
+    index: Index  # type: ignore[assignment]  # Hides tuple.index.
+    walk: Walk
+    is_kept: np.ndarray
+    #: A ranking for each unique sample, and how many rows are in it.
+    nearest: Ranking
+    n_nearest: np.ndarray
+    #: How many members the index had when it was searched from there in this scan.
+    searched_at_size: np.ndarray
+    found: Ranking
 
 
-def _scan(subset: Subset, memory: Memory) -> bool:
-    """Add the rows that S misclassifies when their turn comes. Return whether there were any."""
-    size, outsiders = len(subset), np.flatnonzero(~subset.is_member)
-    walk, ranking = new_walk(subset.index.tree), new_ranking(subset.k)
-    subset.executor.in_order(
-        "adding",
-        len(outsiders),
-        lambda piece: _add_misclassified(subset.index, walk, ranking, memory, outsiders[piece]),
+def _condense(subset: Subset, most_scans: float = math.inf) -> None:
+    index, k, n_uniques = subset.index, subset.k, len(subset.index.uniques.label)
+    is_kept, is_recent = np.zeros((2, len(subset.is_member)), bool)
+    state = Growing(
+        index,
+        new_walk(index.tree),
+        is_kept,
+        nearest=new_ranking(n_uniques, k),
+        n_nearest=np.zeros(n_uniques, np.int64),
+        searched_at_size=np.empty(n_uniques, np.int64),
+        found=new_ranking(k),
     )
-    return len(subset) > size
+    while most_scans:
+        set_members(index, is_recent)
+        is_recent, most_scans = _scan(subset, state), most_scans - 1
+        if not is_recent.any():
+            break
+    set_members(index, is_kept)
+
+
+def _scan(subset: Subset, state: Growing) -> np.ndarray:
+    """Add the rows that S misclassifies when their turn comes. Return which those were."""
+    was_outside = ~state.is_kept
+    outsiders = np.flatnonzero(was_outside)
+    state.searched_at_size[:] = NONE
+    subset.executor.in_order(
+        "adding", len(outsiders), lambda piece: _add_misclassified(state, outsiders[piece])
+    )
+    return state.is_kept & was_outside
 
 
 @kernel
-def _add_misclassified(
-    index: Index, walk: Walk, ranking: Ranking, memory: Memory, candidates: np.ndarray
-) -> None:
+def _add_misclassified(state: Growing, candidates: np.ndarray) -> None:
+    index = state.index
     for row in candidates:
         unique = index.rows.unique[row]
-        if memory.right_at_size[unique] == index.size[0]:
-            continue
-        count = find_nearest(
-            index, walk, stored_query(index, unique), memory.reach[unique], ranking
-        )
-        if count == len(ranking.rows):
-            memory.reach[unique] = ranking.distances[count - 1]
-        if vote(index.rows.label, ranking.rows[:count]) == index.rows.label[row]:
-            memory.right_at_size[unique] = index.size[0]
-        else:
+        if state.searched_at_size[unique] != index.size[0]:
+            state.searched_at_size[unique] = index.size[0]
+            _update_nearest(state, unique)
+        voters = state.nearest.rows[unique][: state.n_nearest[unique]]
+        if vote(index.rows.label, voters) != index.uniques.label[unique]:
+            state.is_kept[row] = True
             toggle_member(index, row)
+
+
+@step
+def _update_nearest(state: Growing, unique: int) -> None:
+    nearest = Ranking(state.nearest.rows[unique], state.nearest.distances[unique])
+    found, query = state.found, stored_query(state.index, unique)
+    for place in range(find_nearest(state.index, state.walk, query, nearest.distances[-1], found)):
+        row, count = found.rows[place], state.n_nearest[unique]
+        if row not in nearest.rows:
+            rank(nearest, count, row, found.distances[place])
+            state.n_nearest[unique] += count < len(nearest.rows)
 
 
 @kernel

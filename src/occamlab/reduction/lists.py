@@ -24,6 +24,8 @@ from occamlab.runtime.references import by_reference
 class Lists(NamedTuple):
     rows: np.ndarray
     length: np.ndarray
+    #: Its length after the last search.
+    found: np.ndarray
     #: Whether a list holds all of S, so that a search could add nothing.
     is_complete: np.ndarray
     #: How many members a list must hold, if S has so many.
@@ -44,7 +46,8 @@ class Scratch(NamedTuple):
 def new_lists(subset: Subset, needed: int, spare: int = 0, room: int = 0) -> Lists:
     n_uniques, depth = len(subset.index.uniques.label), needed + spare
     rows = np.empty((n_uniques, max(depth, room)), np.int64)
-    return Lists(rows, np.zeros(n_uniques, np.int64), np.zeros(n_uniques, bool), needed, depth)
+    length, found = np.zeros((2, n_uniques), np.int64)
+    return Lists(rows, length, found, np.zeros(n_uniques, bool), needed, depth)
 
 
 def new_scratch(subset: Subset, lists: Lists, k: int) -> Scratch:
@@ -62,7 +65,7 @@ def update_lists(
     queries = stored_queries(index, short)
     rows = search(index, queries, lists.depth, subset.executor, room=lists.rows.shape[1]).rows
     lists.rows[short] = rows
-    lists.length[short] = np.count_nonzero(rows != NONE, axis=1)
+    lists.length[short] = lists.found[short] = np.count_nonzero(rows != NONE, axis=1)
     lists.is_complete[short] = lists.length[short] == len(subset)
 
 
@@ -78,7 +81,8 @@ def _prune_all(
         unique, n_staying = uniques[place], 0
         for position in range(_prune(lists, unique, is_member)):
             n_staying += staying[lists.rows[unique, position]]
-        is_short[place] = n_staying < lists.needed and not lists.is_complete[unique]
+        could_grow = lists.length[unique] < max(lists.needed, lists.found[unique] - lists.needed)
+        is_short[place] = n_staying < lists.needed and could_grow and not lists.is_complete[unique]
 
 
 @step
@@ -98,7 +102,8 @@ def update_list(index: Index, lists: Lists, scratch: Scratch, unique: int) -> No
     if _prune(lists, unique, index.rows.is_member) < lists.needed and not lists.is_complete[unique]:
         ranking = Ranking(lists.rows[unique][: lists.depth], scratch.distances)
         count = find_nearest(index, scratch.walk, stored_query(index, unique), np.inf, ranking)
-        lists.length[unique], lists.is_complete[unique] = count, count == index.size[0]
+        lists.length[unique] = lists.found[unique] = count
+        lists.is_complete[unique] = count == index.size[0]
 
 
 @step
