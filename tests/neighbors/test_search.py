@@ -165,6 +165,13 @@ def test_the_bounds_leave_few_exact_distances(shape):
     assert walk.state["n_uniques"][0] / 2000 < 50
 
 
+def test_a_long_batch_of_repeated_queries():
+    X, y, nominal = random_table(1, 100)
+    repeats = np.random.default_rng(0).integers(100, size=3000)
+    search = NeighborSearch(categorical_features=nominal, shuffle=False).fit(X, y)
+    assert_finds_nearest(search, X[repeats], distance_matrix(X, y, "hvdm", nominal)[repeats])
+
+
 def test_votes_among_many_classes():
     generator = np.random.default_rng(0)
     labels = generator.choice([0, 1, 63, 64, 65, 200], size=50)

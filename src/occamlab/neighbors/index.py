@@ -34,12 +34,12 @@ def build_index(
     radii: np.ndarray,
     order: np.ndarray | None = None,
 ) -> Index:
-    """Index encoded rows: all, or those in ``order``, which becomes their presentation order.
+    """Index encoded rows. Their presentation order is ``order``, or the one that they come in.
 
     All start as members. Unique samples are numbered so that near ones lie together in memory.
     """
     order = np.arange(len(labels)) if order is None else order
-    first_rows, unique_of = find_uniques(values, labels, order)
+    first_rows, unique_of = find_uniques(values, labels)
     projection, space = fit_projection(metric, values)
     points = project(metric, projection, values, first_rows)
     uniques_in_order = np.arange(len(points))
@@ -51,7 +51,7 @@ def build_index(
         values.take(first_rows, axis=0),
         labels[first_rows],
         radii[first_rows],
-        renumbered[unique_of],
+        renumbered[unique_of[order]],
     )
     tree = build_tree(space, points, uniques.label, uniques.radius, uniques_in_order)
     index = Index(metric, projection, space, points, uniques, rows, tree, np.zeros(1, np.int64))

@@ -10,18 +10,32 @@ from occamlab.neighbors.index import Index, distance_to
 from occamlab.neighbors.lanes import LANES
 from occamlab.neighbors.nearest import Queries, Ranking, new_queries, new_ranking, walk_for_each
 from occamlab.neighbors.scan import SPARE_CANDIDATES, is_mutual, scan
-from occamlab.neighbors.uniques import NONE
+from occamlab.neighbors.uniques import NONE, find_uniques
 from occamlab.neighbors.walk import new_walk
 
 TRIAL_WALKS = 16
 #: With fewer queries, or less work for all pairs, a scan is not worth preparing.
 FEWEST_SCANNED_QUERIES = 64
 LEAST_SCANNED_WORK = 2**22
+SAMPLED_FOR_DUPLICATES = 1024
 
 
 def nearest_members(index: Index, values: np.ndarray, k: int, executor: Executor) -> Ranking:
     """A row of ``k`` neighbours for each encoded row, filled up with NONE if there are too few."""
-    return search(index, new_queries(index, values), k, executor)
+    if len(values) < SAMPLED_FOR_DUPLICATES * 2 or not _has_many_duplicates(values):
+        return search(index, new_queries(index, values), k, executor)
+    firsts, unique_of = _distinct_rows(values)
+    found = search(index, new_queries(index, values[firsts]), k, executor)
+    return Ranking(*(part.take(unique_of, axis=0) for part in found))
+
+
+def _has_many_duplicates(values: np.ndarray) -> bool:
+    sample = values[: max(SAMPLED_FOR_DUPLICATES, len(values) // 16)]
+    return len(_distinct_rows(sample)[0]) < 0.9 * len(sample)
+
+
+def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return find_uniques(values, np.zeros(len(values), np.int64))
 
 
 def enemy_distances(

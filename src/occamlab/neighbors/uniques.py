@@ -44,14 +44,12 @@ class Rows(NamedTuple):
     is_member: np.ndarray
 
 
-def find_uniques(
-    values: np.ndarray, labels: np.ndarray, order: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return where each unique sample first occurs, and which each row in ``order`` is."""
-    buckets = np.full(1 << (2 * len(order)).bit_length(), NONE)
+def find_uniques(values: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each unique sample's first row, and each row's unique sample."""
+    buckets = np.full(1 << (2 * len(labels)).bit_length(), NONE)
     first_rows, unique_of = np.empty((2, len(labels)), np.int64)
     n_uniques = _group(values.view(np.uint64), labels, buckets, first_rows, unique_of)
-    return first_rows[:n_uniques], unique_of[order]
+    return first_rows[:n_uniques], unique_of
 
 
 @kernel
