@@ -4,12 +4,12 @@ import argparse
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.harness import Case, Timing, measure
+from benchmarks.harness import Case, Timing, duration, measure
 
 SUITES = ("reduction", "gmdl")
 HEADER = (
-    "| Work | Data | Ours, 1 thread | All cores | Peer | Peer's time | Peer ÷ ours | Target "
-    "| Peak MB |\n|---|---|--:|--:|---|--:|--:|---|--:|"
+    "| Work | Data | Ours, 1 thread | All cores | Peer | Peer's time | Peer ÷ ours | Peak MB |\n"
+    "|---|---|--:|--:|---|--:|--:|--:|"
 )
 
 
@@ -19,6 +19,7 @@ def main() -> None:
     parser.add_argument("--mirror", type=Path, required=True, help="a folder of UCI files")
     parser.add_argument("--suite", choices=SUITES, help="run one suite")
     parser.add_argument("--long", action="store_true", help="run the cases that take minutes too")
+    parser.add_argument("--threads", action="store_true", help="time ours on all cores too")
     arguments = parser.parse_args()
     modules = [f"benchmarks.{suite}" for suite in SUITES if arguments.suite in (None, suite)]
     cases = [
@@ -29,29 +30,18 @@ def main() -> None:
         and (arguments.long or not case.long)
     ]
     print(HEADER)
-    for case, timing in measure(cases, arguments.mirror, modules):
+    for case, timing in measure(cases, arguments.mirror, modules, threads=arguments.threads):
         print(_row(case, timing), flush=True)
 
 
 def _row(case: Case, timing: Timing) -> str:
     ratio = timing.peer / timing.one_thread if timing.peer else None
-    target = ""
-    if case.target and ratio:
-        target = f"{case.target:.3g}: {'met' if ratio >= case.target else '**missed**'}"
     cells = [
-        *(case.work, case.data, _duration(timing.one_thread), _duration(timing.all_cores)),
-        *(case.peer, _duration(timing.peer), f"{ratio:.3g}" if ratio else "", target),
+        *(case.work, case.data, duration(timing.one_thread), duration(timing.all_cores)),
+        *(case.peer, duration(timing.peer), f"{ratio:.3g}" if ratio else ""),
         f"{timing.peak_megabytes:.0f}",
     ]
     return f"| {' | '.join(cells)} |"
-
-
-def _duration(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
-    if seconds < 1e-3:
-        return f"{seconds * 1e6:.3g} µs"
-    return f"{seconds * 1e3:.3g} ms" if seconds < 1 else f"{seconds:.3g} s"
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The tables that the benchmarks run on."""
 
+import gzip
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import yaml
 
@@ -40,3 +42,12 @@ def load_suite_table(name, folder):
     """A table of the field's suite: NAME.csv.gz, with a header, and the label last."""
     rows = pd.read_csv(Path(folder, f"{name}.csv.gz"), keep_default_na=False, na_values=[""])
     return rows.iloc[:, :-1], rows.iloc[:, -1].to_numpy(str)
+
+
+def load_images(folder, part):
+    """Fashion-MNIST's "train" or "t10k" part, from its four gzipped IDX files."""
+    pixels, labels = (
+        np.frombuffer(gzip.decompress((folder / f"{part}-{name}-ubyte.gz").read_bytes()), np.uint8)
+        for name in ("images-idx3", "labels-idx1")
+    )
+    return pixels[16:].reshape(-1, 784), labels[8:]

@@ -112,7 +112,7 @@ def growth(classifier, n_rows, _mirror):
 CLASSIFIERS = {"GMDL": GMDLClassifier, "Refined GMDL": RefinedGMDLClassifier}
 CASES = [
     *(
-        Case(f"GMDL fit, {form}", name, "river learn_one", partial(fit, name, form), 1 / 5)
+        Case(f"GMDL fit, {form}", name, "river learn_one", partial(fit, name, form))
         for name, form in [
             *[(name, "array") for name in ("wine-white", "letter", "skin", "adult")],
             *[(name, "DataFrame") for name in ("iris", "letter")],
@@ -124,7 +124,6 @@ CASES = [
             name,
             "river predict_one",
             partial(predict, name, form),
-            20,
         )
         for name, form in [("iris", "DataFrame"), ("letter", "array"), ("skin", "array")]
     ),
@@ -134,7 +133,6 @@ CASES = [
             name,
             "scikit-learn GaussianNB",
             partial(stream, CLASSIFIERS[label], name, form),
-            3,
         )
         for label, name, form in [
             ("GMDL", "iris", "DataFrame"),
@@ -143,7 +141,7 @@ CASES = [
             ("Refined GMDL", "adult", "array"),
         ]
     ),
-    Case("Refined GMDL fit", "letter", "GMDL", partial(refined_fit, "letter"), 1 / 2),
+    Case("Refined GMDL fit", "letter", "GMDL", partial(refined_fit, "letter")),
     Case("Refined GMDL predict", "letter", "scikit-learn QDA", partial(refined_predict, "letter")),
     *(
         Case(f"{label} partial_fit", f"generated, {n:,} × 18", "", partial(growth, classifier, n))

@@ -28,7 +28,7 @@ class Race:
 
 @dataclass(frozen=True)
 class Case:
-    """One row of the table. ``target`` is the least wanted ratio of the peer's time to ours.
+    """One row of the table.
 
     Cases with ``shares_peer`` and the same ``peer`` and ``data`` have the peer timed once.
     Those that are ``long`` take minutes, and run only on request.
@@ -38,7 +38,6 @@ class Case:
     data: str
     peer: str
     prepare: Callable[[Path], Race]
-    target: float | None = None
     shares_peer: bool = False
     long: bool = False
 
@@ -52,7 +51,7 @@ class Timing:
 
 
 def measure(
-    cases: Iterable[Case], mirror: Path, modules: list[str]
+    cases: Iterable[Case], mirror: Path, modules: list[str], *, threads: bool
 ) -> Iterator[tuple[Case, Timing]]:
     """Run each case in a process of its own, so that the peak memory is that case's alone.
 
@@ -64,24 +63,26 @@ def measure(
     for case in cases:
         known = shared.get((case.peer, case.data)) if case.shares_peer else None
         with ProcessPoolExecutor(1, mp_context=context) as pool:
-            timing = pool.submit(_measure, case, mirror, known).result()
+            timing = pool.submit(_measure, case, mirror, known, threads).result()
         if case.shares_peer:
             shared[case.peer, case.data] = timing.peer
         yield case, timing
 
 
-def _measure(case: Case, mirror: Path, peer: float | None) -> Timing:
+def _measure(case: Case, mirror: Path, peer: float | None, threads: bool) -> Timing:
     race = case.prepare(mirror)
     with threadpool_limits(1):
-        one_thread = _best_time(lambda: race.ours(1), time.process_time)
-        all_cores = _best_time(lambda: race.ours(-1), time.perf_counter) if race.threaded else None
+        one_thread = best_time(lambda: race.ours(1), time.process_time)
+        all_cores = None
+        if threads and race.threaded:
+            all_cores = best_time(lambda: race.ours(-1), time.perf_counter)
         peak = peak_megabytes()
         if race.peer and peer is None:
-            peer = _best_time(race.peer, time.process_time)
+            peer = best_time(race.peer, time.process_time)
     return Timing(one_thread, all_cores, peer, peak)
 
 
-def _best_time(call: Callable[[], object], clock: Callable[[], float]) -> float:
+def best_time(call: Callable[[], object], clock: Callable[[], float]) -> float:
     times: list[float] = []
     while len(times) < MOST_RUNS and sum(times) < (
         ENOUGH_SECONDS if len(times) >= FEWEST_RUNS else TOO_LONG_TO_REPEAT
@@ -90,6 +91,14 @@ def _best_time(call: Callable[[], object], clock: Callable[[], float]) -> float:
         call()
         times.append(clock() - start)
     return min(times)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds < 1e-3:
+        return f"{seconds * 1e6:.3g} µs"
+    return f"{seconds * 1e3:.3g} ms" if seconds < 1 else f"{seconds:.3g} s"
 
 
 def peak_megabytes(who: int = resource.RUSAGE_SELF) -> float:

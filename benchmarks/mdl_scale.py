@@ -1,7 +1,6 @@
 """python -m benchmarks.mdl_scale [--mirror DIR] [--fashion DIR]: MDLReducer's time and size."""
 
 import argparse
-import gzip
 import time
 import warnings
 from pathlib import Path
@@ -11,7 +10,7 @@ from sklearn.cluster import KMeans
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 
-from benchmarks.data import load
+from benchmarks.data import load, load_images
 from benchmarks.harness import peak_megabytes
 from occamlab import DROP3, MDLReducer, RandomSubset, ReducedKNNClassifier
 from occamlab.reduction import KeepAll, ReductionWarning
@@ -53,14 +52,6 @@ def covertype(mirror, *, rivals):
         reduced(f"covertype, {kind.__name__}", kind(n_jobs=2), X, y, X_test, y_test)
 
 
-def images(folder, part):
-    pixels, labels = (
-        np.frombuffer(gzip.decompress((folder / f"{part}-{name}-ubyte.gz").read_bytes()), np.uint8)
-        for name in ("images-idx3", "labels-idx1")
-    )
-    return pixels[16:].reshape(-1, 784), labels[8:]
-
-
 def centroids(X, y):
     """1-NN on 60 k-means centroids of each class."""
     classes = np.unique(y)
@@ -70,7 +61,7 @@ def centroids(X, y):
 
 
 def fashion(folder):
-    train, test = images(folder, "train"), images(folder, "t10k")
+    train, test = load_images(folder, "train"), load_images(folder, "t10k")
     for kind in (MDLReducer, RandomSubset):
         reducer = kind(0.01, n_neighbors=1, metric="euclidean", n_jobs=2)
         reduced(f"Fashion-MNIST, {kind.__name__}", reducer, *train, *test)

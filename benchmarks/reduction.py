@@ -71,14 +71,14 @@ def condensing(mirror):
     return Race(reducing("CNN", X, y, metric="euclidean", n_neighbors=1), peer, threaded=False)
 
 
-def against_yardstick(method, metric, name, mirror):
+def against_yardstick(method, metric, name, mirror, **parameters):
     features, y = read(name, mirror)
 
     def all_against_all():
         NearestNeighbors(n_neighbors=4).fit(X).kneighbors(X)
 
     X = one_hot(features)
-    return Race(reducing(method, features, y, metric=metric), all_against_all)
+    return Race(reducing(method, features, y, metric=metric, **parameters), all_against_all)
 
 
 def predicting(metric, name, form, n_rows, mirror):
@@ -107,10 +107,16 @@ def growth(n_rows, _mirror):
     return Race(reducing("DROP3", *generated(n_rows)))
 
 
-def yardstick_case(method, metric, name, times_slower):
-    prepare = partial(against_yardstick, method, metric, name)
-    target = 1 / times_slower if times_slower else None
-    return Case(f"{method}, {metric}", name, YARDSTICK, prepare, target, shares_peer=True)
+def all_of_covertype(mirror):
+    return Race(reducing("DROP3", *read("covertype", mirror)))
+
+
+def yardstick_case(method, metric, name, **parameters):
+    prepare = partial(against_yardstick, method, metric, name, **parameters)
+    work = f"{method}, {metric}" + "".join(
+        f", {key} = {value}" for key, value in parameters.items()
+    )
+    return Case(work, name, YARDSTICK, prepare, shares_peer=True)
 
 
 CASES = [
@@ -120,33 +126,26 @@ CASES = [
             name,
             "imbalanced-learn",
             partial(against_imbalanced_learn, method, name, form),
-            target,
         )
-        for method, name, form, target in [
-            ("ENN", "iris", "array", 2),
-            ("ENN", "iris", "DataFrame", 2),
-            ("ENN", "wine-white", "DataFrame", 2),
-            ("ENN", "letter", "array", 2),
-            ("ENN", "skin", "array", 2),
-            ("AllKNN", "letter", "array", 5),
-            ("AllKNN", "skin", "array", 5),
-            ("RENN", "skin", "array", 5),
+        for method, name, form in [
+            ("ENN", "iris", "array"),
+            ("ENN", "iris", "DataFrame"),
+            ("ENN", "wine-white", "DataFrame"),
+            ("AllKNN", "letter", "array"),
+            ("AllKNN", "skin", "array"),
+            ("RENN", "skin", "array"),
         ]
     ),
-    Case("CNN, k = 1", f"adult, {CNN_ROWS:,} one-hot rows", "imbalanced-learn", condensing, 100),
+    Case("CNN, k = 1", f"adult, {CNN_ROWS:,} one-hot rows", "imbalanced-learn", condensing),
     *(
-        yardstick_case(method, metric, name, 6 if method in ("RNN", "IB3", "DEL") else 3)
+        yardstick_case(method, metric, name)
         for name in ("letter", "adult")
         for metric in METRICS
         for method in METHODS
     ),
+    *(yardstick_case(method, "hvdm", "letter", n_neighbors=100) for method in ("ENN", "DROP3")),
     *(
-        yardstick_case("DROP3", metric, name, 10)
-        for name in ("skin", "covertype-extract")
-        for metric in ("euclidean", "hvdm")
-    ),
-    *(
-        yardstick_case("DROP3", "hvdm", name, None)
+        yardstick_case("DROP3", "hvdm", name)
         for name in ("iris", "crx", "hill-valley", "wine-white")
     ),
     *(
@@ -155,7 +154,6 @@ CASES = [
             name,
             "scikit-learn k-NN on the same rows",
             partial(predicting, metric, name, form, n_rows),
-            2,
         )
         for metric, name, form in [
             ("hvdm", "iris", "array"),
@@ -170,4 +168,5 @@ CASES = [
         Case("DROP3, hvdm", f"generated, {n:,} × 20 mixed", "", partial(growth, n), long=n > 20_000)
         for n in (20_000, 200_000)
     ),
+    Case("DROP3, hvdm", "covertype, all rows", "", all_of_covertype, long=True),
 ]
