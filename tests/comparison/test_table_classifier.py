@@ -13,6 +13,7 @@ from occamlab.comparison.tables import from_memory
 from occamlab.evaluation.experiments.offline import Offline
 from occamlab.evaluation.experiments.reduction import Reduction
 from occamlab.evaluation.folds import count_predictions
+from occamlab.evaluation.splits import Rows
 from tests.comparison.awkward import awkward_table
 
 TABLE = awkward_table()
@@ -31,7 +32,7 @@ def test_the_pipeline_fitted_on_a_folds_raw_rows_predicts_as_that_fold_was_score
     subject = from_memory("", columns, Y, categorical_features=nominal)
     experiment = (Reduction if is_reducer(method) else Offline)(folds=3)
     (task,) = experiment.tasks("", method)
-    splits = experiment.splits(experiment.data(subject.table, method).rows, task.seed)
+    splits = experiment.splits(Rows.of(subject.table), task.seed)
     for fold, split in zip(experiment.run(subject.table, task), splits, strict=True):
         seeded = type(task)(**vars(task) | {"base_seed": split.seed})
         model = experiment.pipeline(seeded, list(subject.source.status.nominal.values())).build()

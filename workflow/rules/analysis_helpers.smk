@@ -70,7 +70,10 @@ def remove_stale_files():
 def illustrator(wildcards):
     """The function that draws it, and the papers' methods of its study."""
     study = CONFIG.studies[ILLUSTRATIONS[wildcards.name]]
-    return study.illustration[1], CONFIG.papers_methods[study.experiments[0].name]
+    methods = CONFIG.methods[study.experiments[0].name].items()
+    return study.illustration[1], {
+        name: one for name, one in methods if one.origin == "papers"
+    }
 
 
 def contents():

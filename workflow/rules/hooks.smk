@@ -3,7 +3,7 @@
 import signal
 
 from occamlab.datasets.outages import forget_outages
-from occamlab.evaluation.closing import reopen_failed, reopen_unavailable
+from occamlab.evaluation.jobs import reopen_failed, reopen_unavailable
 from occamlab.runtime.locks import lock_until_exit
 from occamlab.runtime.progress_line import ProgressLine
 

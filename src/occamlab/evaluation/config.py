@@ -1,8 +1,8 @@
 """The workflow's config as typed specs: the chosen studies, datasets, methods and protocols."""
 
 import pkgutil
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import MISSING, dataclass
 from typing import Any
 
 from occamlab.evaluation.experiment import BY_DATASET, Design
@@ -21,7 +21,7 @@ class ConfigError(ValueError):
 
 @dataclass(frozen=True)
 class Config:
-    """Methods are by experiment. ``papers_methods`` has all of the papers', chosen or not.
+    """Methods are by experiment. Only the ``chosen_methods`` run.
 
     ``names_datasets`` says that the datasets were chosen one by one, and not as a group.
     """
@@ -29,7 +29,7 @@ class Config:
     studies: Mapping[str, Design]
     datasets: Mapping[str, Dataset]
     methods: Mapping[str, Mapping[str, Method]]
-    papers_methods: Mapping[str, Mapping[str, Method]]
+    chosen_methods: Collection[str]
     protocols: Mapping[str, Protocol]
     roles: Roles
     overrides: Settings
@@ -53,13 +53,12 @@ def read_config(config: Entry) -> Config:
     }
     chosen = choose("dataset", config["datasets"], datasets, groups)
     methods = _methods(config, studies)
-    known = dict.fromkeys(method.name for each in methods.values() for method in each)
-    wanted = choose("method", config["methods"], known)
+    known = dict.fromkeys(name for each in methods.values() for name in each)
     return Config(
         studies=studies,
         datasets={name: datasets[name] for name in chosen},
-        methods=_keeping(methods, lambda method: method.name in wanted),
-        papers_methods=_keeping(methods, lambda method: method.origin == "papers"),
+        methods=methods,
+        chosen_methods=choose("method", config["methods"], known),
         protocols=_protocols(config, studies, datasets),
         roles=Roles(**config["protocol_roles"]),
         overrides=_overrides(config),
@@ -120,37 +119,20 @@ def _datasets(config: Entry, studies: Collection[str]) -> dict[str, Dataset]:
     }
 
 
-def _methods(config: Entry, studies: Mapping[str, Design]) -> dict[str, list[Method]]:
-    experiments = {
-        one.name: one
-        for study in studies.values()
-        for one in study.experiments
-        if not one.methods_of
-    }
-    choose("experiment", config["paper_methods"] | config["own_methods"], experiments)
-    methods = {}
-    for experiment in experiments:
+def _methods(config: Entry, studies: Mapping[str, Design]) -> dict[str, dict[str, Method]]:
+    experiments = {one.name: one for study in studies.values() for one in study.experiments}
+    with_methods = [name for name, experiment in experiments.items() if not experiment.methods_of]
+    choose("experiment", config["paper_methods"] | config["own_methods"], with_methods)
+    methods: dict[str, dict[str, Method]] = {experiment: {} for experiment in with_methods}
+    for experiment in with_methods:
         papers, own = (config[key].get(experiment, {}) for key in ("paper_methods", "own_methods"))
         _refuse_shared_names("method", papers, own)
-        methods[experiment] = [
-            _method(name, entry, is_papers=name in papers) for name, entry in (papers | own).items()
-        ]
-        for method in methods[experiment]:
-            if method.grid and not experiments[experiment].takes_grids:
-                raise ConfigError(
-                    f"{method.name!r} has a grid, but {experiment} methods take none."
-                )
-            choose("protocol", method.protocols or [], config["protocol_settings"])
+        for name, entry in (papers | own).items():
+            if "grid" in entry and not experiments[experiment].takes_grids:
+                raise ConfigError(f"{name!r} has a grid, but {experiment} methods take none.")
+            choose("protocol", entry.get("protocols", []), config["protocol_settings"])
+            methods[experiment][name] = _method(name, entry, is_papers=name in papers)
     return methods
-
-
-def _keeping(
-    methods: Mapping[str, list[Method]], is_kept: Callable[[Method], bool]
-) -> dict[str, dict[str, Method]]:
-    return {
-        experiment: {method.name: method for method in each if is_kept(method)}
-        for experiment, each in methods.items()
-    }
 
 
 def _method(name: str, entry: Entry, *, is_papers: bool) -> Method:
@@ -176,7 +158,7 @@ def _protocols(
     choose("protocol", with_roles, config["protocol_settings"])
     # Snakemake puts a user's keys first, but the tables should open with the papers' protocols.
     definitions = dict.fromkeys(with_roles) | config["protocol_settings"]
-    known_keys = dict.fromkeys(key for study in studies.values() for key in study.keys)
+    known_keys = dict.fromkeys(key for study in studies.values() for key in study.settings)
     listed = {one for entry in definitions.values() for one in entry.get("distances", ())}
     protocols = {}
     for name in choose("protocol", config["protocols"], definitions):
@@ -186,13 +168,11 @@ def _protocols(
         overrides = dict(_overrides(config))
         if chosen := overrides.get("distances"):
             # A choice of distances narrows a protocol's own, and adds those that none lists.
-            narrowed = [one for one in settings.get("distances", chosen) if one in chosen]
-            overrides["distances"] = list(
-                dict.fromkeys(narrowed + [one for one in chosen if one not in listed])
-            )
+            narrowed = [one for one in settings.get("distances", []) if one in chosen]
+            overrides["distances"] = narrowed + [one for one in chosen if one not in listed]
         for study in (studies[one] for one in its_studies):
-            settings |= {**study.default_settings, **settings, **study.overridden(overrides)}
-            if lacking := [key for key in study.keys if key not in settings]:
+            settings |= study.overriding({**study.settings, **settings}, overrides)
+            if lacking := [key for key, value in settings.items() if value is MISSING]:
                 raise ConfigError(f"Protocol {name!r} needs {', '.join(lacking)}, or based_on.")
         for key in filter(lambda key: key.endswith(BY_DATASET), settings):
             choose("dataset", settings[key], datasets)
@@ -203,10 +183,8 @@ def _protocols(
 def _overrides(entry: Entry) -> Settings:
     given = {key: entry[key] for key in OVERRIDES if entry.get(key) not in (None, "all")}
     for key, kind in (("distances", str), ("n_neighbors", int)):
-        if key in given:
-            given[key] = list(
-                map(kind, given[key] if isinstance(given[key], list) else [given[key]])
-            )
+        if values := given.get(key):
+            given[key] = [kind(one) for one in (values if isinstance(values, list) else [values])]
     return given
 
 

@@ -67,15 +67,6 @@ class Experiment(ABC):
         return {one.name: one.metadata.get("key", one.name) for one in fields(cls)}
 
     @classmethod
-    def default_settings(cls) -> Settings:
-        keys = cls.keys()
-        return {
-            keys[one.name]: [] if keys[one.name].endswith(BY_DATASET) else one.default
-            for one in fields(cls)
-            if one.default is not MISSING
-        }
-
-    @classmethod
     def under(cls, settings: Settings, dataset: str, method: Method) -> Self:
         """The experiment that a protocol's settings mean for one method on one dataset."""
         return cls(
@@ -112,24 +103,19 @@ class Design:
     report_settings: Settings = field(default_factory=dict)
 
     @property
-    def default_settings(self) -> Settings:
-        defaults = (experiment.default_settings() for experiment in self.experiments)
-        return {key: one[key] for one in (self.report_settings, *defaults) for key in one}
-
-    @property
-    def keys(self) -> list[str]:
-        """The protocol settings that bear on it."""
-        keys = (key for experiment in self.experiments for key in experiment.keys().values())
-        return list(dict.fromkeys([*keys, *self.report_settings]))
-
-    def overridden(self, overrides: Settings) -> Settings:
-        """Values for the experiments' fields, such as ``folds``, as protocol settings."""
-        return {
-            key: overrides[name]
+    def settings(self) -> Settings:
+        """The protocol settings that bear on it, each with its default or ``MISSING``."""
+        defaults: Settings = {
+            key: [] if key.endswith(BY_DATASET) else one.default
             for experiment in self.experiments
-            for name, key in experiment.keys().items()
-            if name in overrides
+            for one, key in zip(fields(experiment), experiment.keys().values(), strict=True)
         }
+        return {**defaults, **self.report_settings}
+
+    def overriding(self, settings: Settings, overrides: Settings) -> Settings:
+        """``overrides`` name the experiments' fields, such as ``folds``."""
+        keys = (pair for experiment in self.experiments for pair in experiment.keys().items())
+        return {**settings, **{key: overrides[name] for name, key in keys if name in overrides}}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import product
 
 from occamlab.evaluation.config import Config, ConfigError
-from occamlab.evaluation.experiment import Design, Experiment, Task
+from occamlab.evaluation.experiment import Experiment, Task
 from occamlab.evaluation.specs import LONG_ROWS, Dataset, Method, Protocol, Settings
 from occamlab.runtime.paths import file_name
 
@@ -93,67 +93,54 @@ class Plan:
 
     def _runs(self, study: str, dataset: Dataset) -> list[tuple[str, Job]]:
         return [
-            (protocol.name, job)
-            for protocol in self.config.protocols.values()
-            if study in protocol.studies
-            and (not dataset.is_own or protocol.name == self.config.roles.fair)
-            for job in self._jobs(study, protocol, dataset)
+            (name, job)
+            for name, protocol in self.config.protocols.items()
+            if study in protocol.studies and (name == self.config.roles.fair or not dataset.is_own)
+            for experiment in self.config.studies[study].experiments
+            for job in self._jobs(study, protocol, dataset, experiment)
+            if job.short_table_tasks
         ]
 
-    def _jobs(self, study: str, protocol: Protocol, dataset: Dataset) -> Iterator[Job]:
-        config, design = self.config, self.config.studies[study]
-        short = long = protocol.settings
+    def _jobs(
+        self, study: str, protocol: Protocol, dataset: Dataset, experiment: type[Experiment]
+    ) -> Iterator[Job]:
+        config, overriding = self.config, self.config.studies[study].overriding
         is_at_home = study in dataset.studies and not dataset.is_own
-        if not is_at_home:
-            chosen = {**dataset.overrides, **config.overrides}
-            short = self._overridden(design, protocol, chosen if dataset.is_own else {})
-            long = self._overridden(design, protocol, LONG_TABLE_OVERRIDES | chosen)
-        measures_spread = (
-            is_at_home and dataset.is_small and protocol.name == config.roles.replication
-        )
-        for experiment in design.experiments:
-            for batch, methods in self._batches(experiment, protocol, dataset).items():
-                seeds = {batch: range(1)}
-                if measures_spread and methods[0].origin == "papers":
-                    seeds[f"reseeded-{batch}"] = range(1, config.reseeds + 1)
-                for name, reseeds in seeds.items():
-                    short_tasks, long_tasks = (
-                        self._tasks(experiment, settings, dataset, methods, reseeds)
-                        for settings in (short, long)
-                    )
-                    if short_tasks:
-                        yield Job(dataset, name, short_tasks, long_tasks, config.budget_seconds)
+        chosen = {**dataset.overrides, **config.overrides}
+        short = overriding(protocol.settings, chosen if dataset.is_own else {})
+        long = short if is_at_home else overriding(short, LONG_TABLE_OVERRIDES | chosen)
+        details = {"base_seed": config.seed, "subset_rows": config.subset_rows}
 
-    @staticmethod
-    def _overridden(design: Design, protocol: Protocol, overrides: Settings) -> Settings:
-        return {**protocol.settings, **design.overridden(overrides)}
+        def tasks(settings: Settings, methods: list[Method], reseeds: range) -> Iterator[Task]:
+            for reseed, method in product(reseeds, methods):
+                configured = experiment.under(settings, dataset.name, method)
+                if configured.suits(dataset):
+                    yield from configured.tasks(dataset.name, method, reseed=reseed, **details)
+
+        def job(batch: str, methods: list[Method], reseeds: range) -> Job:
+            if_short, if_long = (list(tasks(one, methods, reseeds)) for one in (short, long))
+            return Job(dataset, batch, if_short, if_long, config.budget_seconds)
+
+        is_replica = is_at_home and protocol.name == config.roles.replication
+        for batch, methods in self._batches(experiment, protocol, dataset).items():
+            yield job(batch, methods, range(1))
+            if is_replica and dataset.is_small and methods[0].origin == "papers":
+                yield job(f"reseeded-{batch}", methods, range(1, config.reseeds + 1))
 
     def _batches(
         self, experiment: type[Experiment], protocol: Protocol, dataset: Dataset
     ) -> dict[str, list[Method]]:
-        chosen = self.config.methods[experiment.methods_of or experiment.name].values()
-        methods = [one for one in chosen if one.protocols is None or protocol.name in one.protocols]
-        names = {method.name for method in methods}
-        methods += [one for one in experiment.baselines if names and one.name not in names]
+        methods = {
+            name: method
+            for name, method in self.config.methods[
+                experiment.methods_of or experiment.name
+            ].items()
+            if name in self.config.chosen_methods
+            and (method.protocols is None or protocol.name in method.protocols)
+        }
+        baselines = [one for one in experiment.baselines if methods and one.name not in methods]
         batches = defaultdict(list)
-        for method in methods:
-            shared = method.batch and dataset.is_small
+        for method in (*methods.values(), *baselines):
             alone = method.name if method.origin == "papers" else f"own-{method.name}"
-            batches[str(method.batch) if shared else alone].append(method)
+            batches[method.batch if method.batch and dataset.is_small else alone].append(method)
         return batches
-
-    def _tasks(
-        self,
-        experiment: type[Experiment],
-        settings: Settings,
-        dataset: Dataset,
-        methods: Sequence[Method],
-        reseeds: range,
-    ) -> list[Task]:
-        details = {"base_seed": self.config.seed, "subset_rows": self.config.subset_rows}
-        tasks: list[Task] = []
-        for reseed, method in product(reseeds, methods):
-            configured = experiment.under(settings, dataset.name, method)
-            if configured.suits(dataset):
-                tasks += configured.tasks(dataset.name, method, reseed=reseed, **details)
-        return tasks

@@ -41,7 +41,7 @@ def cell_scores(records: Iterable[Record], metrics: Sequence[Metric]) -> pd.Data
     """A row for each cell. ``<metric>_error`` is a standard error, and ``record`` has the rest."""
     rows = []
     for record in records:
-        row = _identity(record) | {"record": record}
+        row = _identity(record) | {"origin": record.task.method.origin, "record": record}
         if folds := record.folds:
             row |= {metric.key: metric.value(folds) for metric in metrics}
             row |= {"parameters": _commonest_parameters(folds)}

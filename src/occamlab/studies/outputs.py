@@ -36,7 +36,7 @@ def write_scores(results: Results, path: Path) -> None:
     scores["data"] = scores["dataset"].map(kinds) + cut
     errors = [f"{metric.key}_error" for metric in study.metrics]
     rest = scores.columns.difference([*study.first_columns, *errors], sort=False)
-    rest = rest.difference(["experiment", "reseed", "record", "procedure"], sort=False)
+    rest = rest.difference(["experiment", "reseed", "origin", "record", "procedure"], sort=False)
     write_csv(scores[[*study.first_columns, *rest]], path)
 
 
@@ -50,15 +50,8 @@ def view_tables(results: Results, view: StudyView) -> Iterator[Table]:
         yield replication.summary_table(view, figures)
         yield replication.figures_table(view, figures)
     yield from results.study.tables(view)
-    for method in added_methods(view):
+    for method in view.scores.query("origin != 'papers'")["method"].unique():
         yield from rank_tables.versus(view, method)
-
-
-def added_methods(view: StudyView, *origins: str) -> list[str]:
-    """Those that are not the papers', or that have one of these origins."""
-    methods = (record.task.method for record in view.scores["record"])
-    wanted = origins or ("shipped", "user")
-    return list(dict.fromkeys(method.name for method in methods if method.origin in wanted))
 
 
 def write_tables(results: Results, folder: Path) -> None:

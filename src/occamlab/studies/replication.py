@@ -1,11 +1,12 @@
 """Every published figure beside ours, and whether seeds alone could explain the difference."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 import scipy
 
+from occamlab.evaluation.metrics import Metric
 from occamlab.report.plots.figure import Figure, in_rows
 from occamlab.report.plots.style import MUTED, Style
 from occamlab.report.table import Cell, Table, Value, columns_of
@@ -14,7 +15,7 @@ from occamlab.report.wording import counted
 from occamlab.studies.results import Results
 
 COVERAGE = 0.95
-PLACE = ["condition", "dataset", "method"]
+PLACE = ["condition", "dataset", "method", "measure"]
 #: A published time comes from another machine, so no seed of ours could give it back.
 TIME_UNIT = "s"
 MEAN_STYLE = Style("#7788aa", "*")
@@ -30,35 +31,40 @@ def replicas(results: Results) -> pd.DataFrame:
     assert publication and published is not None
     runs = results.papers_scores(results.roles.replication).groupby("reseed")
     ours = pd.concat(publication.with_means(run, published).assign(reseed=n) for n, run in runs)
-    frames = []
-    for metric, decimals in publication.decimals.items():
-        theirs = published.dropna(subset=metric.key)
-        values = ours[metric.key].where(~ours["status"].isin(STATUS_NAMES))
-        by_seed = ours.assign(value=values).dropna(subset="value").groupby(PLACE)["value"]
-        first = (
-            ours.assign(ours=values)[ours["reseed"] == 0].groupby(PLACE)[["ours", "status"]].first()
-        )
-        figures = theirs[["slide", *PLACE]].assign(metric=metric, published=theirs[metric.key])
-        figures = figures.join(first, on=PLACE).join(
-            by_seed.agg(["mean", "std", "count"]), on=PLACE
-        )
-        reach = prediction_reach(figures["std"], figures["count"]) + 10**-decimals / 2
-        reach = reach.where(figures["ours"].notna() & (metric.unit != TIME_UNIT))
-        frames.append(
-            figures.assign(
-                decimals=decimals, low=figures["mean"] - reach, high=figures["mean"] + reach
-            )
-        )
-    figures = pd.concat(frames).sort_index(kind="stable").reset_index(drop=True)
+    ours = _by_metric(ours, publication.decimals, "ours").reset_index(drop=True)
+    ours.loc[ours["status"].isin(STATUS_NAMES), "ours"] = np.nan  # even where it counts as 0
+    reported = ours[ours["reseed"] == 0].groupby(PLACE)[["ours", "status"]].first()
+    seeds = ours.groupby(PLACE)["ours"].agg(["mean", "std", "count"])
+    theirs = _by_metric(published, publication.decimals, "published").dropna(subset="published")
+    figures = theirs.sort_index(kind="stable", ignore_index=True)[
+        ["slide", *PLACE, "metric", "published"]
+    ]
+    figures = figures.join(reported, on=PLACE).join(seeds, on=PLACE)
+
+    decimals = figures["metric"].map(publication.decimals)
+    is_time = figures["metric"].map(lambda metric: metric.unit == TIME_UNIT)
+    reach = prediction_reach(figures["std"], figures["count"]) + 10.0**-decimals / 2
+    reach = reach.where(figures["ours"].notna() & ~is_time)
+    low, high = figures["mean"] - reach, figures["mean"] + reach
     is_mean = (figures[["dataset", "method"]] == MEAN).any(axis=1)
     # A mean over fewer datasets or methods than the source's would be another quantity.
     why_not = figures["status"].map(STATUS_NAMES).fillna("not run").mask(is_mean, "incomplete")
     return figures.assign(
         why_not=why_not,
         difference=figures["ours"] - figures["published"],
-        has_spread=figures["low"].notna(),
-        is_within=figures["published"].between(figures["low"], figures["high"]),
-        is_time=[metric.unit == TIME_UNIT for metric in figures["metric"]],
+        decimals=decimals,
+        is_time=is_time,
+        low=low,
+        high=high,
+        has_spread=reach.notna(),
+        is_within=figures["published"].between(low, high),
+    )
+
+
+def _by_metric(scores: pd.DataFrame, metrics: Iterable[Metric], column: str) -> pd.DataFrame:
+    """A row for each cell and metric, with the value in ``column``."""
+    return pd.concat(
+        scores.assign(measure=one.name, metric=one, **{column: scores[one.key]}) for one in metrics
     )
 
 
@@ -105,7 +111,6 @@ def figures_table(view: View, figures: pd.DataFrame) -> Table:
     ]
     columns: list[tuple[str, list[Cell]]] = [
         *columns_of(figures[["slide", *PLACE]], {}),
-        ("measure", [row.metric.name for row in rows]),
         ("published", [Value(row.published, f".{row.decimals}f") for row in rows]),
         ("ours", [*ours]),
         ("difference", numbers("difference", "+")),

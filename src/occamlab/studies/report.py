@@ -14,7 +14,6 @@ from occamlab.report.table import Table
 from occamlab.runtime.paths import file_name
 from occamlab.studies.claims.verdicts import write_claims
 from occamlab.studies.contents import Chapter, Contents
-from occamlab.studies.outputs import added_methods
 from occamlab.studies.recommended import comparison_of, recommended_datasets
 
 WHERE_FILES_ARE = (
@@ -88,10 +87,12 @@ def _datasets(contents: Contents) -> Iterator[Block]:
 
 
 def _is_users(chapter: Chapter) -> bool:
-    datasets = chapter.results.plan.config.datasets
-    names = (record.task.dataset for record in chapter.view.scores["record"])
-    has_own = any(datasets[name].is_own for name in names) or added_methods(chapter.view, "user")
-    return chapter.view.scope != "dataset" and bool(has_own)
+    scores, own = (
+        chapter.view.scores,
+        [one.label for one in chapter.results.datasets.values() if one.is_own],
+    )
+    is_users = scores["dataset"].isin(own) | (scores["origin"] == "user")
+    return chapter.view.scope != "dataset" and bool(is_users.any())
 
 
 def _additions(contents: Contents) -> Iterator[Block]:
@@ -103,10 +104,8 @@ def _additions(contents: Contents) -> Iterator[Block]:
 
 def _verdicts(contents: Contents) -> Iterator[Block]:
     if contents.judged:
-        template = templates("occamlab.studies", autoescape=True).get_template(
-            "verdicts.html.jinja"
-        )
-        yield Markup(template.render(contents.verdicts))
+        environment = templates("occamlab.studies", autoescape=True)
+        yield Markup(environment.get_template("verdicts.html.jinja").render(contents.verdicts))
 
 
 def _replication(contents: Contents) -> Iterator[Block]:
@@ -115,9 +114,8 @@ def _replication(contents: Contents) -> Iterator[Block]:
         if chapter.view.published is not None and study.publication:
             yield Text(study.title, "h3")
             yield folded(chapter.tables["replication-summary"], is_open=True)
-            yield from (
-                Image(path) for name, path in chapter.figures.items() if name == "replication"
-            )
+            if "replication" in chapter.figures:
+                yield Image(chapter.figures["replication"])
             yield folded(chapter.tables["replication"])
             yield from study.publication.remarks
 

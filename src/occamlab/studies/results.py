@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Literal, cast
+from typing import cast
 
 import pandas as pd
 
@@ -13,10 +13,10 @@ from occamlab.datasets.status import Status, read_status
 from occamlab.evaluation.plan import Job, Plan
 from occamlab.evaluation.records import Record, read_records
 from occamlab.evaluation.scores import cell_scores
-from occamlab.evaluation.specs import Roles, Settings
+from occamlab.evaluation.specs import Dataset, Roles, Settings
 from occamlab.report.view import procedures, with_conditions
 from occamlab.runtime.paths import file_name
-from occamlab.studies.study import Study, StudyView
+from occamlab.studies.study import Scope, Study, StudyView
 
 
 @dataclass(frozen=True)
@@ -37,20 +37,22 @@ class Results:
     def roles(self) -> Roles:
         return self.plan.config.roles
 
+    @cached_property
+    def datasets(self) -> dict[str, Dataset]:
+        return self.plan.datasets(self.name)
+
     @property
     def digest(self) -> str:
         """It changes with whatever the study's files show of the plan."""
-        config, runs = self.plan.config, self.plan.runs[self.name]
-        jobs = [
-            (protocol, job.name, job.short_table_tasks[0].method.origin) for protocol, job in runs
-        ]
-        shown = jobs, self.protocols, config.roles, self.plan.datasets(self.name)
+        runs = self.plan.runs[self.name]
+        jobs = [(name, job.name, job.short_table_tasks[0].method.origin) for name, job in runs]
+        shown = jobs, self.protocols, self.roles, self.datasets
         return hashlib.sha256(repr(shown).encode()).hexdigest()[:16]
 
     @cached_property
     def protocols(self) -> dict[str, Settings]:
         """Those that were run, each with its settings that bear on this study."""
-        keys, known = self.study.keys, self.plan.config.protocols
+        keys, known = self.study.settings, self.plan.config.protocols
         return {
             name: {key: value for key, value in known[name].settings.items() if key in keys}
             for name, _ in self.plan.runs[self.name]
@@ -58,9 +60,7 @@ class Results:
 
     @cached_property
     def statuses(self) -> dict[str, Status]:
-        return {
-            name: read_status(self.status_files[name]) for name in self.plan.datasets(self.name)
-        }
+        return {name: read_status(self.status_files[name]) for name in self.datasets}
 
     @cached_property
     def records(self) -> dict[str, list[Record]]:
@@ -94,11 +94,10 @@ class Results:
         scores = pd.concat(frames, ignore_index=True)
         is_papers = pd.Series(True, scores.index)
         if self.study.publication and self.published is not None:
-            is_papers &= scores["record"].map(lambda one: one.task.method.origin) == "papers"
-            is_papers &= scores["grid_point"] == ""
+            is_papers = (scores["origin"] == "papers") & (scores["grid_point"] == "")
             for column in self.study.publication.covers:
                 is_papers &= scores[column].isin(self.published[column])
-        labels = {name: dataset.label for name, dataset in self.plan.datasets(self.name).items()}
+        labels = {name: dataset.label for name, dataset in self.datasets.items()}
         return scores.assign(is_papers=is_papers, dataset=scores["dataset"].map(labels))
 
     def papers_scores(self, protocol: str) -> pd.DataFrame:
@@ -120,30 +119,19 @@ class Results:
         return protocol not in self.roles and any(len(settings) <= 1 for settings in turned)
 
     def _views(self) -> Iterator[StudyView]:
-        reported = self.scores[self.scores["reseed"] == 0]
-        datasets = self.plan.datasets(self.name)
-        for protocol, rows in reported.groupby("protocol", sort=False):
+        by_protocol = dict(list(self.scores.query("reseed == 0").groupby("protocol", sort=False)))
+        for protocol, rows in by_protocol.items():
             if rows["is_papers"].any():
                 yield self._view(protocol, "papers", "", rows[rows["is_papers"]])
-            if not rows["is_papers"].all() and len(datasets) > 1:
+            if not rows["is_papers"].all() and len(self.datasets) > 1:
                 yield self._view(protocol, "extended", "/extended", rows)
-        protocol = (
-            self.roles.fair if self.roles.fair in self.protocols else next(iter(self.protocols))
-        )
-        for name, dataset in datasets.items():
-            rows = reported[
-                (reported["protocol"] == protocol) & (reported["dataset"] == dataset.label)
-            ]
-            if len(rows) and (dataset.is_own or len(datasets) == 1):
+        protocol = self.roles.fair if self.roles.fair in by_protocol else next(iter(by_protocol))
+        for name, dataset in self.datasets.items():
+            rows = by_protocol[protocol].query("dataset == @dataset.label")
+            if len(rows) and (dataset.is_own or len(self.datasets) == 1):
                 yield self._view(protocol, "dataset", f"/datasets/{file_name(name)}", rows)
 
-    def _view(
-        self,
-        protocol: str,
-        scope: Literal["papers", "extended", "dataset"],
-        inner_folder: str,
-        rows: pd.DataFrame,
-    ) -> StudyView:
+    def _view(self, protocol: str, scope: Scope, subfolder: str, rows: pd.DataFrame) -> StudyView:
         rows = with_conditions(rows, self.study.experiments)
         cells = rows[rows["grid_point"] == ""]
         is_replica = scope == "papers" and protocol == self.roles.replication
@@ -155,7 +143,7 @@ class Results:
             grid_points=rows[rows["grid_point"] != ""],
             protocol=protocol,
             scope=scope,
-            folder=file_name(protocol) + inner_folder,
+            folder=file_name(protocol) + subfolder,
             metrics=self.study.metrics,
             untabulated=cells[~cells["is_tabulated"]],
         )
@@ -173,7 +161,7 @@ class Results:
             notes.append(f"Its defects: {'; '.join(defects)}.")
         notes += [
             f"{name} is generated data."
-            for name, dataset in self.plan.datasets(self.name).items()
+            for name, dataset in self.datasets.items()
             if dataset.is_generated and dataset.label in set(rows["dataset"])
         ]
         if most := self.plan.config.subset_rows:

@@ -18,6 +18,8 @@ from occamlab.report.table import Table
 from occamlab.report.view import View
 from occamlab.studies.claims.findings import Claim
 
+Scope = Literal["papers", "extended", "dataset"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class StudyView(View):
@@ -29,7 +31,7 @@ class StudyView(View):
     """
 
     protocol: str
-    scope: Literal["papers", "extended", "dataset"]
+    scope: Scope
     folder: str
     metrics: Sequence[Metric]
     untabulated: pd.DataFrame

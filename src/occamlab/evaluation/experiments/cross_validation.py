@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from occamlab.datasets.encoding import take_rows
 from occamlab.datasets.table import Table
+from occamlab.evaluation import splits
 from occamlab.evaluation.data import Data, encoded
 from occamlab.evaluation.experiment import Experiment, Task
 from occamlab.evaluation.experiments.measuring import measure, pickled_size
@@ -19,14 +20,7 @@ from occamlab.evaluation.experiments.tuning import select_parameters
 from occamlab.evaluation.folds import Fold, count_predictions
 from occamlab.evaluation.recipes import Recipe
 from occamlab.evaluation.specs import Encoding, Method
-from occamlab.evaluation.splits import (
-    Rows,
-    Split,
-    forward_folds,
-    given_folds,
-    shuffled_folds,
-    stratified_subset,
-)
+from occamlab.evaluation.splits import Rows, Split
 from occamlab.runtime.threads import progress
 
 WARM_UP_ROWS = 50
@@ -44,12 +38,15 @@ class CrossValidation(Experiment):
     """
 
     takes_grids = True
+    usual_encoding: ClassVar[Encoding]
 
     folds: int | Sequence[tuple[np.ndarray, np.ndarray]]
+    # A subclass makes settings of these by declaring them as fields.
+    repeats, label_noise = 1, 0.0
+    shuffle_folds, select_parameters, leak_label = True, True, False
 
-    @abstractmethod
     def encoding(self, method: Method) -> Encoding:
-        """The form in which the method gets the table."""
+        return method.encoding or self.usual_encoding
 
     @abstractmethod
     def model(self, task: Task, nominal: Sequence[int], seed: int) -> Recipe:
@@ -65,7 +62,7 @@ class CrossValidation(Experiment):
         return Recipe("occamlab.TableClassifier", (model,), parameters)
 
     def run(self, table: Table, task: Task) -> Iterator[Fold]:
-        data = self.data(table, task.method)
+        data = encoded(table, self.encoding(task.method), leak_label=self.leak_label)
         # The splits are made twice, since all at once they can outweigh the table.
         repeats = [split.repeat for split in self.splits(data.rows, task.seed)]
         if not repeats:
@@ -78,33 +75,25 @@ class CrossValidation(Experiment):
             fold = self._run_fold(task, data, split, measure_size=number == 0)
             yield replace(fold, procedure=procedure)
 
-    def data(self, table: Table, method: Method) -> Data:
-        return encoded(table, self.encoding(method))
-
     def splits(self, rows: Rows, seed: int) -> Iterator[Split]:
         if not isinstance(self.folds, int):
-            splits = given_folds(self.folds, seed)
+            made = splits.given_folds(self.folds, seed)
         elif rows.times is not None:
-            splits = forward_folds(rows, self.folds, seed)
+            made = splits.forward_folds(rows, self.folds, seed)
+        elif self.shuffle_folds or rows.groups is not None:
+            made = splits.shuffled_folds(rows, self.folds, seed, self.repeats)
         else:
-            splits = self.stratified_splits(rows, self.folds, seed)
-        return (split for split in splits if len(split.train) and len(split.test))
-
-    def stratified_splits(self, rows: Rows, count: int, seed: int) -> Iterator[Split]:
-        return shuffled_folds(rows, count, seed)
+            made = splits.consecutive_folds(rows.y, self.folds, seed)
+        return (split for split in made if len(split.train) and len(split.test))
 
     def procedure(self, rows: Rows, folds: int, repeats: int) -> str:
         words = f"{folds} fold{'s' * (folds > 1)}" + f" × {repeats}" * (repeats > 1)
         if not isinstance(self.folds, int):
             return f"{words} as given"
-        in_time = " in time order" * (rows.times is not None)
-        return words + in_time + ", keeping groups or copies whole" * (rows.groups is not None)
-
-    def training_labels(self, data: Data, split: Split) -> np.ndarray:
-        return data.y[split.train]
-
-    def selects_parameters(self) -> bool:
-        return True
+        words += " in time order" * (rows.times is not None)
+        words += ", keeping groups or copies whole" * (rows.groups is not None)
+        noise = f", {100 * self.label_noise:g}% of training labels flipped"
+        return words + noise * bool(self.label_noise)
 
     def used_axes(self, model: Any) -> dict[str, Any]:
         """The axes' values that a fitted model used. A method may have its own."""
@@ -116,7 +105,8 @@ class CrossValidation(Experiment):
         from occamlab.tabular.standardiser import Standardiser
 
         X_train, X_test = take_rows(data.X, split.train), take_rows(data.X, split.test)
-        y_train, y_test = self.training_labels(data, split), data.y[split.test]
+        y_train = flip_labels(data.y[split.train], data.n_classes, self.label_noise, split.seed)
+        y_test = data.y[split.test]
         if self.encoding(task.method) == "one-hot":
             standardiser = Standardiser(data.nominal, not task.method.takes_missing, split.seed)
             X_train = standardiser.fit_transform(X_train, y_train)
@@ -127,7 +117,7 @@ class CrossValidation(Experiment):
             return self.model(chosen, data.nominal, split.seed).build()
 
         start, chosen = working_seconds(), {}
-        if task.method.grid and self.selects_parameters():
+        if task.method.grid and self.select_parameters:
             rows = replace(data.rows.take(split.train), y=y_train)
             training = Data(X_train, rows, data.n_classes)
             chosen = select_parameters(task.method, build, training, split.seed)
@@ -157,9 +147,20 @@ class CrossValidation(Experiment):
         """A kernel's first call is slow even once it is compiled, beside a small table's fit."""
         if not (self.uses or task.method.module.startswith("occamlab")):
             return
-        rows = stratified_subset(data.y, WARM_UP_ROWS, seed=0)
+        rows = splits.stratified_subset(data.y, WARM_UP_ROWS, seed=0)
         # A user's method may need more rows than these. A real fault shows in the first fold.
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             model = self.model(task, data.nominal, task.seed).build()
             model.fit(take_rows(data.X, rows), data.y[rows])
             model.predict(take_rows(data.X, rows))
+
+
+def flip_labels(y: np.ndarray, n_classes: int, share: float, seed: int) -> np.ndarray:
+    """Move this share of the rows to another class, each other class being equally likely."""
+    if not share:
+        return y
+    generator = np.random.default_rng(seed)
+    rows = generator.choice(len(y), round(share * len(y)), replace=False)
+    flipped = y.copy()
+    flipped[rows] = (y[rows] + generator.integers(1, n_classes, len(rows))) % n_classes
+    return flipped

@@ -4,6 +4,7 @@ import inspect
 import math
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,14 @@ LIMITED_PROBABILITY = 0.5
 DELAY_GROWTH = 1.1
 LARGEST_EXPONENT = 1_000  # longer than any stream, and short of overflow
 LONGEST_LOOK_AHEAD = 4_096
+
+
+@dataclass(frozen=True)
+class Stream:
+    X_warm_up: np.ndarray
+    y_warm_up: np.ndarray
+    X: np.ndarray
+    y: np.ndarray
 
 
 def schedule(scenario: str, steps: int, seed: int) -> Schedule:

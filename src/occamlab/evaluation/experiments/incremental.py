@@ -1,19 +1,16 @@
 """Warm a learner up, then score it on a stream under one feedback scenario."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from occamlab.evaluation.data import Data
 from occamlab.evaluation.experiment import Axis, Task, setting
-from occamlab.evaluation.experiments.feedback import SCENARIOS, FeedbackLoop, schedule
+from occamlab.evaluation.experiments.feedback import SCENARIOS, FeedbackLoop, Stream, schedule
 from occamlab.evaluation.experiments.streaming import SCALING, Streaming
 from occamlab.evaluation.specs import Method, Settings
-
-if TYPE_CHECKING:
-    from occamlab.evaluation.experiments.streams import Stream
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,13 +50,10 @@ class Incremental(Streaming):
         order = order[np.argsort(data.rows.times[order], kind="stable")]
         return order[:-length], order[-length:]
 
-    def scales_by_whole_dataset(self) -> bool:
-        return self.warm_up_scale == "whole_dataset"
-
     def parameters(self) -> dict[str, Any]:
         return {} if self.gmdl_min_weight is None else {"min_weight": self.gmdl_min_weight}
 
-    def start(self, learner: Any, stream: "Stream", task: Task, n_classes: int) -> FeedbackLoop:
+    def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
         labels = stream.y_warm_up
         if task.axes["scaling"] == "standardised" and self.gmdl_warm_up_loses_labels:
             labels = np.zeros_like(labels)

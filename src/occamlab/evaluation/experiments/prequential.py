@@ -1,18 +1,15 @@
 """Ordinary stream evaluation: each row in its own order is predicted, and then learnt."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from occamlab.evaluation.data import Data
 from occamlab.evaluation.experiment import Axis, Task
-from occamlab.evaluation.experiments.feedback import FeedbackLoop, schedule
+from occamlab.evaluation.experiments.feedback import FeedbackLoop, Stream, schedule
 from occamlab.evaluation.experiments.streaming import SCALING, Streaming
 from occamlab.evaluation.specs import Dataset, Method
-
-if TYPE_CHECKING:
-    from occamlab.evaluation.experiments.streams import Stream
 
 
 class LastLabel:
@@ -48,7 +45,7 @@ class Prequential(Streaming):
         order = np.arange(len(data.y)) if times is None else np.argsort(times, kind="stable")
         return order[:1], order[1:]
 
-    def start(self, learner: Any, stream: "Stream", task: Task, n_classes: int) -> FeedbackLoop:
+    def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
         learner.partial_fit(stream.X_warm_up, stream.y_warm_up, classes=np.arange(n_classes))
         due = schedule("immediate", len(stream.y), task.seed)
         return FeedbackLoop(learner, stream.X, stream.y, n_classes, due, queue_every_row=True)

@@ -4,20 +4,17 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from occamlab.datasets.table import Table
 from occamlab.evaluation.data import Data, encoded
 from occamlab.evaluation.experiment import Axis, Experiment, Task, setting
-from occamlab.evaluation.experiments.feedback import FeedbackLoop
+from occamlab.evaluation.experiments.feedback import FeedbackLoop, Stream
 from occamlab.evaluation.experiments.river_learners import as_learner
 from occamlab.evaluation.folds import Fold, count_predictions
 from occamlab.runtime.threads import progress
-
-if TYPE_CHECKING:
-    from occamlab.evaluation.experiments.streams import Stream
 
 SCALINGS = ("raw", "standardised")
 SCALING = Axis("scaling", SCALINGS)
@@ -29,21 +26,19 @@ class Streaming(Experiment):
     windows: ClassVar[int]
 
     leak_label: bool = setting("leak_label_on", False)
+    warm_up_scale = "own"
 
     @abstractmethod
     def order(self, data: Data, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the warm-up, which is only learnt, and of the rows to predict."""
 
     @abstractmethod
-    def start(self, learner: Any, stream: "Stream", task: Task, n_classes: int) -> FeedbackLoop:
+    def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
         """Teach the learner the warm-up."""
 
     def parameters(self) -> dict[str, Any]:
         """Those that the settings give the learner."""
         return {}
-
-    def scales_by_whole_dataset(self) -> bool:
-        return False
 
     def run(self, table: Table, task: Task) -> Iterator[Fold]:
         from sklearn import config_context
@@ -57,7 +52,7 @@ class Streaming(Experiment):
             *self.order(data, task.seed),
             standardise=task.axes["scaling"] == "standardised",
             impute=not task.method.takes_missing,
-            scale_by_whole_dataset=self.scales_by_whole_dataset(),
+            scale_by_whole_dataset=self.warm_up_scale == "whole_dataset",
         )
         recipe = task.method.at(self.parameters()).recipe(random_state=task.seed, seed=task.seed)
         learner = as_learner(recipe.build())

@@ -1,22 +1,13 @@
 """A table as a warm-up and a stream, in which no row knows of later ones."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from occamlab.evaluation.data import Data
+from occamlab.evaluation.experiments.feedback import Stream
 from occamlab.runtime.compilation import compiler
 from occamlab.tabular.standardiser import fill_missing, fit_scaler
 
 kernel = compiler(__name__)
-
-
-@dataclass(frozen=True)
-class Stream:
-    X_warm_up: np.ndarray
-    y_warm_up: np.ndarray
-    X: np.ndarray
-    y: np.ndarray
 
 
 def make_stream(
