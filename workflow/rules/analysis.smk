@@ -22,6 +22,7 @@ rule scores:
         ),
     log:
         f"{LOGS}/analysis/{{study}}.scores.log",
+    priority: 90
     params:
         lambda wildcards: study_params(wildcards.study),
     run:
@@ -42,6 +43,7 @@ rule tables:
         touch(f"{RESULTS}/{{study}}/tables/.complete"),
     log:
         f"{LOGS}/analysis/{{study}}.tables.log",
+    priority: 90
     run:
         folder = Path(output[0]).parent
         POOL.call(log[0], outputs.write_tables, results_of(wildcards.study), folder)
@@ -54,7 +56,7 @@ rule figures:
         touch(f"{FIGURES}/{{study}}/.complete"),
     log:
         f"{LOGS}/analysis/{{study}}.figures.log",
-    priority: 1  # The longest of this stage.
+    priority: 91  # The longest of this stage.
     run:
         folder = Path(output[0]).parent
         POOL.call(
@@ -74,6 +76,7 @@ rule illustration:
         f"{FIGURES}/methods/{{name}}.pdf",
     log:
         f"{LOGS}/analysis/{{name}}.log",
+    priority: 90
     params:
         methods=lambda wildcards: repr(illustrator(wildcards)),
         code=lambda wildcards: code_digest(illustrator(wildcards)[0].rpartition(".")[0]),

@@ -1,7 +1,5 @@
 # The runs: some methods on one dataset, with their records.
 
-import math
-
 from occamlab.evaluation.jobs import run_job
 from occamlab.evaluation.warm_up import warm_up
 
@@ -32,8 +30,7 @@ rule experiment:
         f"{RESULTS}/runs/{{dataset}}/{{experiment}}/{{batch}}.json",
     log:
         f"{LOGS}/runs/{{dataset}}/{{experiment}}/{{batch}}.log",
-    # The largest tables first, so that no core is left alone with one at the end.
-    priority: lambda wildcards: math.log10(1 + needs.values(DATASETS[wildcards.dataset]))
+    priority: experiment_priority
     group:
         experiment_group
     threads: lambda wildcards: needs.threads(planned_job(wildcards))

@@ -1,5 +1,7 @@
 # What the rules that fetch data and run experiments need to know.
 
+import math
+
 from occamlab.datasets.sources import Sources
 from occamlab.evaluation import resources as needs
 from occamlab.evaluation.fetching import fetch_dataset
@@ -46,6 +48,17 @@ def compiled_files(modules):
     return [
         f"{RESULTS}/runs/{one}.compiled" for one in COMPILED_PACKAGES if one in modules
     ]
+
+
+def experiment_priority(wildcards):
+    """One study after another, so that its figures are drawn while the next one runs.
+
+    Within each, the largest tables first, so that no core is left alone with one at the end.
+    """
+    job = planned_job(wildcards)
+    kinds = [study.experiments for study in CONFIG.studies.values()]
+    place = next(n for n, each in enumerate(kinds) if type(job.experiment) in each)
+    return 10 * (len(kinds) - place) + math.log10(1 + needs.values(job.dataset))
 
 
 def experiment_group(wildcards):

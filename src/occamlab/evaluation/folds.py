@@ -34,16 +34,10 @@ class Fold:
         return self.totals.get(name, np.nan)
 
 
-def pool(folds: Sequence[Fold], weights: Sequence[float] | None = None) -> Fold:
+def pool(folds: Sequence[Fold]) -> Fold:
     """The folds as one."""
-    weighted = list(zip(weights or [1] * len(folds), folds, strict=True))
-    return Fold(
-        np.sum([weight * fold.counts for weight, fold in weighted], axis=0),
-        {
-            name: sum(weight * fold.total(name) for weight, fold in weighted)
-            for name in folds[0].totals
-        },
-    )
+    totals = {name: sum(fold.total(name) for fold in folds) for name in folds[0].totals}
+    return Fold(np.sum([fold.counts for fold in folds], axis=0), totals)
 
 
 def checked_predictions(predicted: ArrayLike, n_rows: int, n_classes: int) -> np.ndarray:

@@ -54,8 +54,14 @@ class Metric:
         The folds' own values would also vary with which rare classes each happens to hold.
         """
         whole = pool(folds)
-        nudged = np.array([self.of(pool([whole, fold], [1, _NUDGE])) for fold in folds])
-        return ((nudged - self.of(whole)) * len(folds) / _NUDGE).tolist()
+
+        def nudged(fold: Fold) -> float:
+            totals = {name: one + _NUDGE * fold.total(name) for name, one in whole.totals.items()}
+            return self.of(Fold(whole.counts + _NUDGE * fold.counts, totals))
+
+        return (
+            (np.array(list(map(nudged, folds))) - self.of(whole)) * len(folds) / _NUDGE
+        ).tolist()
 
     def __str__(self) -> str:
         return self.name[0].upper() + self.name[1:] + (f" ({self.unit})" if self.unit else "")
