@@ -61,8 +61,12 @@ class _Library(codegen.JITCodeLibrary):
 
 
 class _CalleeLibrary(_Library):
+    is_arithmetic = False
+
     def _optimize_final_module(self) -> None:
-        pass
+        """A loop vectorises only if the arithmetic that it calls has been unrolled before."""
+        if self.is_arithmetic:
+            super()._optimize_final_module()
 
     def _finalize_final_module(self) -> None:
         self._finalized = True
@@ -111,6 +115,8 @@ class _CalleeCompiler(compiler.Compiler):
         state.flags.no_compile = state.flags.no_cpython_wrapper = True
         state.flags.forceinline = self.is_inlined
         state.library = _CalleeLibrary(state.targetctx.codegen(), state.func_id.func_qualname)
+        takes_numbers = all(isinstance(kind, types.Number) for kind in state.args)
+        state.library.is_arithmetic = self.is_inlined and takes_numbers
         return super().define_pipelines()
 
 
