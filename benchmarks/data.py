@@ -10,17 +10,22 @@ import yaml
 from occamlab.datasets.fetch import Sources, fetch
 
 ROOT = Path(__file__).parents[1]
-# Covertype's classes 2 and 4: 286,048 rows of the 10 continuous columns, then the label.
-COVERTYPE_EXTRACT = "covtype_classes_2_4.subset.csv.gz"
+#: Tables that the catalog lacks, as files of the mirror with no header and the label last.
+FILES = {
+    # The catalog's covertype is the 10 continuous columns. This adds the 44 indicators.
+    "covertype-54": "covtype.data.gz",
+    # Classes 2 and 4: 286,048 rows of the continuous columns.
+    "covertype-extract": "covtype_classes_2_4.subset.csv.gz",
+}
 
 
 def load(name, mirror):
-    """The features and labels of a catalog dataset, or of "covertype-extract". Works offline."""
+    """The features and labels of a catalog dataset, or of one of FILES. Works offline."""
     mirror = Path(mirror) if mirror else None
-    if name == "covertype-extract":
+    if name in FILES:
         if mirror is None:
-            raise FileNotFoundError(f"{name} needs a mirror that holds {COVERTYPE_EXTRACT}")
-        rows = pd.read_csv(mirror / COVERTYPE_EXTRACT, header=None).add_prefix("x")
+            raise FileNotFoundError(f"{name} needs a mirror that holds {FILES[name]}")
+        rows = pd.read_csv(mirror / FILES[name], header=None).add_prefix("x")
         return rows.iloc[:, :-1].astype(float), rows.iloc[:, -1].to_numpy(str)
     catalog = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
     sources = Sources(

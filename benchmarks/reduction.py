@@ -108,7 +108,7 @@ def growth(n_rows, _mirror):
 
 
 def all_of_covertype(mirror):
-    return Race(reducing("DROP3", *read("covertype", mirror)))
+    return Race(reducing("DROP3", *read("covertype-54", mirror)))
 
 
 def yardstick_case(method, metric, name, **parameters):
@@ -168,5 +168,5 @@ CASES = [
         Case("DROP3, hvdm", f"generated, {n:,} × 20 mixed", "", partial(growth, n), long=n > 20_000)
         for n in (20_000, 200_000)
     ),
-    Case("DROP3, hvdm", "covertype, all rows", "", all_of_covertype, long=True),
+    Case("DROP3, hvdm", "covertype, 581,012 × 54", "", all_of_covertype, long=True),
 ]

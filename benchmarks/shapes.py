@@ -79,7 +79,7 @@ GENERATED = {
 
 
 def covertype_sample(mirror):
-    X, y = read("covertype", mirror)
+    X, y = read("covertype-54", mirror)
     rows = np.random.default_rng(0).permutation(len(y))[:60_000]
     return X.iloc[rows], y[rows]
 
