@@ -84,7 +84,7 @@ def test_a_users_table_gets_one_recommended_model_and_its_copies_stay_in_one_fol
     entry = f"own_datasets={{mine: {{path: {source}, label: outcome, distances: [hvdm]}}}}"
     choice = (entry, "datasets=own", "methods=[kNN,CNN,GNB]", "subset_rows=", "n_neighbors=[1]")
     output = lab.run(*choice, targets=[])
-    assert "Recommended: " in output
+    assert "mine. Recommended: " in output
     assert "rows are copies of other rows" in output
     assert read_scores(lab.folder, "reduction").accuracy.mean() < 65
 

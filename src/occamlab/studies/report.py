@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,9 @@ def write_report(
         sections.origins(statuses, facts, Folded("The effective config", [effective])),
     ]
     write_page(path, "occamlab report" + " (smoke run)" * bool(config.subset_rows), warnings, page)
-    leads = [one.text for one in datasets if isinstance(one, Text) and one.kind == "lead"]
+    # A table's recommendation comes right after its name.
+    texts = [block for block in datasets if isinstance(block, Text)]
+    leads = [f"{name.text}. {one.text}" for name, one in pairwise(texts) if one.kind == "lead"]
     return [*leads, *contents.headlines]
 
 
