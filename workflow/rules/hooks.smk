@@ -9,7 +9,7 @@ from occamlab.runtime.progress_line import ProgressLine
 
 PROGRESS = ProgressLine()
 settings = workflow.output_settings
-if not (settings.dryrun or settings.verbose or settings.quiet or workflow.remote_exec):
+if not (settings.dryrun or settings.verbose or workflow.remote_exec):
     for handler in logger.handlers:
         if (
             handler.name == "DefaultStreamHandler"
@@ -38,6 +38,7 @@ onstart:
         logger.warning(f"{RESULTS} cannot be locked. Start no second run there.")
     forget_outages(Path(config["cache_dir"]).expanduser())
     signal.signal(signal.SIGTERM, stop_at_once)
+    PROGRESS.is_running = True
     if workflow.local_exec:
         # Each job would leave it a timer that wakes the scheduler every second, for good.
         workflow.scheduler.job_rate_limiter = None

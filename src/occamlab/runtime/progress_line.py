@@ -11,11 +11,12 @@ _CHATTER = {"workflow_started", "resources_info", "run_info"}
 class ProgressLine(logging.Filter):
     """A filter for log records that name an ``event``, and count jobs in ``done`` and ``total``.
 
-    While jobs run, it lets only warnings and errors through.
+    While ``is_running``, it lets only warnings and errors through.
     """
 
     def __init__(self) -> None:
         super().__init__()
+        self.is_running = False
         self._bar: tqdm | None = None
 
     def filter(self, record: logging.LogRecord) -> bool:
@@ -28,16 +29,17 @@ class ProgressLine(logging.Filter):
                 mininterval=0.2 if sys.stderr.isatty() else 30,
                 miniters=1,
             )
-        if self._bar is None:
-            return event not in _CHATTER
-        if event == "progress":
+        if self._bar and event == "progress":
             self._bar.update(fields["done"] - self._bar.n)
-        elif record.levelno >= logging.WARNING:
-            self._bar.clear() if sys.stderr.isatty() else print(file=sys.stderr)
-            return True
-        return False
+        if record.levelno < logging.WARNING:
+            return not (self.is_running or event in _CHATTER)
+        if self._bar and sys.stderr.isatty():
+            self._bar.clear()
+        elif self._bar:
+            print(file=sys.stderr)
+        return True
 
     def close(self) -> None:
-        if self._bar is not None:
+        if self._bar:
             self._bar.close()
-            self._bar = None
+        self._bar, self.is_running = None, False
