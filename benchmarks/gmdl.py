@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from river.naive_bayes import GaussianNB as RiverNB
-from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.preprocessing import scale
 
@@ -15,7 +15,6 @@ from occamlab import GMDLClassifier, RefinedGMDLClassifier
 
 PREDICTED_ROWS = 2_000  # river takes seconds over more.
 STREAMED_ROWS = 300
-QDA = partial(QuadraticDiscriminantAnalysis, solver="eigen", shrinkage=0.1)
 
 
 def shuffled_and_standardised(name, mirror):
@@ -82,15 +81,14 @@ def stream(classifier, name, form, mirror):
 
 def refined_fit(name, mirror):
     X, y = shuffled_and_standardised(name, mirror)
-    peer = partial(GMDLClassifier().fit, X, y)
-    peer()
+    peer = partial(RandomForestClassifier().fit, X, y)
     return warm(Race(lambda _: RefinedGMDLClassifier().fit(X, y), peer, threaded=False))
 
 
 def refined_predict(name, mirror):
     X, y = shuffled_and_standardised(name, mirror)
     ours = RefinedGMDLClassifier().fit(X, y)
-    peer = partial(QDA().fit(X, y).predict, X)
+    peer = partial(RandomForestClassifier().fit(X, y).predict, X)
     return warm(Race(lambda n_jobs: ours.set_params(n_jobs=n_jobs).predict(X), peer))
 
 
@@ -141,8 +139,8 @@ CASES = [
             ("Refined GMDL", "adult", "array"),
         ]
     ),
-    Case("Refined GMDL fit", "letter", "GMDL", partial(refined_fit, "letter")),
-    Case("Refined GMDL predict", "letter", "scikit-learn QDA", partial(refined_predict, "letter")),
+    Case("Refined GMDL fit", "letter", "random forest", partial(refined_fit, "letter")),
+    Case("Refined GMDL predict", "letter", "random forest", partial(refined_predict, "letter")),
     *(
         Case(f"{label} partial_fit", f"generated, {n:,} × 18", "", partial(growth, classifier, n))
         for label, classifier in CLASSIFIERS.items()

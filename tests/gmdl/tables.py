@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 
 def expected(name):
@@ -44,3 +45,19 @@ def awkward(seed):
     if rng.random() < 0.2:
         X[:] = X[0]
     return X, np.arange(n) if n < 50 and rng.random() < 0.3 else rng.integers(3, size=n)
+
+
+def mixed(seed=0, n_rows=200):
+    """Two numeric columns, one of text and one of booleans; a few values are missing."""
+    rng = np.random.default_rng(seed)
+    y = rng.choice(3, n_rows, p=[0.45, 0.35, 0.2])
+    shades = np.where(rng.random(n_rows) < 0.8, y, rng.integers(3, size=n_rows))
+    table = pd.DataFrame(
+        {
+            "width": 40 + 3 * rng.normal(size=n_rows) + 10 * (y == 2),
+            "mass": 4000 + 450 * rng.normal(size=n_rows) + 1400 * (y == 1),
+            "shade": np.array(["a", "b", "c"])[shades],
+        }
+    )
+    table = table.mask((rng.random(table.shape) < 0.02) & (np.arange(n_rows) > 0)[:, None])
+    return table.assign(flag=rng.random(n_rows) < 0.5), y

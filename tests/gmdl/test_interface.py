@@ -80,7 +80,7 @@ def test_a_model_mapped_from_disk_goes_on_learning(make, tmp_path):
 
 
 def test_size_does_not_grow_with_the_rows(make):
-    few, many = (len(pickle.dumps(make().fit(*blobs(n_rows=n)))) for n in (300, 30_000))
+    few, many = (len(pickle.dumps(make().fit(*blobs(n_rows=n)))) for n in (6_000, 30_000))
     assert many == few
 
 
@@ -91,7 +91,9 @@ def test_any_numeric_input_gives_what_float64_gives(make):
     frozen.flags.writeable = False
     reference = make().fit(X, y).description_length(X)
     forms = [X.astype(kind) for kind in (np.float32, np.uint8, int, ">f8", object)]
-    frames = [pd.DataFrame(X), pd.DataFrame(X).astype({0: "Int64", 1: "category", 2: "uint8"})]
+    frames = [pd.DataFrame(X), pd.DataFrame(X).astype({0: "Int64", 2: "uint8"})]
+    if make is not RefinedGMDLClassifier:  # To which a category is nominal.
+        frames.append(pd.DataFrame(X).astype({1: "category"}))
     for form in [*forms, *frames, frozen, np.asfortranarray(X), X.tolist()]:
         assert_array_equal(make().fit(form, y).description_length(form), reference)
     assert_array_equal(X, frozen)
@@ -160,7 +162,6 @@ def test_awkward_tables_give_finite_lengths(make):
         (np.array([[1, np.inf]], np.float32), [0], "infinity"),
         (np.empty((0, 2)), [], "0 sample"),
         (np.ones(2), [0], "2D array"),
-        (pd.DataFrame({"size": [1], "colour": ["red"]}), [0], "Column 'colour' is not numeric"),
         (np.ones((2, 2)), [0], "2 rows, but y has 1"),
         (np.ones((2, 2)), [0.5, 1], "continuous"),
         (np.ones((2, 2)), [0, np.nan], "row 1 has no label"),
@@ -175,6 +176,12 @@ def test_bad_input_is_named_and_loses_nothing(make, method, X, y, message):
     with pytest.raises(ValueError, match=message):
         getattr(model, method)(X, y)
     assert_same(model, make().fit(good, labels), good)
+
+
+@pytest.mark.parametrize("method", ["fit", "partial_fit"])
+def test_gmdl_refuses_text(method):
+    with pytest.raises(ValueError, match="Column 'colour' is not numeric"):
+        getattr(GMDLClassifier(), method)(pd.DataFrame({"size": [1], "colour": ["red"]}), [0])
 
 
 def test_a_model_too_large_for_memory_is_refused(make):
@@ -210,6 +217,12 @@ def test_bad_later_calls_are_named(make):
         (RefinedGMDLClassifier(shrinkage=0), "shrinkage must be a number"),
         (RefinedGMDLClassifier(codes=["density"]), "'densities', 'prototype', 'pooled'"),
         (RefinedGMDLClassifier(codes=[]), "one or more"),
+        (RefinedGMDLClassifier(memory=0), "memory must be a number of rows"),
+        (RefinedGMDLClassifier(memory=0.5), "memory must be a number of rows"),
+        (RefinedGMDLClassifier(class_weight="even"), "class_weight must be None"),
+        (RefinedGMDLClassifier(class_weight={0: -1}), r"class_weight\[0\] must be a number"),
+        (RefinedGMDLClassifier(class_weight={"0": 2}), "the classes are"),
+        (RefinedGMDLClassifier(categorical_features=[9]), "positions 0 to 3"),
     ],
 )
 def test_bad_parameters_are_named(model, message):

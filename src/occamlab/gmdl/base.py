@@ -12,12 +12,11 @@ from occamlab.estimator import Estimator
 from occamlab.inputs.labels import label_vector, merged_classes
 from occamlab.inputs.numeric import all_numbers, as_kernel_rows
 from occamlab.inputs.parameters import check_n_jobs
-from occamlab.inputs.tables import check_table
+from occamlab.inputs.tables import Table, check_table
 from occamlab.runtime.threads import progress, run_pieces
 from occamlab.storage.plain import split_records
 
 _NO_LABELS = np.empty(0, np.int64)
-_MOST_DENSITIES = 1_000_000  # 3 GB
 # Work is counted in values learnt, each under a microsecond.
 _BLOCK_WORK = 2**20  # Between two chances to show progress or to stop.
 _READS_PER_WORK = 64
@@ -35,6 +34,7 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
     verbose: bool
     _model: Any
     _working_state: ClassVar[tuple[str, ...]] = ("_model", "_code_of")
+    _most_densities: ClassVar[int] = 1_000_000  # 3 GB
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Forget everything, and learn the rows in one pass.
@@ -42,13 +42,13 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         Parameters
         ----------
         X : array or DataFrame of shape (rows, features)
-            Numbers; NaN is a missing value.
+            Numbers, and nominal columns if the classifier takes them. NaN is a missing value.
         y : array of shape (rows,)
             The labels, as integers or text.
         """
         with self._all_or_nothing():
             self.__dict__.pop("_model", None)
-            return self._learn_table(X, y, None, None)
+            return self._learn_table(X, y, None, None, is_whole=True)
 
     def partial_fit(
         self,
@@ -62,7 +62,7 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         Parameters
         ----------
         X : array or DataFrame of shape (rows, features)
-            Numbers; NaN is a missing value.
+            Numbers, and nominal columns if the classifier takes them. NaN is a missing value.
         y : array of shape (rows,)
             The labels. A new class may come at any time.
         classes : array, optional
@@ -76,12 +76,18 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
             return self._learn_table(X, y, classes, predicted)
 
     def _learn_table(
-        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, predicted: ArrayLike | None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        classes: ArrayLike | None,
+        predicted: ArrayLike | None,
+        is_whole: bool = False,
     ) -> Self:
         settings = self._settings()
         check_n_jobs(self.n_jobs)
         is_new = not hasattr(self, "_model")
-        rows = all_numbers(check_table(self, X, reset=is_new))
+        table = check_table(self, X, reset=is_new)
+        rows = self._rows(table)
         labels = label_vector(y, "y", len(rows))
         guesses = (
             _NO_LABELS if predicted is None else label_vector(predicted, "predicted", len(rows))
@@ -96,6 +102,8 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         except KeyError:
             self._admit(labels, guesses, declared)
             y_codes, guess_codes = self._codes(labels), self._codes(guesses)
+        self._admit_levels(table, rows)
+        order = self._start_whole_table(rows, y_codes) if is_whole else None
 
         if len(rows) == 1:
             self._learn_block(settings, rows, y_codes, guess_codes)
@@ -103,8 +111,9 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         step = max(_BLOCK_WORK // self._work_per_row(), 1)
         starts = range(0, len(rows), step)
         for start in progress(starts, type(self).__name__ if self.verbose else None, len(starts)):
-            block = slice(start, start + step)
-            self._learn_block(settings, rows[block], y_codes[block], guess_codes[block])
+            piece = slice(start, start + step)
+            block = piece if order is None else order[piece]
+            self._learn_block(settings, rows[block], y_codes[block], guess_codes[piece])
         return self
 
     def description_length(self, X: ArrayLike) -> np.ndarray:
@@ -112,12 +121,12 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         if not hasattr(self, "_model"):
             check_is_fitted(self)
         settings = self._settings()
-        rows = all_numbers(check_table(self, X, reset=False))
+        rows = self._rows(check_table(self, X, reset=False))
         lengths = np.empty((len(rows), len(self.classes_)))
-        if lengths.size * rows.shape[1] <= _PIECE_READS:
+        if len(rows) == 1:
             self._describe(settings, as_kernel_rows(rows), lengths)
             return lengths
-        step = max(_PIECE_READS // self._model.class_densities.size, 1)
+        step = max(_PIECE_READS // self._reads_per_row(), 1)
         run_pieces(
             lambda piece: self._describe(settings, as_kernel_rows(rows[piece]), lengths[piece]),
             [slice(start, start + step) for start in range(0, len(rows), step)],
@@ -178,6 +187,20 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
     def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
         """Fill ``densities``, classes × values."""
 
+    def _rows(self, table: Table) -> np.ndarray:
+        """The table as numbers."""
+        return all_numbers(table)
+
+    def _admit_levels(self, table: Table, rows: np.ndarray) -> None:
+        """Make room for the new levels of nominal columns, once a call has passed every check."""
+
+    def _start_whole_table(self, rows: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+        """Prepare for ``fit``, and return the order in which to learn the rows, if not theirs."""
+        return None
+
+    def _reads_per_row(self) -> int:
+        return self._model.class_densities.size
+
     def _learn_block(
         self, settings: Any, rows: np.ndarray, y: np.ndarray, predicted: np.ndarray
     ) -> None:
@@ -187,7 +210,7 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
     def _work_per_row(self) -> int:
         """Its values, and what it may take to read every density and to update a prototype."""
         n_features = self.n_features_in_
-        reads = self._model.class_densities.size + n_features**2 // 16
+        reads = self._reads_per_row() + n_features**2 // 16
         return n_features + reads // _READS_PER_WORK
 
     def _codes(self, labels: np.ndarray) -> np.ndarray:
@@ -199,10 +222,10 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         """Start the model, or make room in it for new classes, which keep ``classes_`` sorted."""
         fitted = self.__sklearn_is_fitted__()
         classes = merged_classes(self.classes_ if fitted else _NO_LABELS, *labels)
-        if len(classes) * self.n_features_in_ > _MOST_DENSITIES:
+        if len(classes) * self.n_features_in_ > self._most_densities:
             raise ValueError(
                 f"{len(classes):,} classes × {self.n_features_in_:,} features is past the limit "
-                f"of {_MOST_DENSITIES:,} densities. Are the labels really classes?"
+                f"of {self._most_densities:,} densities. Are the labels really classes?"
             )
         model = self._blank_model(len(classes))
         self._code_of = {label: code for code, label in enumerate(classes.tolist())}

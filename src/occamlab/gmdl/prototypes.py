@@ -26,7 +26,7 @@ def advance_mean(mean: float, x: float, count: float) -> tuple[float, float]:
 def add_outer_square(scatter: np.ndarray, vector: np.ndarray) -> None:
     """Add vvᵀ to a scatter matrix."""
     for k in range(len(vector)):
-        _add_multiple(scatter[k, k:], vector[k], vector[k:])
+        add_multiple(scatter[k, k:], vector[k], vector[k:])
 
 
 @kernel
@@ -49,7 +49,7 @@ def factorise(matrix: np.ndarray) -> None:
         row = matrix[k, k:]
         least = _LEAST_PIVOT * row[0]
         for above in range(k):
-            _add_multiple(row, -matrix[above, k], matrix[above, k:])
+            add_multiple(row, -matrix[above, k], matrix[above, k:])
         row[0] = max(row[0], least)
         scale = 1 / math.sqrt(row[0])
         for j in range(len(row)):
@@ -63,7 +63,7 @@ def replace_prior(factor: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
     for k in range(len(factor)):
         for i in range(k, len(factor)):
             if factor[k, i]:
-                _add_multiple(scatter[i, i:], factor[k, i], factor[k, i:])
+                add_multiple(scatter[i, i:], factor[k, i], factor[k, i:])
     for i in range(len(factor)):
         scatter[i, i] = max(scatter[i, i] - old[i], 0.0) + new[i]
         for j in range(i, len(factor)):
@@ -87,7 +87,7 @@ def squared_distances(factor: np.ndarray, vectors: np.ndarray) -> np.ndarray:
         for k in range(n_features):
             vector[k] = vectors[k, r]
         _whiten(factor, vector)
-        distances[r] = _bounded(_dot(vector, vector))
+        distances[r] = _bounded(dot(vector, vector))
         for k in range(n_features):
             vectors[k, r] = vector[k]
     return distances
@@ -98,7 +98,7 @@ def _whiten(factor: np.ndarray, vector: np.ndarray) -> None:
     """Forward substitution."""
     for k in range(len(vector)):
         vector[k] *= 1 / factor[k, k]  # The division need not wait for the step before.
-        _add_multiple(vector[k + 1 :], -vector[k], factor[k, k + 1 :])
+        add_multiple(vector[k + 1 :], -vector[k], factor[k, k + 1 :])
 
 
 @inlined
@@ -107,7 +107,7 @@ def _whiten_together(factor: np.ndarray, vectors: np.ndarray) -> None:
     for k in range(len(vectors)):
         row, scale = vectors[k], 1 / factor[k, k]
         for above in range(k):
-            _add_multiple(row, -factor[above, k], vectors[above])
+            add_multiple(row, -factor[above, k], vectors[above])
         for r in range(len(row)):
             row[r] *= scale
 
@@ -117,32 +117,8 @@ def _bounded(distance: float) -> float:
     return distance if distance < _FARTHEST else _FARTHEST
 
 
-@kernel
-def leave_out(factor: np.ndarray, whitened: np.ndarray, gaps: np.ndarray) -> tuple[float, float]:
-    """Marginalise the features at ``gaps``, by projecting out their whitened axes.
-
-    Return the squared distance over the other features, and the change in log₂ det scatter.
-    """
-    axes = np.zeros((len(gaps), len(whitened)))
-    change = 0.0
-    for n, i in enumerate(gaps):
-        axis = axes[n]
-        axis[i] = 1.0
-        _whiten(factor, axis)
-        for earlier in range(n):
-            _project_out(axis, axes[earlier])
-        change += math.log2(_dot(axis, axis))
-        _project_out(whitened, axis)
-    return _bounded(_dot(whitened, whitened)), change
-
-
-@kernel
-def _project_out(vector: np.ndarray, direction: np.ndarray) -> None:
-    _add_multiple(vector, -_dot(vector, direction) / _dot(direction, direction), direction)
-
-
 @inlined
-def _dot(a: np.ndarray, b: np.ndarray) -> float:
+def dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for j in range(len(a)):
         total += a[j] * b[j]
@@ -150,6 +126,6 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
 
 
 @inlined
-def _add_multiple(target: np.ndarray, multiple: float, source: np.ndarray) -> None:
+def add_multiple(target: np.ndarray, multiple: float, source: np.ndarray) -> None:
     for j in range(len(target)):
         target[j] += multiple * source[j]

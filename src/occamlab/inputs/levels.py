@@ -31,6 +31,13 @@ class Levels:
         self.codes = {value: code for code, value in enumerate(values, first_code)}
         self.kinds = kinds_of(values) if kinds is None else kinds
 
+    def add(self, value: Any, code: int) -> None:
+        self.codes[value] = code
+        self.kinds = sorted({*self.kinds, *kinds_of([value])})
+        if "_by_key" in vars(self):
+            self._by_key.setdefault(_key(value), []).append(value)
+        self._is_all_text = self._is_all_text and isinstance(value, str)
+
     def encode(self, values: Iterable[Any], name: Any) -> list[float]:
         codes = self.codes
         return [codes.get(value) or self._recognise(value, name) for value in values]

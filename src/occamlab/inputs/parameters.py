@@ -1,6 +1,7 @@
 """Checks on estimators' parameters."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from numbers import Integral, Real
 from operator import attrgetter
@@ -67,6 +68,26 @@ def check_n_jobs(value: Any) -> None:
         raise ValueError(
             f"n_jobs must be None, a number of threads, or -1 for all cores; got {value!r}."
         )
+
+
+def class_weights(
+    class_weight: Any, classes: np.ndarray, counts: np.ndarray, *, more_may_come: bool = False
+) -> np.ndarray:
+    """A weight for each class, given their counts of rows. Only the ratios have a meaning."""
+    if class_weight is None:
+        return np.ones(len(classes))
+    if isinstance(class_weight, str) and class_weight == "balanced":
+        return 1 / np.maximum(counts, 1)
+    if not isinstance(class_weight, Mapping):
+        raise ValueError(
+            f"class_weight must be None, 'balanced' or a dict by class; got {class_weight!r}."
+        )
+    names, check = classes.tolist(), Range(0, math.inf, "()").check
+    weights = {name: check(f"class_weight[{name!r}]", w) for name, w in class_weight.items()}
+    # A fold may lack a class, but a stray key beside an unnamed class is a misspelling.
+    if not more_may_come and set(weights) - set(names) and set(names) - set(weights):
+        raise ValueError(f"class_weight names {list(weights)}; the classes are {names}.")
+    return np.array([weights.get(name, 1.0) for name in names])
 
 
 def is_integer(value: Any) -> bool:

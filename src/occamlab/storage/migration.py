@@ -41,6 +41,10 @@ _DATACLASSES = (
     "neighbors.training.Training",
     "reduction.one_hot.OneHot",
 )
+_REFINED_CODES = (
+    *("densities", "prototype", "pooled", "additive", "nearest", "neighbors", "whitened"),
+    *("recent", "trend", "previous"),
+)
 #: Format 1 names these by the module that defined them.
 _ESTIMATORS = (
     "neighbors.search.NeighborSearch",
@@ -115,9 +119,13 @@ def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
     is_thesis = attributes.keys() >= {"sigma", "tau", "omega"}
     if is_thesis:
         attributes["scale"] = False
+    if attributes.keys() >= {"codes", "shrinkage"}:
+        attributes |= {"memory": 4096, "categorical_features": "from_dtype", "class_weight": None}
+        if tuple(attributes["codes"]) == _REFINED_CODES[:3]:  # The default: all that there were.
+            attributes["codes"] = _REFINED_CODES
     learnt: dict[str, Any] | None = None
     if "_model" in old:
-        learnt = _thesis(old["_model"]) if is_thesis else _refined(old["_model"], old["_opening"])
+        learnt = _thesis(old["_model"]) if is_thesis else _refined(old["_model"])
     elif "_training" in old:
         training = old["_training"]
         learnt = {"encoding": _encoding(training.encoding), "index": _index(training.index)}
@@ -142,8 +150,41 @@ def _thesis(values: tuple) -> dict[str, Any]:
     return {"model": model}
 
 
-def _refined(values: tuple, opening: list) -> dict[str, Any]:
-    return {"model": _fields("gmdl.refined.model.Model", values), "opening": opening}
+def _refined(values: tuple) -> dict[str, Any]:
+    """Its densities, moments and blend carry over. Its memory is empty, and new codes weigh 0."""
+    old = _fields("gmdl.refined.model.Model", values)
+    ranges, n_columns = old["columns"], old["class_means"].shape[1]
+    origin, unit = ranges["origin"], ranges["unit"]
+    with np.errstate(all="ignore"):
+        ends = (np.array([ranges["low"], ranges["high"]]) / 2 - origin / 2) / unit
+    low, high = np.sort(np.where(unit != 0, ends, 0), axis=0)
+    # That model took values up to π widths away as they were, and this one up to one width.
+    low, high = low - (high - low), high + (high - low)
+    columns = {"slot": np.arange(n_columns), "origin": origin, "half_unit": unit}
+    columns |= {"low": low, "high": high, "first_width": (high - low) / 6}
+    for name in ("mean", "variance", "spread", "log_weight", "gradient_squares"):
+        columns[name] = np.zeros(n_columns)
+    columns["step_centres"] = columns["step_slopes"] = np.zeros((n_columns, 16))
+
+    weights = np.array([[1, *old["blend"], *[0] * 7]])
+    state = {
+        "n_rows": old["class_rows"].sum(keepdims=True),
+        **dict.fromkeys(("n_remembered", "has_returned", "pooled_log_det"), 0),
+        **dict.fromkeys(("has_missed", "misses_allowed"), 0),
+        "soft_limit": 100,  # Its blend was learnt without one.
+        "is_used": [1, *(old["blend"] > 0), *[old["blend"].all()] * 7],
+        **dict.fromkeys(("weights", "first_weights"), weights),
+        "curvature": 0,
+    }
+    model = {
+        "state": state,
+        "columns": columns,
+        **{name: old[name] for name in ("class_rows", "class_densities")},
+        "class_past_counts": old["class_densities"]["n_values"].astype(float),
+        "class_past_means": old["class_means"],
+        "class_past_scatters": old["class_scatters"][:, None],
+    }
+    return {"model": model, "encoding": {"levels": {}, "codes": {}, "varying": columns["slot"]}}
 
 
 def _index(values: tuple) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""GMDL without noise, whole bits or units, and with prototypes that are codes."""
+"""GMDL with local codes from a memory of rows, and a learnt blend of all its codes."""

@@ -1,52 +1,78 @@
-"""The three codes' shares, learnt from how briefly each blend would have coded the labels."""
+"""The codes' weights, which minimise what the labels cost before their rows were learnt."""
+
+import math
 
 import numpy as np
 
-from occamlab.gmdl.numerics import exp2, inlined, kernel, log2
-from occamlab.gmdl.refined.lengths import blended, code_lengths, label_lengths
-from occamlab.gmdl.refined.model import Model, Settings
+from occamlab.gmdl.gaussians import Record
+from occamlab.gmdl.prototypes import factorise
+from occamlab.gmdl.refined.model import N_CODES, RECENT, TREND, bare
 
-_MEMORY = 512  # Trials that count; after so many rows, ever fewer rows are trials.
-
-
-@inlined
-def is_trial(rows_before: int) -> bool:
-    return rows_before % (1 + rows_before // _MEMORY) == 0
-
-
-@kernel
-def try_blends(model: Model, settings: Settings, row: np.ndarray, c: int, rows_before: int) -> None:
-    """Charge each candidate for the label ``c`` of a row not yet learnt, and average them anew."""
-    codes, labels = code_lengths(model, settings, row), label_lengths(model)
-    lengths = np.empty(len(labels))
-    # An escape to an even guess bounds what one odd row can cost.
-    escape = 1 / (rows_before + 1)
-    even_guess = 1 / np.count_nonzero(model.class_rows)
-    fading = 1 - 1 / (min(rows_before, _MEMORY) + 1)
-    for b in range(len(model.blends)):
-        for k in range(len(labels)):
-            lengths[k] = labels[k] + blended(model.blends[b], codes, k, 0)
-        _to_probabilities(lengths)
-        bits = -log2((1 - escape) * lengths[c] + escape * even_guess)
-        model.blend_lengths[b] = fading * model.blend_lengths[b] + bits
-
-    shares = model.blend_lengths.copy()
-    _to_probabilities(shares)
-    for code in range(len(model.blend)):
-        model.blend[code] = 0.0
-        for b, share in enumerate(shares):
-            model.blend[code] += share * model.blends[b, code]
+_FADING = 0.999  # Of a row's say in the weights, with each later row.
+# Toward the first weights: the precisions of a Gaussian prior. Most tables have no drift, and
+# there two of its codes would add much noise, so they need more evidence.
+_PULLS = np.where(np.isin(np.arange(N_CODES), (RECENT, TREND)), 80.0, 12.0)
+_IMPOSSIBLE = 1e3  # In nats: a probability of exactly 0, in a length that stays finite.
 
 
-@kernel
-def _to_probabilities(lengths: np.ndarray) -> None:
-    """Replace lengths by probabilities in proportion to 2^-length."""
+@bare
+def normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
+    """Shift lengths, in nats, so that they are a code for the classes that have rows."""
     shortest, total = np.inf, 0.0
-    for length in lengths:
-        shortest = min(shortest, length)
-    for k in range(len(lengths)):
-        lengths[k] = exp2(shortest - lengths[k])
-    for odds in lengths:
-        total += odds
-    for k in range(len(lengths)):
-        lengths[k] /= total
+    for c in range(len(lengths)):
+        if class_rows[c]:
+            shortest = min(shortest, lengths[c])
+    for c in range(len(lengths)):
+        if class_rows[c]:
+            total += math.exp(shortest - lengths[c])
+    log_total = math.log(total)
+    for c in range(len(lengths)):
+        lengths[c] = lengths[c] - shortest + log_total if class_rows[c] else _IMPOSSIBLE
+
+
+@bare
+def blend(state: Record, codes: np.ndarray, class_rows: np.ndarray, lengths: np.ndarray) -> None:
+    """Fill ``lengths`` with the normalised, weighted sum of ``codes``, codes × classes."""
+    for c in range(len(lengths)):
+        lengths[c] = 0.0
+        for code in range(N_CODES):
+            lengths[c] += state.weights[code] * codes[code, c]
+    normalise(lengths, class_rows)
+
+
+@bare
+def learn_blend(
+    state: Record, codes: np.ndarray, lengths: np.ndarray, c: int, system: np.ndarray
+) -> None:
+    """One online Newton step on the length of the label ``c``. ``codes`` is used up."""
+    matrix, step = system[:N_CODES], system[N_CODES]
+    for k in range(N_CODES):
+        step[k] = 0.0
+        for m in range(k, N_CODES):
+            state.curvature[k, m] *= _FADING
+    for label in range(len(lengths)):
+        probability = math.exp(-lengths[label])
+        for k in range(N_CODES):
+            step[k] += probability * codes[k, label]
+    for label in range(len(lengths)):
+        probability = math.exp(-lengths[label])
+        for k in range(N_CODES - 1, -1, -1):
+            codes[k, label] -= step[k]
+            for m in range(k, N_CODES):
+                state.curvature[k, m] += probability * codes[k, label] * codes[m, label]
+
+    for k in range(N_CODES):
+        strayed = state.weights[k] - state.first_weights[k]
+        step[k] = codes[k, c] + (1 - _FADING) * _PULLS[k] * strayed
+        for m in range(k, N_CODES):
+            matrix[k, m] = state.curvature[k, m] + _PULLS[k] * (k == m)
+    factorise(matrix)
+    for k in range(N_CODES):
+        for m in range(k):
+            step[k] -= matrix[m, k] * step[m]
+        step[k] /= matrix[k, k]
+    for k in range(N_CODES - 1, -1, -1):
+        for m in range(k + 1, N_CODES):
+            step[k] -= matrix[k, m] * step[m]
+        step[k] /= matrix[k, k]
+        state.weights[k] -= step[k]

@@ -1,43 +1,70 @@
 """The refined GMDL classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from occamlab.gmdl.base import OnlineMDLClassifier
 from occamlab.gmdl.density import DENSITY, evaluate
-from occamlab.gmdl.refined.columns import COLUMN, blank_columns
-from occamlab.gmdl.refined.learning import learn_rows
-from occamlab.gmdl.refined.lengths import describe
-from occamlab.gmdl.refined.model import CODES, Model, Settings, blank_model, candidate_blends
-from occamlab.inputs.numeric import as_kernel_rows
-from occamlab.inputs.parameters import Range, settings_reader
+from occamlab.gmdl.refined.learning import learn
+from occamlab.gmdl.refined.lengths import describe, new_work
+from occamlab.gmdl.refined.model import (
+    CODES,
+    COLUMN,
+    DENSITIES,
+    FIRST_WEIGHTS,
+    STATE,
+    TERM,
+    Model,
+    Settings,
+    blank_model,
+    with_levels,
+)
+from occamlab.gmdl.refined.order import learning_order
+from occamlab.gmdl.refined.refresh import refreshed
+from occamlab.inputs.growing import GrowingEncoding
+from occamlab.inputs.nominal import nominal_columns
+from occamlab.inputs.parameters import Range, class_weights, is_integer, settings_reader
+from occamlab.inputs.tables import Table
 from occamlab.storage.plain import join_records
 
-_OPENING_ROWS = 32
-MOST_FEATURES = 2_000
-_PIECE_STEPS = 2**34  # Of classes × features³: about a second.
+_RECORDS = {"state": STATE, "columns": COLUMN, "class_densities": DENSITY, "class_terms": TERM}
+_DISTANCES_PER_READ = 32  # Of one column: they take as long as reading one density.
 _read_settings = settings_reader(
     Settings, shrinkage=Range(1e-3, 1e9), degrees_of_freedom=Range(0.1, 1e6)
 )
 
 
 class RefinedGMDLClassifier(OnlineMDLClassifier):
-    """An online classifier that blends three codes for a row, with weights that it learns.
+    """An online classifier that blends global and local codes, with weights that it learns.
 
-    The codes are GMDL's per-feature densities, a Student-t on the class's covariance, and a
-    Student-t on the covariance pooled over the classes. It draws nothing at random, needs no
-    scaling, and treats far outliers as missing values.
+    It learns in one pass, stays within a bounded size, and gives calibrated probabilities. It takes
+    raw tables: no scaling is needed, and columns may be nominal or have missing values and
+    outliers.
+
+    ``partial_fit`` takes its rows as a stream in time order, and follows drift. ``fit`` takes them
+    as a table: if they are sorted or grouped, it learns them in a fixed, shuffled order.
 
     Parameters
     ----------
-    codes : sequence of {"densities", "prototype", "pooled"}, default=all three
-        The codes that may have a share in the blend. The others are not computed.
+    memory : int, default=4096
+        The number of rows that the local codes keep. Up to 512 more are held between two
+        refreshes. The time for a row grows in proportion.
+    categorical_features : "from_dtype", list of str or int, or mask, default="from_dtype"
+        The nominal columns. By default they are those that hold text, categories or booleans in the
+        first call. A new level may come at any time.
+    class_weight : None, "balanced" or dict, default=None
+        Multiplies each class's probability in predictions. "balanced" makes all classes count
+        equally, however rare. A class that a dict omits has the weight 1.
+    codes : sequence of str, default=all ten
+        The codes in the blend, beside the classes' prior. The global ones are "densities",
+        "prototype", "pooled" and "additive"; the local ones "nearest", "neighbors" and "whitened";
+        and "recent", "trend" and "previous" follow drift.
     shrinkage : float, default=3
         A class's covariance is shrunk toward the pooled one, as if by so many rows.
     degrees_of_freedom : float, default=5
-        Of the Student-t codes; fewer give heavier tails.
+        Of the Student-t codes, "prototype" and "pooled"; fewer give heavier tails.
     n_jobs : int or None, default=None
         Threads for prediction; -1 for all cores. The result does not depend on it.
     verbose : bool, default=False
@@ -48,15 +75,29 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     classes_ : ndarray of shape (classes,)
         The labels that were learnt or declared, sorted.
     blend_ : dict
-        Each code's share. Rows learnt with ``predicted`` leave it alone.
+        The weight of "prior" and of each code. Weights are free: they need not sum to 1, and may be
+        negative. Rows learnt with ``predicted`` leave them alone while all are mistakes, or none.
+    feature_weights_ : ndarray of shape (features,)
+        Each column's learnt share of the distance between rows.
     n_components_ : ndarray of shape (classes, features)
-        The number of Gaussians in each density.
+        The number of Gaussians in each density; 0 for a nominal or constant column.
+    n_remembered_ : int
+        The number of rows in the memory.
     n_samples_seen_ : int
         The number of rows learnt.
     n_features_in_ : int
         The number of columns of ``X``.
     feature_names_in_ : ndarray of shape (features,)
         Their names, if ``X`` had names that are all text.
+
+    See Also
+    --------
+    GMDLClassifier : The published method, which this one refines.
+
+    Notes
+    -----
+    ``description_length`` gives the bits that each label would take, given the row. The model holds
+    training rows, and so does a stored copy of it.
 
     References
     ----------
@@ -76,17 +117,24 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     """
 
     _model: Model
-    _working_state = ("_model", "_code_of", "_opening")
+    _working_state = ("_model", "_code_of", "_encoding")
+    _most_densities = 250_000  # With their covariances, 1.5 GB.
 
     def __init__(
         self,
         *,
+        memory: int = 4096,
+        categorical_features: Any = "from_dtype",
+        class_weight: Mapping[Any, float] | str | None = None,
         codes: Sequence[str] = CODES,
         shrinkage: float = 3,
         degrees_of_freedom: float = 5,
         n_jobs: int | None = None,
         verbose: bool = False,
     ) -> None:
+        self.memory = memory
+        self.categorical_features = categorical_features
+        self.class_weight = class_weight
         self.codes = codes
         self.shrinkage = shrinkage
         self.degrees_of_freedom = degrees_of_freedom
@@ -95,81 +143,117 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
 
     @property
     def blend_(self) -> dict[str, float]:
-        """Each code's share in the description length."""
+        """Each code's weight in the description length."""
         self._check_fitted()
-        return dict(zip(CODES, self._model.blend.tolist(), strict=True))
+        return dict(zip(FIRST_WEIGHTS, self._model.state["weights"][0].tolist(), strict=True))
+
+    @property
+    def feature_weights_(self) -> np.ndarray:
+        """Each column's share of the distance between rows; 0 if it is constant."""
+        self._check_fitted()
+        columns = self._model.columns
+        varies = columns["spread"] > 0
+        for column, levels in self._encoding.levels.items():
+            varies[column] = len(levels.codes) > 1
+        weights = np.exp(columns["log_weight"]) * varies
+        return weights / (weights.sum() or 1)
+
+    @property
+    def n_remembered_(self) -> int:
+        """The number of rows in the memory."""
+        self._check_fitted()
+        return int(self._model.state["n_remembered"][0])
 
     def _settings(self) -> Settings:
+        if not (type(self.memory) is int or is_integer(self.memory)) or self.memory < 1:
+            raise ValueError(f"memory must be a number of rows, 1 or more; got {self.memory!r}.")
         return _read_settings(self)
 
+    def _rows(self, table: Table) -> np.ndarray:
+        if not hasattr(self, "_model"):
+            nominal = nominal_columns(table, self.categorical_features)
+            self._encoding = GrowingEncoding.blank(table.shape[1], nominal)
+        return self._encoding.rows(table)
+
     def _blank_model(self, n_classes: int) -> Model:
-        if self.__sklearn_is_fitted__():
-            return blank_model(n_classes, self.n_features_in_, self._model.blends)
-        if self.n_features_in_ > MOST_FEATURES:
-            raise ValueError(
-                f"X has {self.n_features_in_} features, and the limit is {MOST_FEATURES}, since "
-                "each class keeps a covariance matrix. Reduce them, or use GMDLClassifier."
+        if hasattr(self, "_model"):
+            return self._model._replace(
+                **{
+                    name: np.zeros((n_classes, *learnt.shape[1:]), learnt.dtype)
+                    for name, learnt in self._model._asdict().items()
+                    if name.startswith("class_")
+                }
             )
-        blends = candidate_blends(_checked_codes(self.codes))
-        self._opening: list[tuple[np.ndarray, np.ndarray, bool]] = []
-        return blank_model(n_classes, self.n_features_in_, blends)
+        is_nominal = np.isin(np.arange(self.n_features_in_), list(self._encoding.levels))
+        return blank_model(n_classes, is_nominal, _checked_codes(self.codes))
+
+    def _admit(self, *labels: np.ndarray) -> None:
+        earlier = self.classes_ if hasattr(self, "_model") else None
+        super()._admit(*labels)
+        if earlier is None:
+            self._class_weights()
+        else:
+            self._model.labels[:] = self._codes(earlier)[self._model.labels]
+
+    def _admit_levels(self, table: Table, rows: np.ndarray) -> None:
+        if self._encoding.levels and self._encoding.admit(table, rows):
+            codes = [levels.codes.values() for levels in self._encoding.levels.values()]
+            self._model = with_levels(self._model, codes)
+
+    def _start_whole_table(self, rows: np.ndarray, y: np.ndarray) -> np.ndarray | None:
+        self._class_weights(more_may_come=False)
+        return learning_order(rows, y)
 
     def _learn(
         self, settings: Settings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
     ) -> None:
-        is_feedback = len(predicted) > 0
-        if (wanted := _OPENING_ROWS - self.n_samples_seen_) > 0:
-            self._opening.append((X[:wanted].copy(), self.classes_[y[:wanted]], is_feedback))
-            self._learn_opening(settings)
-            if len(X) >= wanted:
-                self._opening.clear()
-            X, y = X[wanted:], y[wanted:]
-        _learn_in_pieces(self._model, settings, X, y, is_feedback)
-
-    def _learn_opening(self, settings: Settings) -> None:
-        """Learn the first rows anew: only together do they show which of them are outliers."""
-        row_parts, label_parts, _ = zip(*self._opening, strict=True)
-        model = self._blank_model(len(self.classes_))
-        model.columns[:] = blank_columns(np.concatenate(row_parts))
-        counts = np.bincount(self._codes(np.concatenate(label_parts)))
-        model.class_strays[np.flatnonzero(counts > 1)] = 0  # Only a lone row gets a long reach.
-        for rows, labels, is_feedback in self._opening:
-            _learn_in_pieces(
-                model, settings, as_kernel_rows(rows), self._codes(labels), is_feedback
-            )
-        self._model = model
+        while len(y):
+            model = self._model
+            n_learnt = learn(model, settings, X, y, predicted)
+            if model.state["n_remembered"][0] == len(model.labels):
+                self._model = refreshed(model, settings, self.memory)
+            X, y, predicted = X[n_learnt:], y[n_learnt:], predicted[n_learnt:]
 
     def _describe(self, settings: Settings, X: np.ndarray, lengths: np.ndarray) -> None:
-        describe(self._model, settings, X, lengths)
+        describe(self._model, settings, X, lengths, new_work(self._model))
+        if self.class_weight is not None:
+            lengths -= np.log2(self._class_weights())
+            lengths += np.logaddexp2.reduce(-lengths, axis=1, keepdims=True)
+
+    def _class_weights(self, more_may_come: bool = True) -> np.ndarray:
+        counts = self._model.class_rows
+        return class_weights(self.class_weight, self.classes_, counts, more_may_come=more_may_come)
+
+    def _reads_per_row(self) -> int:
+        model = self._model
+        return model.class_densities.size + model.points.size // _DISTANCES_PER_READ
 
     def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
-        if not self.blend_["densities"]:
+        if not self._model.state["is_used"][0, DENSITIES]:
             raise ValueError('No density was learnt, since "densities" is not among the codes.')
+        if feature in self._encoding.levels:
+            raise ValueError(f"Column {feature} is nominal, so it has no density.")
         column = self._model.columns[feature]
         with np.errstate(over="ignore"):  # Infinitely far is as good as very far.
-            step = 2 * column["unit"] or 1.0
+            step = 2 * column["half_unit"] or 1.0
             in_units = (values - column["origin"]) / step
             evaluate(self._model.class_densities, feature, in_units, densities)
             densities /= abs(step)
 
     def _stored(self) -> dict[str, Any]:
-        return super()._stored() | {"opening": self._opening}
+        return super()._stored() | {"encoding": self._encoding.stored()}
 
     def _restore(self, learnt: dict[str, Any]) -> None:
         super()._restore(learnt)
+        self._encoding = GrowingEncoding.restored(learnt["encoding"])
         fields = learnt["model"]
-        fields["class_densities"] = join_records(fields["class_densities"], DENSITY)
-        fields["columns"] = join_records(fields["columns"], COLUMN)
-        self._model, self._opening = Model(**fields), list(learnt["opening"])
-
-
-def _learn_in_pieces(
-    model: Model, settings: Settings, X: np.ndarray, y: np.ndarray, is_feedback: bool
-) -> None:
-    """Any row may bring a refresh, which on a wide table would keep Ctrl-C waiting."""
-    step = max(_PIECE_STEPS // (model.class_factors.size * X.shape[1]), 1)
-    for start in range(0, len(X), step):
-        learn_rows(model, settings, X[start : start + step], y[start : start + step], is_feedback)
+        for name in _RECORDS.keys() & fields.keys():
+            fields[name] = join_records(fields[name], _RECORDS[name])
+        if "rows" in fields:
+            self._model = Model(**fields)
+        else:  # From before there was a memory.
+            blank = blank_model(len(self.classes_), np.zeros(self.n_features_in_, bool), CODES)
+            self._model = refreshed(blank._replace(**fields), self._settings(), self.memory)
 
 
 def _checked_codes(codes: Any) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
-"""Each column's own scale and range, which free the model from units and from outliers.
+"""Each column's own units and usual range, which free the model from units and from outliers.
 
-A value is *stray* if it lies far outside the range of the values accepted so far, and then it
-counts as missing. Accepted values are measured in units that come from the column itself.
+A value far outside the usual range is *soft-clipped*: it stays the most extreme of its column,
+so it is still evidence, but it cannot swamp the column's scale.
 """
 
 import math
@@ -9,81 +9,124 @@ import math
 import numpy as np
 
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import inlined, steps_from
-from occamlab.gmdl.prototypes import advance_mean
+from occamlab.gmdl.numerics import steps_from
+from occamlab.gmdl.refined.model import RANK_STEPS, bare, bare_inlined
 
-# How far outside, in widths of the range. Not round, so that round data never lands on the fence.
-_REACH = math.pi
-_NEW_CLASS_REACH = 100 * math.pi  # A class may well lie far from all the others.
-NEW_CLASS = -1  # In place of a count of strays.
-_STRAYS_TO_ACCEPT = 3  # In a row, in one class: then they are a shift, not outliers.
-_TRIMMED_SHARE = 0.1
 _KEPT_BITS = 31
-
-COLUMN = np.dtype(
-    [
-        *[("low", "f8"), ("high", "f8")],  # NaN until there is a value.
-        *[("origin", "f8"), ("unit", "f8")],  # The first value, and half the first step from it.
-        *[("count", "f8"), ("mean", "f8"), ("squares", "f8")],  # Welford's, in those units.
-        ("spread", "f8"),  # The variance within classes at the last refresh; 0 while constant.
-    ],
-    align=True,
-)
+_TRIMMED_SHARE = 0.04
+_LEAST_TRIMMED = 2
+_MOST_EXCESS = 3.0  # Beyond where clipping starts, in widths of the usual range.
+_RESCALING = math.e**2  # Not round, so that round data never lands on it.
+_LEAST_STEP = 0.05  # In deviations. Ranks would make much of values that hardly differ.
+_RANK_SCALE = math.sqrt(12) / RANK_STEPS  # Gives ranks a variance of 1.
+_LEVEL_SPACING = 2.0  # Wider than the cap on a nominal column's distance.
 
 
-def blank_columns(opening_rows: np.ndarray) -> np.ndarray:
-    """Columns whose range is that of the first rows, without their extremes."""
-    ordered = np.sort(opening_rows, axis=0)
-    counts = np.count_nonzero(~np.isnan(ordered), axis=0)
-    trimmed = (counts * _TRIMMED_SHARE).astype(int)
-    positions = np.arange(len(counts))
-    columns = np.zeros(len(counts), COLUMN)
-    columns["low"] = ordered[trimmed, positions]
-    columns["high"] = ordered[counts - 1 - trimmed, positions]
-    return columns
+def update_ranges(columns: np.ndarray, rows: np.ndarray, may_change: np.ndarray) -> np.ndarray:
+    """Take the usual ranges from the rows, and return the columns that got new units.
 
-
-@inlined
-def to_learn(column: Record, strays: np.ndarray, i: int, x: float) -> float:
-    """Take a value in, and return it in the column's units; NaN if it is missing or stray.
-
-    ``strays[i]`` counts the strays that the value's class has just had in this column.
+    Those are the ones that have begun to vary, or whose width has changed many times over, as when
+    the only value that differed turns out to be a sentinel.
     """
-    if math.isnan(x):
-        return x
-    reach = _NEW_CLASS_REACH if strays[i] == NEW_CLASS else _REACH
-    strays[i] = max(strays[i], 0) + 1 if _is_stray(column, x, reach) else 0
-    if 0 < strays[i] < _STRAYS_TO_ACCEPT:
-        return np.nan
-    column.low, column.high = np.fmin(column.low, x), np.fmax(column.high, x)
-    if column.count == 0:
-        column.origin = x
-    if column.unit == 0:
-        column.unit = _half_step(column, x)
-    z = _in_units(column, x) if column.unit else 0.0
-    column.count += 1
-    column.mean, deviation = advance_mean(column.mean, z, column.count)
-    column.squares += deviation**2
-    return z
+    low, high = _usual_range(np.sort(rows, axis=0))
+    half_width = high / 2 - low / 2  # The whole could overflow.
+    is_measured = may_change & (columns["slot"] >= 0) & (half_width > 0)
+    with np.errstate(all="ignore"):
+        change = half_width / np.abs(columns["half_unit"]) / columns["first_width"]
+        rescaled = np.flatnonzero(is_measured & ~(np.abs(np.log(change)) < math.log(_RESCALING)))
+        for j in rescaled:
+            values = rows[~np.isnan(rows[:, j]), j]
+            # The first step sets the direction, so that a column may be negated too.
+            rises = values[(values != values[0]).argmax()] > values[0]
+            columns["origin"][j] = low[j] if rises else high[j]
+            columns["half_unit"][j] = half_width[j] if rises else -half_width[j]
+            columns["first_width"][j] = 1
+        ends = (np.array([low, high]) / 2 - columns["origin"] / 2) / columns["half_unit"]
+    np.copyto(columns["low"], ends.min(axis=0), where=is_measured)
+    np.copyto(columns["high"], ends.max(axis=0), where=is_measured)
+    return rescaled
 
 
-@inlined
-def to_read(column: Record, x: float) -> float:
-    """A value in the column's units; NaN if it is missing or stray, or the column is constant."""
-    return np.nan if column.spread == 0 or _is_stray(column, x, _REACH) else _in_units(column, x)
+def _usual_range(ordered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The range of each column's distinct values, without the few most extreme ones."""
+    is_known, each = ~np.isnan(ordered), np.arange(ordered.shape[1])
+    places = np.cumsum(np.vstack([is_known[:1], ordered[1:] > ordered[:-1]]), axis=0)
+    n_distinct, n_known = places[-1], is_known.sum(axis=0)
+    trimmed = _n_trimmed(n_distinct)
+    low = ordered[(places > trimmed).argmax(axis=0), each]
+    high = ordered[(places >= n_distinct - trimmed).argmax(axis=0), each]
+    # Too few distinct values to spare one: then it is rows that are trimmed, if a range is left.
+    trimmed_rows = _n_trimmed(n_known)
+    inner = ordered[trimmed_rows, each], ordered[n_known - 1 - trimmed_rows, each]
+    by_rows = (trimmed == 0) & (inner[0] < inner[1])
+    return np.where(by_rows, inner[0], low), np.where(by_rows, inner[1], high)
 
 
-@inlined
-def _is_stray(column: Record, x: float, reach: float) -> bool:
-    margin = reach * (column.high - column.low)
-    return margin > 0 and (x < column.low - margin or x > column.high + margin)
+def _n_trimmed(counts: np.ndarray) -> np.ndarray:
+    others = np.maximum(counts - 1, 0)
+    return np.maximum(
+        (others * _TRIMMED_SHARE).astype(int), np.minimum(others // 4, _LEAST_TRIMMED)
+    )
 
 
-@inlined
-def _half_step(column: Record, x: float) -> float:
-    return x / 2 - column.origin / 2  # The whole step could overflow.
+def update_ranks(columns: np.ndarray, numbers: np.ndarray) -> None:
+    """Fit a ramp between each two quantiles of the numeric columns. Their sum is a value's rank."""
+    ordered, is_numeric = np.sort(numbers, axis=0), columns["slot"] >= 0
+    last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
+    places = (np.arange(RANK_STEPS + 1)[:, None] * last + RANK_STEPS // 2) // RANK_STEPS
+    quantiles = np.nan_to_num(np.take_along_axis(ordered, places, axis=0))
+    widths = np.diff(quantiles, axis=0) + _LEAST_STEP * np.sqrt(columns["variance"][is_numeric])
+    columns["step_centres"][is_numeric] = (quantiles[1:] + quantiles[:-1]).T / 2
+    columns["step_slopes"][is_numeric] = 1 / np.where(widths > 0, widths, 1).T
 
 
-@inlined
-def _in_units(column: Record, x: float) -> float:
-    return steps_from(column.origin, column.unit, x, _KEPT_BITS)
+@bare
+def to_vectors(
+    columns: np.ndarray, level_slots: np.ndarray, rows: np.ndarray, vectors: np.ndarray
+) -> None:
+    """Fill ``vectors``, rows × slots. A column without units counts as missing."""
+    n_slots = vectors.shape[1]
+    for r in range(len(rows)):
+        for slot in range(n_slots):
+            vectors[r, slot] = 0.0
+        for j in range(len(columns)):
+            column, x = columns[j], rows[r, j]
+            if column.slot < 0:
+                if not math.isnan(x) and 0 <= level_slots[int(x)] < n_slots:
+                    vectors[r, level_slots[int(x)]] = 1.0
+            elif column.slot < n_slots:
+                is_known = column.half_unit != 0 and not math.isnan(x)
+                vectors[r, column.slot] = _soft_clipped(column, x) if is_known else np.nan
+
+
+@bare_inlined
+def _soft_clipped(column: Record, x: float) -> float:
+    """In the column's units, and on a logarithmic scale from one width outside its usual range."""
+    z = steps_from(column.origin, column.half_unit, x, _KEPT_BITS)
+    width = column.high - column.low
+    inside = min(max(z, column.low - width), column.high + width)
+    if inside == z:
+        return z
+    excess = width * min(math.log1p(abs(z - inside) / width), _MOST_EXCESS)
+    return inside + math.copysign(excess, z - inside)
+
+
+@bare
+def to_points(
+    columns: np.ndarray, rows: np.ndarray, vectors: np.ndarray, points: np.ndarray
+) -> None:
+    """Fill ``points``, columns × rows. A number is the mean of its standard score and its rank."""
+    for j in range(len(columns)):
+        column = columns[j]
+        for r in range(len(rows)):
+            if math.isnan(rows[r, j]) or (column.slot >= 0 and column.spread == 0):
+                points[j, r] = np.nan
+            elif column.slot < 0:
+                points[j, r] = _LEVEL_SPACING * rows[r, j]
+            else:
+                z, rank = vectors[r, column.slot], 0.0
+                for step in range(RANK_STEPS):
+                    ramp = (z - column.step_centres[step]) * column.step_slopes[step]
+                    rank += min(max(ramp, -0.5), 0.5)
+                score = (z - column.mean) / math.sqrt(column.variance)
+                points[j, r] = (score + _RANK_SCALE * rank) / 2

@@ -1,8 +1,7 @@
-"""How the refined classifier learns.
+"""How the refined classifier learns a row.
 
-A row updates its class's densities and prototype in O(d²). What classes share, the columns'
-spreads and the covariance that prototypes shrink toward, takes O(d³) to bring up to date. That
-is a *refresh*, done eight times while the rows double.
+The row is first a *trial*: it is coded, and what depends on errors takes a step. Then it joins the
+densities, the means and the memory. All else waits for the next refresh.
 """
 
 import math
@@ -10,151 +9,111 @@ import math
 import numpy as np
 
 from occamlab.gmdl.compression import WORKSPACE
-from occamlab.gmdl.density import add, bandwidth, widen_bells
+from occamlab.gmdl.density import add
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import floor_log2, inlined, kernel
-from occamlab.gmdl.prototypes import add_outer_square, advance_mean, factorise, rotate_in
-from occamlab.gmdl.refined.blend import is_trial, try_blends
-from occamlab.gmdl.refined.columns import to_learn
-from occamlab.gmdl.refined.model import DENSITIES, DIAGONAL_ROWS, Model, Settings, pooled_rows
+from occamlab.gmdl.refined.additive import learn_term, level_term
+from occamlab.gmdl.refined.blend import learn_blend
+from occamlab.gmdl.refined.densities import settle
+from occamlab.gmdl.refined.lengths import NO_TERM, Work, code_row, new_work
+from occamlab.gmdl.refined.memory import N_NEIGHBORS, learn_weight, to_pulls
+from occamlab.gmdl.refined.model import ADDITIVE, DENSITIES, N_CODES, TREND, Model, Settings, bare
 
-_REFRESHES_LOG2 = 3  # Per doubling of the rows.
-_COMMON_FLOOR = 0.1
+_MOST_MISSES = 100  # In a row. Then feedback is taken to hold mistakes only.
 
 
-@kernel
+def learn(
+    model: Model, settings: Settings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
+) -> int:
+    """Learn rows until the memory has no room, and return how many those were."""
+    system, spare = np.empty((N_CODES + 1, N_CODES)), np.zeros(1, WORKSPACE)
+    return learn_rows(model, settings, X, y, predicted, new_work(model), system, spare)
+
+
+@bare
 def learn_rows(
-    model: Model, settings: Settings, X: np.ndarray, y: np.ndarray, is_feedback: bool
-) -> None:
-    """Learn each row in turn. Feedback may hold mistakes only, so it is no fair trial of blends."""
-    n_rows = model.class_rows.sum()
-    deviation = np.empty(X.shape[1])
-    for work in np.zeros(1, WORKSPACE):  # The loop keeps the array alive; a record does not.
-        for r, c in enumerate(y):
-            if not model.class_rows[c]:
-                _start_prototype(model, settings, c)
-            elif is_trial(n_rows) and not is_feedback:
-                try_blends(model, settings, X[r : r + 1], c, n_rows)
-            n_rows += 1
-            model.class_rows[c] += 1
-            _learn_values(model, settings, X[r], c, n_rows, deviation, work)
-            add_outer_square(model.class_scatters[c], deviation)
-            if _is_refresh_due(n_rows):
-                _refresh(model, settings, n_rows)
-            else:
-                rotate_in(model.class_factors[c], deviation.copy())
-                rotate_in(model.pooled_factor, deviation)
-
-
-@inlined
-def _is_refresh_due(n_rows: int) -> bool:
-    return n_rows % (1 << max(floor_log2(float(n_rows)) - _REFRESHES_LOG2, 0)) == 0
-
-
-@inlined
-def _learn_values(
     model: Model,
     settings: Settings,
-    row: np.ndarray,
-    c: int,
-    n_rows: int,
-    deviation: np.ndarray,
-    work: Record,
-) -> None:
-    """Update the class's densities and means, and write what the scatter gains to ``deviation``."""
-    means, floor = model.class_means[c], _common_floor(n_rows)
-    for i in range(len(row)):
-        column, density = model.columns[i], model.class_densities[c, i]
-        z = to_learn(column, model.class_strays[c], i, row[i])
-        deviation[i] = 0.0
-        if math.isnan(z):
+    X: np.ndarray,
+    y: np.ndarray,
+    predicted: np.ndarray,
+    work: Work,
+    system: np.ndarray,
+    spare: np.ndarray,
+) -> int:
+    state = model.state[0]
+    n_learnt = min(len(y), len(model.labels) - state.n_remembered)
+    for r in range(n_learnt):
+        c, n = y[r], state.n_remembered
+        code_row(model, settings, X[r : r + 1], work)
+        is_fair = not len(predicted) or _is_fair_feedback(state, predicted[r] == c)
+        if n and model.class_rows[c]:
+            state.has_returned |= model.labels[n - 1] != c
+            if state.has_returned and is_fair:  # Rows sorted by class give their labels away.
+                _learn_from_errors(model, c, work, system)
+        _remember(model, X[r], c, work)
+        _add_values(model, X[r], c, work.vector[0], spare[0])
+    return n_learnt
+
+
+@bare
+def _is_fair_feedback(state: Record, is_hit: bool) -> bool:
+    """Feedback of mistakes only would count against the best codes, and of hits only, for them."""
+    state.has_missed |= not is_hit
+    state.misses_allowed = _MOST_MISSES if is_hit else max(state.misses_allowed - 1, 0)
+    return state.has_missed != 0 and state.misses_allowed > 0
+
+
+@bare
+def _learn_from_errors(model: Model, c: int, work: Work, system: np.ndarray) -> None:
+    state, columns = model.state[0], model.columns
+    learn_blend(state, work.codes, work.lengths, c, system)
+    k = min(N_NEIGHBORS, state.n_remembered)
+    neighbors, pulls = work.neighbors[:k], work.radii[:k]
+    to_pulls(neighbors, pulls, model.labels, c)
+    n_telling = 0
+    for j in range(len(columns)):
+        n_telling += work.terms[j] != NO_TERM
+    errors, trend_errors = work.unlimited[ADDITIVE], work.unlimited[TREND]
+    for label in range(len(errors)):
+        errors[label] = (label == c) - math.exp(-errors[label])
+        trend_errors[label] = ((label == c) - math.exp(-trend_errors[label])) / math.sqrt(n_telling)
+    for j in range(len(columns)):
+        column, x, term = columns[j], work.point[j, 0], work.terms[j]
+        if term != NO_TERM:
+            learn_weight(column, x, model.points[j], neighbors, pulls)
+            learn_term(model.class_terms, term, column.slot >= 0, x, errors, trend_errors)
+
+
+@bare
+def _remember(model: Model, row: np.ndarray, c: int, work: Work) -> None:
+    state = model.state[0]
+    n = state.n_remembered
+    model.labels[n], model.surprises[n] = c, 1 - math.exp(-work.lengths[c])
+    for j in range(len(row)):
+        model.rows[n, j], model.points[j, n] = row[j], work.point[j, 0]
+    for slot in range(len(model.whitened)):
+        model.whitened[slot, n] = work.whitened[0, slot]
+    model.class_rows[c] += 1
+    state.n_rows += 1
+    state.n_remembered += 1
+
+
+@bare
+def _add_values(model: Model, row: np.ndarray, c: int, vector: np.ndarray, spare: Record) -> None:
+    """To the class's densities, counts of levels and means."""
+    state = model.state[0]
+    for j in range(len(row)):
+        column, density = model.columns[j], model.class_densities[c, j]
+        if math.isnan(row[j]):
             continue
-        if model.blend[DENSITIES]:
-            add(density, z, 1.0, work)
-        else:
+        if column.slot < 0:
+            model.class_terms[c, level_term(len(row), row[j])].count += 1
             density.n_values += 1
-        means[i], deviation[i] = advance_mean(means[i], z, density.n_values)
-        if column.squares and not column.spread:
-            _wake_column(model, settings, i, floor)
-        _settle(density, column.spread, floor)
-
-
-@inlined
-def _common_floor(n_rows: int) -> float:
-    """The share of a column's spread that widens every class alike. It fades as bandwidths do."""
-    return _COMMON_FLOOR * n_rows**-0.4
-
-
-@kernel
-def _settle(density: Record, spread: float, common_floor: float) -> None:
-    """Widen by the bandwidth and by a floor that fades with the count, in place of GMDL's noise."""
-    if density.size:
-        widen_bells(density, bandwidth(density) + spread * (1 / density.n_values + common_floor))
-
-
-@kernel
-def _refresh_column(model: Model, i: int, common_floor: float) -> None:
-    """Estimate the variance within classes, with the whole column's variance as one more row."""
-    column = model.columns[i]
-    squares, count = column.squares / max(column.count, 1), 1
-    for c in range(len(model.class_rows)):
-        squares += model.class_scatters[c, i, i]
-        count += max(model.class_densities[c, i].n_values - 1, 0)
-    column.spread = squares / count
-    for c in range(len(model.class_rows)):
-        _settle(model.class_densities[c, i], column.spread, common_floor)
-
-
-@kernel
-def _refresh(model: Model, settings: Settings, n_rows: int) -> None:
-    """Rebuild every factor from the scatters, under the present spreads and pooled covariance."""
-    pooled, n_features = model.pooled_factor, len(model.columns)
-    for i in range(n_features):
-        _refresh_column(model, i, _common_floor(n_rows))
-        spread = model.columns[i].spread
-        pooled[i, i:] = 0.0
-        pooled[i, i] = DIAGONAL_ROWS * spread if spread else 1.0
-    for c, class_rows in enumerate(model.class_rows):
-        factor = model.class_factors[c]
-        for i in range(n_features):
-            for j in range(i, n_features):
-                factor[i, j] = model.class_scatters[c, i, j]
-            # A gap stood at the mean, and would otherwise make the class look narrow.
-            n_gaps = class_rows - max(model.class_densities[c, i].n_values, min(class_rows, 1))
-            factor[i, i] += n_gaps * model.columns[i].spread
-        _add_scaled(pooled, 1.0, factor)
-    share = _pooled_share(model, settings)
-    for factor in model.class_factors:
-        _add_scaled(factor, share, pooled)
-        factorise(factor)
-    factorise(pooled)
-
-
-@inlined
-def _start_prototype(model: Model, settings: Settings, c: int) -> None:
-    """A new class has no scatter but its share of the pooled one."""
-    model.class_factors[c] = 0.0
-    share = _pooled_share(model, settings)
-    _add_scaled(model.class_factors[c], math.sqrt(share), model.pooled_factor)
-
-
-@kernel
-def _wake_column(model: Model, settings: Settings, i: int, common_floor: float) -> None:
-    """Take in a column that was constant until now, and so has no covariance with the others."""
-    _refresh_column(model, i, common_floor)
-    prior = math.sqrt(DIAGONAL_ROWS * model.columns[i].spread)
-    model.pooled_factor[i, i] = prior
-    model.class_factors[:, i, i] = prior * math.sqrt(_pooled_share(model, settings))
-
-
-@inlined
-def _pooled_share(model: Model, settings: Settings) -> float:
-    """The multiple of the pooled scatter that stands for ``shrinkage`` rows."""
-    return settings.shrinkage / pooled_rows(model)
-
-
-@kernel
-def _add_scaled(target: np.ndarray, scale: float, source: np.ndarray) -> None:
-    for i in range(len(target)):
-        for j in range(len(target)):
-            target[i, j] += scale * source[i, j]
+        elif column.half_unit and state.is_used[DENSITIES]:
+            add(density, vector[column.slot], 1.0, spare)
+            settle(density, column.spread, state.n_rows)
+    counts, means = model.class_counts[c], model.class_means[c]
+    for slot in range(len(vector)):
+        if not math.isnan(vector[slot]):
+            counts[slot] += 1
+            means[slot] += (vector[slot] - means[slot]) / counts[slot]

@@ -1,175 +1,193 @@
-"""The three codes for a row, and the description length that blends them.
-
-Values are measured in deviations within classes, so no length depends on a column's unit.
-"""
+"""Every code's length for a row's label, and the description length that blends them."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.gmdl.density import HEADROOM, read
-from occamlab.gmdl.numerics import inlined, kernel, log2
-from occamlab.gmdl.prototypes import leave_out, squared_distances
-from occamlab.gmdl.refined.columns import to_read
+from occamlab.gmdl.gaussians import Record
+from occamlab.gmdl.refined import memory
+from occamlab.gmdl.refined.additive import charge_term, level_term, slope_term
+from occamlab.gmdl.refined.blend import blend, normalise
+from occamlab.gmdl.refined.columns import to_points, to_vectors
+from occamlab.gmdl.refined.densities import charge_level, charge_number
 from occamlab.gmdl.refined.model import (
-    CODES,
+    ADDITIVE,
     DENSITIES,
+    N_CODES,
+    NEAREST,
+    NEIGHBORS,
     POOLED,
+    PREVIOUS,
+    PRIOR,
     PROTOTYPE,
+    RECENT,
+    TREND,
+    WHITENED,
     Model,
     Settings,
-    pooled_rows,
+    bare,
 )
+from occamlab.gmdl.refined.student import student_length, whiten
+from occamlab.runtime.references import by_reference
 
-_N_CODES = len(CODES)
-_TILE_ROWS = 256
-_ESCAPE_VALUES = 0.1  # The escape code weighs as much as so many of a density's values.
-
-
-class Student(NamedTuple):
-    """The shape of a Student-t: its scale matrix is the factor's scatter over ``rows``."""
-
-    factor: np.ndarray
-    rows: float
-    degrees_of_freedom: float
+NO_TERM = -1
 
 
-@kernel
-def describe(model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarray) -> None:
-    """Fill ``lengths``, rows × classes, in bits."""
-    labels = label_lengths(model)
-    for start in range(0, len(X), _TILE_ROWS):
-        codes = code_lengths(model, settings, X[start : start + _TILE_ROWS])
-        for r in range(codes.shape[2]):
-            for c in range(len(labels)):
-                lengths[start + r, c] = labels[c] + blended(model.blend, codes, c, r)
+@by_reference
+class Work(NamedTuple):
+    """What is worked out about one row. Learning goes on from there."""
+
+    vector: np.ndarray  # 1 × slots
+    point: np.ndarray  # columns × 1
+    whitened: np.ndarray  # 1 × slots
+    terms: np.ndarray  # For each column, its slope or its level; NO_TERM if it tells nothing.
+    distances: np.ndarray
+    neighbors: np.ndarray
+    radii: np.ndarray
+    codes: np.ndarray  # codes × classes, in nats
+    unlimited: np.ndarray  # The same before the soft limit.
+    lengths: np.ndarray  # The blend's, in nats.
+    spare: np.ndarray  # 2 × slots
+    axes: np.ndarray
 
 
-@inlined
-def blended(blend: np.ndarray, codes: np.ndarray, c: int, r: int) -> float:
-    total = 0.0
-    for code in range(_N_CODES):
-        total += blend[code] * codes[code, c, r]
-    return total
+def new_work(model: Model) -> Work:
+    (n_classes, n_slots), (n_columns, n_rows) = model.class_means.shape, model.points.shape
+    return Work(
+        np.empty((1, n_slots)),
+        np.empty((n_columns, 1), np.float32),
+        np.empty((1, n_slots)),
+        np.empty(n_columns, np.int64),
+        np.empty(n_rows, np.float32),
+        np.empty(memory.N_NEIGHBORS, np.int64),
+        np.empty(memory.N_NEIGHBORS),
+        np.empty((N_CODES, n_classes)),
+        np.empty((N_CODES, n_classes)),
+        np.empty(n_classes),
+        np.empty((2, n_slots)),
+        np.empty(model.pooled_whitener.shape[1:]),
+    )
 
 
-@kernel
-def label_lengths(model: Model) -> np.ndarray:
-    """The bits that name each class, by its share of the rows."""
-    lengths = np.empty(len(model.class_rows))
-    total = model.class_rows.sum()
-    for c, n_rows in enumerate(model.class_rows):
-        lengths[c] = math.log2(total / n_rows)
-    return lengths
-
-
-@kernel
-def code_lengths(model: Model, settings: Settings, X: np.ndarray) -> np.ndarray:
-    """Bits, as codes × classes × rows; meaningless for a class without rows."""
-    n_rows, n_features = X.shape
-    Z, gaps = np.empty((n_features, n_rows)), np.zeros(n_rows, np.int64)
-    for i, column in enumerate(model.columns):
-        for r in range(n_rows):
-            Z[i, r] = to_read(column, X[r, i])
-            gaps[r] += math.isnan(Z[i, r]) and column.spread > 0
-    codes = np.zeros((_N_CODES, len(model.class_rows), n_rows))
-    if model.blend[DENSITIES]:
-        _code_by_densities(model, Z, codes[DENSITIES])
-    tails, shared_rows = settings.degrees_of_freedom, pooled_rows(model)
-    for c, class_rows in enumerate(model.class_rows):
-        if class_rows and model.blend[PROTOTYPE]:
-            own = Student(model.class_factors[c], class_rows - 1 + settings.shrinkage, tails)
-            _code_by_prototype(model, c, own, Z, gaps, codes[PROTOTYPE, c])
-        if class_rows and model.blend[POOLED]:
-            pooled = Student(model.pooled_factor, shared_rows, tails)
-            _code_by_prototype(model, c, pooled, Z, gaps, codes[POOLED, c])
-    return codes
-
-
-@inlined
-def _code_by_densities(model: Model, Z: np.ndarray, lengths: np.ndarray) -> None:
-    """Each feature by its density in the class, mixed with a Cauchy that all classes share."""
-    n_classes, n_rows = lengths.shape
-    cauchy, learnt = np.empty(n_rows), np.empty(n_rows)
-    for i in range(len(Z)):
-        column, values = model.columns[i], Z[i]
-        if column.spread == 0:
-            continue
-        mean, variance, unit = column.mean, column.squares / column.count, math.sqrt(column.spread)
-        peak = 1 / (math.pi * math.sqrt(variance))
-        for r in range(n_rows):
-            cauchy[r] = peak / (1 + (values[r] - mean) ** 2 / variance)
-        for c in range(n_classes):
-            density = model.class_densities[c, i]
-            escape = _ESCAPE_VALUES / (density.n_values + _ESCAPE_VALUES)
-            read(density, values, learnt)
-            for r in range(n_rows):
-                p = (1 - escape) * 2.0**-HEADROOM * learnt[r] + escape * cauchy[r]
-                lengths[c, r] -= 0.0 if math.isnan(values[r]) else log2(unit * p)
-
-
-@kernel
-def _code_by_prototype(
-    model: Model, c: int, student: Student, Z: np.ndarray, gaps: np.ndarray, lengths: np.ndarray
+@bare
+def describe(
+    model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarray, work: Work
 ) -> None:
-    """The whole row by a Student-t around the class's mean, over the features that it has."""
-    factor, tails = student.factor, student.degrees_of_freedom
-    scale = (1 + 1 / model.class_rows[c]) / student.rows  # The mean is uncertain too.
-    deviations = np.empty(Z.shape)
-    for i, column in enumerate(model.columns):
-        mean = model.class_means[c, i] if model.class_densities[c, i].n_values else column.mean
-        for r in range(len(lengths)):
-            deviations[i, r] = 0.0 if math.isnan(Z[i, r]) else Z[i, r] - mean
-
-    log_det, n_varying = _log_determinant(model, factor, scale)
-    distances = squared_distances(factor, deviations)
-    at_centre = _centre_bits(log_det, n_varying, tails)
-    for r in range(len(lengths)):
-        lengths[r] = at_centre + _distance_bits(distances[r] / scale, n_varying, tails)
-    for r in range(len(lengths)):
-        if gaps[r]:
-            missing = _missing_features(model, Z[:, r], gaps[r])
-            distance, change = leave_out(factor, deviations[:, r].copy(), missing)
-            for i in missing:
-                change -= math.log2(scale / model.columns[i].spread)
-            lengths[r] = _centre_bits(log_det + change, n_varying - gaps[r], tails)
-            lengths[r] += _distance_bits(distance / scale, n_varying - gaps[r], tails)
+    """Fill ``lengths``, rows × classes, in bits."""
+    class_rows, nats = model.class_rows, work.lengths
+    for r in range(len(X)):
+        code_row(model, settings, X[r : r + 1], work)
+        for c in range(len(nats)):
+            lengths[r, c] = nats[c] / math.log(2) if class_rows[c] else np.inf
 
 
-@inlined
-def _log_determinant(model: Model, factor: np.ndarray, scale: float) -> tuple[float, int]:
-    """log₂ det of the scaled scatter, over the columns that vary; and how many those are."""
-    log_det, product, n_varying = 0.0, 1.0, 0
-    for i, column in enumerate(model.columns):
-        if column.spread:
-            product *= factor[i, i] ** 2 * scale / column.spread
-            n_varying += 1
-            if not 1e-30 < product < 1e30:  # One logarithm serves for many columns.
-                log_det, product = log_det + math.log2(product), 1.0
-    return log_det + math.log2(product), n_varying
+@bare
+def code_row(model: Model, settings: Settings, row: np.ndarray, work: Work) -> None:
+    """Fill ``work`` for a table of one row."""
+    state, columns, codes = model.state[0], model.columns, work.codes
+    class_rows, terms, is_used = model.class_rows, model.class_terms, state.is_used
+    to_vectors(columns, model.level_slots, row, work.vector)
+    to_points(columns, row, work.vector, work.point)
+    whiten(model.pooled_whitener, model.centre, work.vector, work.whitened)
+    n = state.n_remembered
+    labels, distances = model.labels[:n], work.distances[:n]
+    for i in range(n):
+        distances[i] = 0.0
+    for c in range(len(class_rows)):
+        for code in range(N_CODES):
+            codes[code, c] = 0.0
+        codes[PRIOR, c] = codes[ADDITIVE, c] = -math.log(max(class_rows[c], 1))
+
+    floor = 0.0
+    for j in range(len(columns)):
+        column, x = columns[j], work.point[j, 0]
+        term = work.terms[j] = _term_of(terms, len(columns), j, column, row[0, j])
+        if term == NO_TERM:
+            continue
+        if is_used[DENSITIES] and column.slot >= 0:
+            value = work.vector[0, column.slot : column.slot + 1]
+            charge_number(model.class_densities, j, column, value, codes[DENSITIES], work.spare[0])
+        elif is_used[DENSITIES]:
+            charge_level(model.class_densities, j, terms, term, codes[DENSITIES])
+        charge_term(terms, term, column.slot >= 0, x, codes[ADDITIVE], codes[TREND])
+        memory.add_distances(column, x, model.points[j], distances)
+        floor += memory.FLOOR * math.exp(column.log_weight)
+
+    floor = floor or 1.0
+    k, start = min(memory.N_NEIGHBORS, n), max(n - memory.RECENT_ROWS, 0)
+    memory.find_neighbors(distances, floor, work.neighbors[:k], work.radii[:k])
+    memory.charge_neighbors(work.neighbors[:k], work.radii[:k], labels, codes[NEIGHBORS])
+    memory.charge_nearest(distances, labels, floor, codes[NEAREST])
+    memory.charge_nearest(distances[start:], labels[start:], floor, codes[RECENT])
+    if n:
+        codes[PREVIOUS, labels[-1]] = -1.0
+    if is_used[WHITENED]:
+        floor = memory.WHITENED_FLOOR * math.sqrt(max(_n_varying(model.pooled_whitener), 1))
+        memory.whitened_distances(work.whitened[0], model.whitened, distances)
+        memory.charge_nearest(distances, labels, floor, codes[WHITENED])
+
+    _charge_students(model, settings.degrees_of_freedom, work)
+    _limit(state, codes, class_rows, work.unlimited)
+    blend(state, codes, class_rows, work.lengths)
 
 
-@inlined
-def _missing_features(model: Model, z: np.ndarray, count: int) -> np.ndarray:
-    missing, n = np.empty(count, np.int64), 0
-    for i, column in enumerate(model.columns):
-        if math.isnan(z[i]) and column.spread > 0:
-            missing[n] = i
-            n += 1
-    return missing
+@bare
+def _charge_students(model: Model, tails: float, work: Work) -> None:
+    state, vector, mean, deviation = model.state[0], work.vector, work.spare[0], work.spare[1:]
+    for c in range(len(model.class_rows)):
+        if not (model.class_rows[c] and (state.is_used[PROTOTYPE] or state.is_used[POOLED])):
+            continue
+        for slot in range(len(mean)):
+            is_known = model.class_counts[c, slot] > 0
+            mean[slot] = model.class_means[c, slot] if is_known else model.centre[slot]
+        scale = 1 + 1 / model.class_rows[c]  # The mean is uncertain too.
+        whitener, log_det = model.pooled_whitener, state.pooled_log_det
+        whiten(whitener, mean, vector, deviation)
+        length = student_length(whitener, log_det, vector[0], deviation[0], scale, tails, work.axes)
+        work.codes[POOLED, c] = length
+        if model.class_has_whitener[c] and state.is_used[PROTOTYPE]:
+            whitener, log_det = model.class_whiteners[c], model.class_log_dets[c]
+            whiten(whitener, mean, vector, deviation)
+            length = student_length(
+                whitener, log_det, vector[0], deviation[0], scale, tails, work.axes
+            )
+        work.codes[PROTOTYPE, c] = length
 
 
-@inlined
-def _centre_bits(log_det: float, dimensions: int, tails: float) -> float:
-    """−log₂ of a Student-t density at its centre."""
-    if dimensions == 0:
-        return 0.0
-    nats = math.lgamma(tails / 2) - math.lgamma((tails + dimensions) / 2)
-    return nats / math.log(2) + (log_det + dimensions * math.log2(tails * math.pi)) / 2
+@bare
+def _term_of(terms: np.ndarray, n_columns: int, j: int, column: Record, x: float) -> int:
+    """A missing value, a constant column and a level that no learnt row had tell nothing."""
+    if math.isnan(x):
+        return NO_TERM
+    if column.slot >= 0:
+        return slope_term(j) if column.spread else NO_TERM
+    term = level_term(n_columns, x)
+    for c in range(len(terms)):
+        if terms[c, term].count:
+            return term
+    return NO_TERM
 
 
-@inlined
-def _distance_bits(squared_distance: float, dimensions: int, tails: float) -> float:
-    """What a Student-t charges on top of that, away from its centre."""
-    return (tails + dimensions) / 2 * log2(1 + squared_distance / tails) if dimensions else 0.0
+@bare
+def _n_varying(whitener: np.ndarray) -> int:
+    count = 0
+    for block in range(len(whitener)):
+        for i in range(whitener.shape[1]):
+            count += whitener[block, i, i] != 0
+    return count
+
+
+@bare
+def _limit(state: Record, codes: np.ndarray, class_rows: np.ndarray, unlimited: np.ndarray) -> None:
+    """Sums over many columns are overconfident, so their lengths grow only logarithmically."""
+    for code in range(N_CODES):
+        if not state.is_used[code]:
+            for c in range(len(class_rows)):
+                codes[code, c] = 0.0
+        if DENSITIES <= code <= ADDITIVE or code == TREND:
+            normalise(codes[code], class_rows)
+            for c in range(len(class_rows)):
+                unlimited[code, c] = codes[code, c]
+                limited = state.soft_limit * math.log1p(codes[code, c] / state.soft_limit)
+                codes[code, c] = limited * state.is_used[code]
