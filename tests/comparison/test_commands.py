@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import joblib
@@ -70,6 +71,7 @@ def test_ctrl_c_stops_compare_and_its_workers(file):
     ]
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as run:
         assert b"Comparing" in run.stderr.read(len("\rComparing"))
+        time.sleep(2)  # for the workers to start
         run.send_signal(signal.SIGINT)
         assert run.wait(60) == 130
         assert run.stderr.read().endswith(b"occamlab: stopped.\n")

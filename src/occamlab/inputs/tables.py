@@ -35,7 +35,10 @@ def check_table(estimator: Any, X: Any, *, reset: bool) -> Table:
 
 
 def column_of(table: Table, column: int) -> Any:
-    return table.iloc[:, column].array if isinstance(table, pd.DataFrame) else table[:, column]
+    if not isinstance(table, pd.DataFrame):
+        return table[:, column]
+    values = table.iloc[:, column]
+    return values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
 
 
 def names_of(table: Table) -> Sequence[Any]:
