@@ -28,7 +28,7 @@ WARM_UP_ROWS = 2_000
 
 
 def read(name, mirror):
-    """A frame with its gaps and nominal columns, and integer labels."""
+    """A frame with its missing values and nominal columns, and integer labels."""
     features, labels = load(name, mirror)
     return features, np.unique(labels, return_inverse=True)[1]
 

@@ -47,8 +47,7 @@ class Passes:
         self.lists = new_lists(subset, needed, spare, room)
         self._counts_outsiders = counts_outsiders
         self._uniques = np.arange(len(self.lists.length))
-        # No enemy is nearer to each unique sample than this. Known once the members have been
-        # sorted.
+        # No enemy is nearer to each unique sample than this. Known once the members are sorted.
         self._clearance: np.ndarray | None = None
 
     def far_first(self) -> np.ndarray:
@@ -107,6 +106,9 @@ class Passes:
         )
 
     def _packed(self) -> Subset:
+        """S with a tree of its own, which is worth building unless the table is small."""
+        if len(self._uniques) <= FEW_CANDIDATES:
+            return self.subset
         return replace(self.subset, index=packed(self.subset.index))
 
     def _unsheltered(self, phase: np.ndarray, clearance: np.ndarray) -> np.ndarray:
