@@ -19,7 +19,7 @@ CLASSIFIERS = {
     for method in (
         Method(BASELINE, "sklearn.dummy.DummyClassifier", encoding="codes"),
         Method("GMDL", "occamlab.GMDLClassifier", takes_missing=True),
-        Method("RefinedGMDL", "occamlab.RefinedGMDLClassifier", takes_missing=True),
+        Method("RefinedGMDL", "occamlab.RefinedGMDLClassifier", _BALANCED, encoding="codes"),
         Method("GNB", "sklearn.naive_bayes.GaussianNB"),
         Method(
             "Logistic", "sklearn.linear_model.LogisticRegression", _BALANCED | {"max_iter": 300}
@@ -45,7 +45,7 @@ _DEFAULTS = {
     "CNN": (10_000, _NO_LIMIT, 1e6),
     "DROP3": (_NO_LIMIT, _NO_LIMIT, 5e7),
     "MDLReducer": (_NO_LIMIT, _NO_LIMIT, 5e7),
-    "RefinedGMDL": (_NO_LIMIT, 200, 5e7),
+    "RefinedGMDL": (_NO_LIMIT, 1_000, 5e7),
     "Logistic": (_NO_LIMIT, _NO_LIMIT, _NO_LIMIT),
     "RF": (100_000, _NO_LIMIT, 2e7),
     "Boosting": (_NO_LIMIT, 300, _NO_LIMIT),
