@@ -317,6 +317,19 @@ def test_late_levels_and_classes_give_one_model_however_rows_are_split(seed, mon
     assert_array_equal(model.description_length(table), whole.description_length(table))
 
 
+def test_predicting_a_row_before_learning_it_changes_nothing():
+    table, y = mixed(n_rows=300)
+    rows = table.to_numpy(object)
+    rows[100:103], rows[200, 2], y[250] = rows[99], "late", -1
+    model = RefinedGMDLClassifier().partial_fit(rows[:1], y[:1])
+    for r in range(1, 300):
+        if r != 101:  # What was worked out for row 100 must not serve its copy.
+            model.predict(rows[[r if r % 7 else 0]])
+        model.partial_fit(rows[[r]], y[[r]])
+    whole = RefinedGMDLClassifier().partial_fit(rows, y)
+    assert_array_equal(model.description_length(rows), whole.description_length(rows))
+
+
 def test_a_refused_call_leaves_no_level_behind():
     table, y = mixed()
     model = RefinedGMDLClassifier().fit(table, y)

@@ -1,5 +1,6 @@
 """The refined GMDL classifier."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from occamlab.gmdl.base import OnlineMDLClassifier
 from occamlab.gmdl.density import DENSITY, evaluate
 from occamlab.gmdl.refined.learning import learn
-from occamlab.gmdl.refined.lengths import describe, new_work
+from occamlab.gmdl.refined.lengths import Work, describe, new_work
 from occamlab.gmdl.refined.model import (
     CODES,
     COLUMN,
@@ -117,7 +118,9 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     """
 
     _model: Model
-    _working_state = ("_model", "_code_of", "_encoding")
+    #: In a stream, a row is learnt right after its prediction, and need not be coded twice.
+    _last_read: deque[tuple[Model, Settings, bytes, Work]]
+    _working_state = ("_model", "_code_of", "_encoding", "_last_read")
     _most_densities = 250_000  # With their covariances, 1.5 GB.
 
     def __init__(
@@ -173,6 +176,7 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         if not hasattr(self, "_model"):
             nominal = nominal_columns(table, self.categorical_features)
             self._encoding = GrowingEncoding.blank(table.shape[1], nominal)
+            self._last_read = deque(maxlen=1)
         return self._encoding.rows(table)
 
     def _blank_model(self, n_classes: int) -> Model:
@@ -209,13 +213,22 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     ) -> None:
         while len(y):
             model = self._model
-            n_learnt = learn(model, settings, X, y, predicted)
+            n_learnt = learn(model, settings, X, y, predicted, self._work_on(settings, X[0]))
             if model.state["n_remembered"][0] == len(model.labels):
                 self._model = refreshed(model, settings, self.memory)
             X, y, predicted = X[n_learnt:], y[n_learnt:], predicted[n_learnt:]
 
+    def _work_on(self, settings: Settings, row: np.ndarray) -> Work | None:
+        """What the last prediction worked out, if it was for this row under the present model."""
+        if not self._last_read:
+            return None
+        model, *read, work = self._last_read.pop()
+        return work if model is self._model and read == [settings, row.tobytes()] else None
+
     def _describe(self, settings: Settings, X: np.ndarray, lengths: np.ndarray) -> None:
-        describe(self._model, settings, X, lengths, new_work(self._model))
+        work = new_work(self._model)
+        describe(self._model, settings, X, lengths, work)
+        self._last_read.append((self._model, settings, X[-1].tobytes(), work))
         if self.class_weight is not None:
             lengths -= np.log2(self._class_weights())
             lengths += np.logaddexp2.reduce(-lengths, axis=1, keepdims=True)
@@ -246,6 +259,7 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     def _restore(self, learnt: dict[str, Any]) -> None:
         super()._restore(learnt)
         self._encoding = GrowingEncoding.restored(learnt["encoding"])
+        self._last_read = deque(maxlen=1)
         fields = learnt["model"]
         for name in _RECORDS.keys() & fields.keys():
             fields[name] = join_records(fields[name], _RECORDS[name])

@@ -22,11 +22,20 @@ _MOST_MISSES = 100  # In a row. Then feedback is taken to hold mistakes only.
 
 
 def learn(
-    model: Model, settings: Settings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
+    model: Model,
+    settings: Settings,
+    X: np.ndarray,
+    y: np.ndarray,
+    predicted: np.ndarray,
+    first: Work | None,
 ) -> int:
-    """Learn rows until the memory has no room, and return how many those were."""
+    """Learn rows until the memory has no room, and return how many those were.
+
+    ``first`` is the first row's work, if it has been coded already.
+    """
     system, spare = np.empty((N_CODES + 1, N_CODES)), np.zeros(1, WORKSPACE)
-    return learn_rows(model, settings, X, y, predicted, new_work(model), system, spare)
+    work = first or new_work(model)
+    return learn_rows(model, settings, X, y, predicted, work, first is not None, system, spare)
 
 
 @bare
@@ -37,6 +46,7 @@ def learn_rows(
     y: np.ndarray,
     predicted: np.ndarray,
     work: Work,
+    is_first_coded: bool,
     system: np.ndarray,
     spare: np.ndarray,
 ) -> int:
@@ -44,7 +54,8 @@ def learn_rows(
     n_learnt = min(len(y), len(model.labels) - state.n_remembered)
     for r in range(n_learnt):
         c, n = y[r], state.n_remembered
-        code_row(model, settings, X[r : r + 1], work)
+        if r or not is_first_coded:
+            code_row(model, settings, X[r : r + 1], work)
         is_fair = not len(predicted) or _is_fair_feedback(state, predicted[r] == c)
         if n and model.class_rows[c]:
             state.has_returned |= model.labels[n - 1] != c
