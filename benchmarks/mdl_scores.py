@@ -67,10 +67,9 @@ def measure(scores):
     """The quick folds come first, and so a run that is cut short still covers every table."""
     folds = [(table, fold) for table in scores.tables for fold in range(10)]
     folds.sort(key=lambda each: len(scores.tables[each[0]][1]) * (each[1] + 1))
-    for methods in (FIRST, ["SSMA"]):
-        for each in folds:
-            for method in methods:
-                scores.add(*each, method)
+    for each in folds:
+        for method in FIRST:
+            scores.add(*each, method)
     for each in folds:
         for method in (*CONDENSERS, *FILTERS):
             scores.add(*each, method)
