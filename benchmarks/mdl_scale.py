@@ -7,13 +7,12 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
 
 from benchmarks.data import load, load_images
 from benchmarks.harness import peak_megabytes
-from occamlab import DROP3, MDLReducer, RandomSubset, ReducedKNNClassifier
-from occamlab.reduction import KeepAll, ReductionWarning
+from occamlab import MDLReducer, RandomSubset, ReducedKNNClassifier
+from occamlab.reduction import ReductionWarning
 
 
 def timed(name, fit, *test):
@@ -41,15 +40,9 @@ def small_tables():
         reduced(f"{name}, first {len(y):,} rows", MDLReducer(), X, y)
 
 
-def covertype(mirror, *, rivals):
-    """The time is for all rows. The comparison holds a tenth out."""
-    X, y = load("covertype", mirror)
-    if not rivals:
-        reduced(f"covertype, all {len(y):,} rows", MDLReducer(n_jobs=2), X, y)
-        return
-    X, X_test, y, y_test = train_test_split(X, y, test_size=0.1, stratify=y, random_state=0)
-    for kind in (MDLReducer, DROP3, KeepAll):
-        reduced(f"covertype, {kind.__name__}", kind(n_jobs=2), X, y, X_test, y_test)
+def covertype(mirror, name):
+    X, y = load(name, mirror)
+    reduced(f"covertype, {len(y):,} rows of {X.shape[1]} columns", MDLReducer(n_jobs=2), X, y)
 
 
 def centroids(X, y):
@@ -71,13 +64,13 @@ def fashion(folder):
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.mdl_scale", description=__doc__)
     parser.add_argument("--mirror", type=Path, help="a folder of UCI files, for covertype")
-    parser.add_argument("--rivals", action="store_true", help="score covertype beside DROP3")
     parser.add_argument("--fashion", type=Path, help="a folder of Fashion-MNIST's four files")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", ReductionWarning)
     small_tables()
     if arguments.mirror:
-        covertype(arguments.mirror, rivals=arguments.rivals)
+        for name in ("covertype", "covertype-54"):
+            covertype(arguments.mirror, name)
     if arguments.fashion:
         fashion(arguments.fashion)
 

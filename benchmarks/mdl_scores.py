@@ -24,12 +24,12 @@ DESIGN_TABLES = (
     *("skin", "wdbc", "wine-red", "wine-white"),
 )
 FIRST = ("MDLReducer", "DROP3", "KeepAll")
-#: The reducers that keep under half of the rows, on average. MDLReducer is given their sizes.
+#: The reducers that keep about half of the rows, or fewer. MDLReducer is given their sizes.
 CONDENSERS = (
     *("SSMA", "CNN", "RNN", "IB2", "IB3", "DROP1", "DROP2", "DROP3", "DROP4", "DROP5"),
-    *("RandomSubset", "ICF", "LSBo", "FCNN", "HMNEI", "RMHC"),
+    *("RandomSubset", "ICF", "LSBo", "FCNN", "HMNEI", "RMHC", "DEL"),
 )
-FILTERS = ("ENN", "RENN", "AllKNN", "DEL", "LSSm")
+FILTERS = ("ENN", "RENN", "AllKNN", "LSSm")
 KEYS = ["table", "fold", "method", "size_of"]
 MEASURES = ["accuracy", "kept", "storage", "cpu_seconds"]
 
