@@ -47,6 +47,9 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     ``partial_fit`` takes its rows as a stream in time order, and follows drift. ``fit`` takes them
     as a table: if they are sorted or grouped, it learns them in a fixed, shuffled order.
 
+    ``description_length`` gives the bits that each label would take, given the row. The model holds
+    training rows, and so does a stored copy of it.
+
     Parameters
     ----------
     memory : int, default=4096
@@ -94,11 +97,6 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     See Also
     --------
     GMDLClassifier : The published method, which this one refines.
-
-    Notes
-    -----
-    ``description_length`` gives the bits that each label would take, given the row. The model holds
-    training rows, and so does a stored copy of it.
 
     References
     ----------
