@@ -1,12 +1,11 @@
 """MDLReducer: keep the rows that describe the labels most briefly."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from occamlab.inputs.parameters import Range
+from occamlab.inputs.parameters import class_weights
 from occamlab.neighbors.selection import leave_one_out, nearest_friends, nearest_rows
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.base import Reducer
@@ -152,21 +151,7 @@ def _rounds(size: int, n_rows: int) -> int:
 
 def _row_weights(class_weight: Any, classes: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """They have a mean of 1."""
-    if class_weight is None:
-        return np.ones(len(labels))
-    if isinstance(class_weight, str) and class_weight == "balanced":
-        weights = 1 / np.bincount(labels)
-    elif isinstance(class_weight, Mapping):
-        names = classes.tolist()
-        # A fold may lack a class, but a stray key beside an unnamed class is a misspelling.
-        if set(class_weight) - set(names) and set(names) - set(class_weight):
-            raise ValueError(f"class_weight names {list(class_weight)}; the classes are {names}.")
-        check = Range(0, math.inf, "()").check
-        weights = np.array([check(f"class_weight[{c!r}]", class_weight.get(c, 1)) for c in names])
-    else:
-        raise ValueError(
-            f"class_weight must be None, 'balanced' or a dict by class; got {class_weight!r}."
-        )
+    weights = class_weights(class_weight, classes, np.bincount(labels))
     return weights[labels] / weights[labels].mean()
 
 
