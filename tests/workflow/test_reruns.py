@@ -79,7 +79,10 @@ def test_a_study_that_is_the_target_runs_a_dataset_of_the_other(lab):
     choice = ("datasets=[wdbc]", "protocols=[noisy]", "methods=[ENN,GNB]")
     lab.run(*choice, targets=["reduction"], options=["--until", "scores"])
     assert set(read_scores(lab.folder, "reduction").dataset) == {"wdbc"}
-    assert lab.pending("datasets=[wdbc]", targets=["reduction"]) == ["wdbc/reduction/reducers"] * 3
+    assert lab.pending("datasets=[wdbc]", targets=["reduction"]) == [
+        "wdbc/reduction/own-MDLReducer",
+        *["wdbc/reduction/reducers"] * 3,
+    ]
 
 
 def test_sigterm_to_snakemake_alone_stops_a_long_cell(lab):
