@@ -23,6 +23,7 @@ LIMITS = {
     "bytes in a line": 10_000_000,
     "cells in a sheet": 30_000_000,
 }
+CHUNK = 2**20  # How much of a file is read at once.
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,8 @@ from occamlab.datasets.errors import DataError, shown
 from occamlab.datasets.own.cells import SPACES, Cells, cell_text, tidy
 from occamlab.datasets.sources import Entry
 from occamlab.datasets.table import categorical
+
+Values: TypeAlias = np.ndarray | pd.Categorical
 
 ALWAYS_MISSING = ("", "?", "#N/A", "<NA>")
 # These can also be real: NA is North America, and null a kind of hypothesis.

@@ -1,34 +1,29 @@
 """Reads the cells of a user's file, whatever its format, and says why when it cannot."""
 
-import csv
 import gzip
 import io
-import re
 import zipfile
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain, groupby, islice
+from collections import Counter
+from itertools import islice
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 import pyarrow.dataset
 import pyarrow.parquet as pq
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError
 
 from occamlab.datasets import arff_files
 from occamlab.datasets.arff_files import Kind
-from occamlab.datasets.errors import DataError, suggestion
+from occamlab.datasets.errors import DataError
 from occamlab.datasets.own import grids
-from occamlab.datasets.own.cells import LIMITS, Cells, cell_text, check_shape, check_size, tidy
-from occamlab.datasets.own.columns import USUAL_MISSING, is_number
-from occamlab.datasets.own.grids import Row
+from occamlab.datasets.own.cells import CHUNK, LIMITS, Cells, check_shape, check_size
+from occamlab.datasets.own.delimited import read_delimited
+from occamlab.datasets.own.workbooks import read_workbook
 from occamlab.datasets.sources import Entry
 
 TEXT = (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".arff")
@@ -39,9 +34,6 @@ _DAMAGE = (
     *(OSError, EOFError, zlib.error, zipfile.BadZipFile),
     *(arff_files.ArffError, CalamineError, pa.ArrowException),
 )
-_CHUNK = 2**20
-_CELLS_AT_ONCE = 500_000
-_STRAY_QUOTE = 'a quote (") opens here and takes in the rows after it. Close it or delete it.'
 
 
 def ending(path: Path) -> str:
@@ -58,7 +50,7 @@ def read_cells(path: Path, entry: Entry) -> Cells:
         if ending(path) in PARQUET:
             return _read_parquet(path)
         if ending(path) in WORKBOOK:
-            return _read_workbook(path, entry)
+            return read_workbook(path, entry)
     except UnicodeError as error:
         raise DataError(
             f"{path} is not {entry.get('encoding', 'UTF-8')} text. Save it as UTF-8, or set "
@@ -103,7 +95,7 @@ def _count_lines(path: Path) -> int:
     """Refuse a file past the limits before any of it is held in memory."""
     size = lines = open_line = 0
     with open_bytes(path) as file:
-        while chunk := file.read(_CHUNK):
+        while chunk := file.read(CHUNK):
             line_end = b"\n" if b"\n" in chunk else b"\r"
             size += len(chunk)
             lines += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord(line_end)))
@@ -119,10 +111,11 @@ def _count_lines(path: Path) -> int:
 def _read_text(path: Path, entry: Entry) -> Cells:
     lines = _count_lines(path)
     with _open_text(path, entry) as file:
-        top = [*islice(file, 5), *file.readlines(_CHUNK)]
+        top = [*islice(file, 5), *file.readlines(CHUNK)]
     if ending(path) == ".arff" or arff_files.is_arff(top):
         return _read_arff(path, entry, lines)
-    return _read_delimited(path, entry, top[: grids.TOP_ROWS], lines)
+    with _open_text(path, entry) as file:
+        return read_delimited(str(path), file, entry, top[: grids.TOP_ROWS], lines)
 
 
 def _read_arff(path: Path, entry: Entry, line_count: int) -> Cells:
@@ -142,167 +135,6 @@ def _read_arff(path: Path, entry: Entry, line_count: int) -> Cells:
         not_missing=("?",),
         not_features=[name for name in columns if name not in header.inputs] if heeded else [],
     )
-
-
-def _read_delimited(path: Path, entry: Entry, top_lines: list[str], line_count: int) -> Cells:
-    marks = entry.get("delimiter", "\t;|, ")
-    readings = {mark: _top_rows(top_lines, mark) for mark in marks}
-    delimiter, header = grids.choose_delimiter(str(path), readings, entry)
-    below = Counter(len(row.cells) for row in readings[delimiter] if row.first > header.last)
-    width = max(below, key=below.__getitem__, default=0)
-    check_shape(path, line_count - header.last, max(width, len(header.cells)))
-    width = max(width, len(header.cells)) if width < grids.named_width(header) else width
-
-    with _open_text(path, entry) as file:
-        body = bytearray()
-        for _ in range(header.last):
-            file.readline()
-        while chunk := file.read(_CHUNK):
-            body += chunk.encode()
-    body += b"\n"
-    table, first, last = _parse(str(path), body, delimiter, header, width)
-    cells = grids.below_header(str(path), header, table.columns, first, entry)
-    cells = replace(cells, decimal="." if delimiter == "," else None)
-    if (last > first).any():
-        cells = replace(cells, last_lines=last[np.searchsorted(first, cells.lines)])
-        _refuse_stray_quotes(cells, [b""] * (header.last + 1) + body.split(b"\n"), delimiter, entry)
-    return cells
-
-
-def _split(lines: Any, delimiter: str) -> Any:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-
-def _top_rows(lines: list[str], delimiter: str) -> list[Row]:
-    """The rows that are not blank, as far as they can be split by ``delimiter``."""
-    reader, rows, first = _split(lines, delimiter), [], 1
-    try:
-        for cells in reader:
-            if not grids.is_blank(cells):
-                rows.append(Row(first, reader.line_num, cells))
-            first = reader.line_num + 1
-            if len(cells) > LIMITS["columns"]:
-                break
-    except csv.Error:  # A cell of great length: another delimiter, or a quote left open.
-        pass
-    return rows
-
-
-def _parse(
-    origin: str, body: bytearray, delimiter: str, header: Row, width: int
-) -> tuple[pa.Table, np.ndarray, np.ndarray]:
-    """``width`` columns of text, and the first and last line of each row."""
-    text, arrow_delimiter = _for_arrow(origin, body, delimiter, header)
-    names = [str(position) for position in range(width)]
-    uneven: dict[int, list[str]] = {}  # The rows of another width, by their index.
-    faulty: dict[int, str] = {}
-
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        try:
-            cells: list[str] = next(_split([row.text], arrow_delimiter), [])
-            problem = grids.width_problem(header, cells, width)
-        except csv.Error:
-            cells, problem = [], "this row has too few or too many cells."
-        if problem:
-            faulty[row.number - 1] = _STRAY_QUOTE if "\n" in row.text else problem
-            return "error"
-        uneven[row.number - 1] = (cells + [""] * width)[:width]
-        return "skip"
-
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(text)),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
-            pyarrow.csv.ParseOptions(
-                delimiter=arrow_delimiter,
-                newlines_in_values=b'"' in text,
-                ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-            ),
-        )
-    except pa.ArrowInvalid as error:
-        # Without a faulty row, a quote has swallowed more than a block.
-        index, problem = faulty.popitem() if faulty else (len(text), _STRAY_QUOTE)
-        line = header.last + 1
-        for row in islice(_rows(origin, body, delimiter, header), index):
-            line = row.last + 1
-        raise DataError(f"{origin}, row {line}: {problem}") from error
-    if uneven:
-        is_uneven = np.isin(np.arange(len(table) + len(uneven)), list(uneven))
-        added = pa.table(list(zip(*uneven.values(), strict=True)), schema=table.schema)
-        order = np.argsort(np.argsort(is_uneven, kind="stable"))
-        table = pa.concat_tables([table, added]).take(order)
-    breaks = np.zeros(len(table), dtype=int)
-    if b'"' in text and len(table) < text.count(b"\n"):
-        for column in table.columns:
-            breaks += pc.count_substring(column, "\n").to_numpy()
-    last = header.last + np.cumsum(breaks + 1)
-    return table, last - breaks, last
-
-
-def _rows(origin: str, body: bytearray, delimiter: str, header: Row) -> Iterator[Row]:
-    """The rows under the header, by Python's parser, which is slower but counts lines."""
-    reader = _split(io.TextIOWrapper(io.BytesIO(body), "utf-8"), delimiter)
-    first = header.last + 1
-    try:
-        for cells in reader:
-            yield Row(first, header.last + reader.line_num, cells)
-            first = header.last + reader.line_num + 1
-    except csv.Error as error:
-        raise DataError(f"{origin}, row {first}: {_STRAY_QUOTE}") from error
-
-
-def _for_arrow(origin: str, body: bytearray, delimiter: str, header: Row) -> tuple[bytearray, str]:
-    """The same lines and their delimiter, such that Arrow, which skips no spaces, splits them."""
-    if delimiter == " ":
-        letters = np.frombuffer(b"\n" + body, np.uint8)
-        is_space = letters == ord(" ")
-        is_extra = is_space[1:] & (is_space[:-1] | (letters[:-1] == ord("\n")))
-        return bytearray(letters[1:][~is_extra].data) if is_extra.any() else body, delimiter
-    spaced_quote = rb'[\n%s] +"' % re.escape(delimiter.encode())
-    has_spaced_quote = b'"' in body and b' "' in body and re.search(spaced_quote, b"\n" + body)
-    if delimiter.isascii() and not has_spaced_quote:
-        return body, delimiter
-    text = io.StringIO()
-    rows = _rows(origin, body, delimiter, header)
-    csv.writer(text, lineterminator="\n").writerows(row.cells for row in rows)
-    return bytearray(text.getvalue(), "utf-8"), ","
-
-
-def _refuse_stray_quotes(cells: Cells, lines: list, delimiter: str, entry: Entry) -> None:
-    """A row may take several lines, if it is well quoted and they are not rows themselves."""
-    assert cells.last_lines is not None
-    mark = re.escape(delimiter)
-    cell = rf'(?: *+"(?:[^"]|"")*+"| *+(?!")[^{mark}\n]*+)'
-    well_quoted = re.compile(rf"{cell}(?:{mark}{cell})*+")
-    label = cells.named("label", entry["label"])
-    position = cells.positions.index(label)
-    classes = {tidy(value) for value in cells.columns[label].unique().to_pylist()}
-    numeric = [
-        place
-        for place, name in enumerate(cells.positions)
-        if name and name != label and is_number(cells.columns[name][0].as_py())
-    ]
-
-    def is_row(line: str) -> bool:
-        values = line.replace('"', "").split(delimiter)
-        if len(values) < len(cells.positions):
-            return False
-        if not numeric:
-            return tidy(values[position]) in classes
-        return all(is_number(values[n]) or tidy(values[n]) in USUAL_MISSING for n in numeric)
-
-    several = cells.last_lines > cells.lines
-    spans = zip(cells.lines[several].tolist(), cells.last_lines[several].tolist(), strict=True)
-    for first, last in spans:
-        text = b"\n".join(lines[first : last + 1]).decode()
-        may_be_rows = text.count(delimiter) >= 2 * (len(cells.positions) - 1)
-        is_merged = may_be_rows and sum(map(is_row, text.split("\n"))) > 1
-        if is_merged or not well_quoted.fullmatch(text):
-            raise DataError(f"{cells.origin}, row {first}: {_STRAY_QUOTE}")
 
 
 # Parquet
@@ -369,155 +201,3 @@ def _refuse_vast_text(path: Path, dataset: pyarrow.dataset.Dataset, names: set[s
                     lengths = pc.binary_length(column.dictionary).take(column.indices)
                     size += pc.sum(lengths, min_count=0).as_py()
                 check_size(path, {"bytes of text": size})
-
-
-# Workbooks
-
-_XLSX_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]+)([0-9]+)"[^>/]*>')
-_ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[ />])([^>]*)>")
-_ODS_SPAN = re.compile(rb'rows-spanned="([0-9]+)"')
-_ODS_REPEATS = re.compile(rb'-repeated="([0-9]+)"')
-
-
-def _read_workbook(path: Path, entry: Entry) -> Cells:
-    """The sheet is the one that holds the label."""
-    if zipfile.is_zipfile(path):
-        _refuse_vast_sheets(path)
-    decimal = entry.get("decimal", ".")
-    found: dict[str, tuple[Row, Iterator[Row]]] = {}
-    tops = []
-    with CalamineWorkbook.from_path(path) as workbook:
-        names = [s.name for s in workbook.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        if "sheet" in entry:
-            wanted = str(entry["sheet"])
-            if wanted not in names:
-                raise DataError(
-                    f"{path}: no `sheet` is named {wanted!r}. {suggestion(wanted, names)}"
-                )
-            names = [wanted]
-        for name in names:
-            rows: Any = (
-                Row(number, number, [cell_text(value, decimal) for value in values])
-                for number, values in sheet_rows(workbook, name)
-            )
-            tops.append(list(islice(rows, grids.TOP_ROWS)))
-            if header := grids.find_header(tops[-1], entry):
-                found[name] = header, chain(tops[-1], rows)
-    if not found:
-        raise grids.no_header(str(path), tops, entry)
-    if len(found) > 1:
-        raise DataError(
-            f"{path}: the sheets {', '.join(map(repr, found))} each have a column "
-            f"{entry['label']!r}. Set `sheet` to one of them."
-        )
-    name, (header, rows) = found.popitem()
-    body = (row for row in rows if row.first > header.last)
-    pieces: list[list[pa.Array]] = [[] for _ in header.cells]
-    lines: list[int] = []
-    while piece := list(islice(body, _CELLS_AT_ONCE // len(pieces) + 100)):
-        lines += (row.first for row in piece)
-        for column, texts in zip(pieces, zip(*(r.cells for r in piece), strict=True), strict=True):
-            column.append(pa.array(texts, pa.string()))
-    columns = [pa.chunked_array(column, pa.string()) for column in pieces]
-    origin = f"{path}, sheet {name!r}"
-    return replace(grids.below_header(origin, header, columns, np.array(lines), entry), sheet=name)
-
-
-def sheet_rows(
-    workbook: CalamineWorkbook, name: str, *, errors: bool = False
-) -> Iterator[tuple[int, list]]:
-    """The number and the values of each row that has any. Error cells are empty unless kept."""
-    is_ods = ending(Path(str(workbook.path))) == ".ods"
-    sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
-    margin: list = [""] * (sheet.start or (0, 0))[1]
-    # A cell merged down several rows shows its value in all of them, but stores it in the first.
-    merges = defaultdict(list)
-    for (top, left), (bottom, _) in (
-        _ods_merges(workbook, name) if is_ods else sheet.merged_cell_ranges
-    ):
-        merges[top].append((left, bottom))
-    shown_below: list[tuple[int, int, object]] = []
-    for index, stored in enumerate(sheet.iter_rows(preserve_errors=errors)):
-        values = [*margin, *cast(list, stored)]
-        shown_below = [merge for merge in shown_below if merge[1] >= index]
-        shown_below += [(*m, values[m[0]]) for m in merges.get(index, ()) if m[0] < len(values)]
-        for left, _, value in shown_below:
-            values[left] = value
-        if values.count("") < len(values):
-            yield index + 1, values
-
-
-def _refuse_vast_sheets(path: Path) -> None:
-    """The library sets memory aside for every cell up to the last, filled or not."""
-    with zipfile.ZipFile(path) as archive:
-        parts = [part for part in archive.infolist() if part.filename.endswith((".xml", ".bin"))]
-        check_size(path, {"bytes of text": sum(part.file_size for part in parts)})
-        for part in parts:
-            if part.filename == "content.xml":
-                extents = _ods_extents(archive)
-            elif "worksheets/" in part.filename:
-                extents = _xlsx_extents(_tags(archive.open(part), _XLSX_CELL))
-            else:
-                continue
-            for rows, columns, filled in extents:
-                if rows * columns > max(5_000_000, 20 * filled):
-                    raise DataError(
-                        f"{path} has a sheet that is nearly empty, but reaches row {rows:,} and "
-                        f"column {columns:,}. Delete the stray cells outside the table."
-                    )
-                check_size(path, {"cells in a sheet": rows * columns})
-
-
-def _tags(xml: IO[bytes], pattern: re.Pattern[bytes]) -> Iterator[list[tuple[bytes, bytes]]]:
-    """The matches in each piece of the file."""
-    rest = b""
-    while chunk := xml.read(_CHUNK):
-        whole, end, rest = (rest[-_CHUNK:] + chunk).rpartition(b">")
-        yield pattern.findall(whole + end)
-
-
-def _xlsx_extents(pieces: Iterator[list[tuple[bytes, bytes]]]) -> Iterator[tuple[int, int, int]]:
-    """The last row and column of a sheet, and how many of its cells are filled."""
-    rows = columns = filled = 0
-    for references in filter(None, pieces):
-        letters, numbers = map(set, zip(*references, strict=True))
-        rows, filled = max(rows, *map(int, numbers)), filled + len(references)
-        for name in letters:
-            columns = max(columns, sum((c - 64) * 26**n for n, c in enumerate(reversed(name))))
-    yield rows, columns, filled
-
-
-def _ods_cells(archive: zipfile.ZipFile) -> Iterator[tuple[int, int, int, bytes]]:
-    """The sheet, row and column of each filled cell, from 1, and its XML attributes.
-
-    Of a row or a cell that is repeated, only the last copy is given.
-    """
-    sheet = row = column = 0
-    for tag, attributes in chain.from_iterable(_tags(archive.open("content.xml"), _ODS_TAG)):
-        times = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
-        if tag == b"table":
-            sheet, row = sheet + 1, 0
-        elif tag == b"table-row":
-            row, column = row + times, 0
-        else:
-            column += times
-            if b"value-type" in attributes:
-                yield sheet, row, column, attributes
-
-
-def _ods_extents(archive: zipfile.ZipFile) -> Iterator[tuple[int, int, int]]:
-    """As `_xlsx_extents`, for each sheet."""
-    for _sheet, cells in groupby(_ods_cells(archive), key=lambda cell: cell[0]):
-        rows = columns = filled = 0
-        for _, row, column, _ in cells:
-            rows, columns, filled = row, max(columns, column), filled + 1
-        yield rows, columns, filled
-
-
-def _ods_merges(workbook: CalamineWorkbook, name: str) -> Iterator[tuple[tuple[int, int], ...]]:
-    """The first and last cell of each downward merge, which the library gives only for Excel."""
-    wanted = workbook.sheet_names.index(name) + 1
-    with zipfile.ZipFile(str(workbook.path)) as archive:
-        for sheet, row, column, attributes in _ods_cells(archive):
-            if sheet == wanted and (span := _ODS_SPAN.search(attributes)):
-                yield (row - 1, column - 1), (row - 2 + int(span[1]), column - 1)

@@ -1,35 +1,35 @@
 """From a user's file and its settings to a checked table."""
 
 import os
-import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from occamlab.datasets.arff_files import Kind
-from occamlab.datasets.errors import DataError, Faults, SourceError, shown, suggestion
+from occamlab.datasets.errors import DataError, Faults, SourceError, suggestion
 from occamlab.datasets.own.cells import Cells, as_position
 from occamlab.datasets.own.columns import (
     ALWAYS_MISSING,
     MISSING_WORDS,
     Column,
+    Values,
     choose_marks,
     class_labels,
     missing_markers,
 )
 from occamlab.datasets.own.files import read_cells, typed_cells
+from occamlab.datasets.own.suspects import warnings_about
 from occamlab.datasets.own.times import is_month_and_year, read_dates
 from occamlab.datasets.sources import Entry, Sources
 from occamlab.datasets.status import Status
 from occamlab.datasets.table import ColumnReading, Reading, Table
 
 Key = str | int
-Values: TypeAlias = np.ndarray | pd.Categorical
 
 _LISTS = ("nominal", "ignore", "missing", "not_missing")
 _KEYS = ("label", "header", "group", "time", "encoding", "delimiter", "decimal", "sheet", *_LISTS)
@@ -41,16 +41,6 @@ _REFUSALS = {
     "unit. If the column holds categories, list it under `nominal`; to leave it out, under "
     "`ignore`.",
 }
-
-_SAMPLE_ROWS = 20_000
-_FEWEST_IDS = 10
-_FEWEST_REPEATING_IDS = 20
-_ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|uuid)(?![a-z]))|[a-z]I[dD]$")
-_NUMBER_NAME = re.compile(r"(?<![a-z])(?:key|index|no|nr|number|code)(?![a-z])", re.IGNORECASE)
-# A column gives the label away if it leaves this share of the errors that chance would make.
-_LEAK_ERROR_SHARE = 0.03
-_FEWEST_CHANCE_ERRORS = 4
-_ROWS_PER_CODE = 5
 
 
 def read_table(
@@ -347,71 +337,3 @@ def _described(column: Column, values: Values, position: int, mark: str | None) 
         had_missing=bool(pd.isna(values).any()),
         thousands_points=column.has_thousands_points(mark or "."),
     )
-
-
-def warnings_about(features: Mapping[str, Values], labels: pd.Categorical) -> Iterator[str]:
-    rows = len(labels)
-    # Shuffled, so that the order of the file cannot pass for an order in a column.
-    sample = np.random.default_rng(0).choice(rows, min(rows, _SAMPLE_ROWS), replace=False)
-    classes = labels.codes[sample]
-    shares = np.bincount(classes) / len(classes)
-    advice = "If so, list it under `ignore`"
-    for name, column in features.items():
-        nominal = isinstance(column, pd.Categorical)
-        values = column.codes if isinstance(column, pd.Categorical) else column
-        head = values[:_SAMPLE_ROWS]
-        if _is_id(name, head[head >= 0 if nominal else ~np.isnan(head)], nominal=nominal):
-            yield (
-                f"Column {name!r} looks like an id. {advice} or, if rows that share it belong "
-                "together, as the `group`."
-            )
-        if _gives_label_away(values[sample], classes, shares, nominal=nominal):
-            yield f"Column {name!r} gives the label away, and may be derived from it. {advice}."
-    sizes = dict(zip(labels.categories.tolist(), np.bincount(labels.codes).tolist(), strict=True))
-    for word in MISSING_WORDS:
-        if word in sizes:
-            yield f"The label {word!r} is taken as a class (rows: {sizes[word]:,}), not as missing."
-    if lone := [label for label, size in sizes.items() if size == 1]:
-        yield f"Classes of one row can never be predicted: {', '.join(map(shown, lone[:10]))}."
-
-
-def _is_id(name: str, values: np.ndarray, *, nominal: bool) -> bool:
-    """``values`` are numbers or level codes, in the file's order and without the missing ones."""
-    rows = len(values)
-    if rows < _FEWEST_IDS or (values != values.round()).any():
-        return False
-    ordered = np.sort(values)
-    distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
-    has_id_name = _ID_NAME.search(name) is not None
-    if distinct >= _FEWEST_REPEATING_IDS and (has_id_name or (nominal and 3 * distinct > rows)):
-        return True
-    if distinct < min(_FEWEST_IDS, 0.9 * rows):
-        return False
-    if nominal:
-        return distinct >= 0.9 * rows
-    steps = np.diff(values)
-    # A running number may start again, though not as often as an hour or a day does.
-    if 20 * distinct > rows and np.count_nonzero(steps == 1) >= 0.8 * rows:
-        return True
-    if distinct == rows and ((steps > 0).all() or ordered[-1] - ordered[0] < 1.5 * rows):
-        return True
-    return distinct >= 0.9 * rows and (has_id_name or _NUMBER_NAME.search(name) is not None)
-
-
-def _gives_label_away(
-    values: np.ndarray, classes: np.ndarray, shares: np.ndarray, *, nominal: bool
-) -> bool:
-    """Sort the rows by the column: does a row nearly always have the class of the one before?"""
-    order = np.argsort(values)
-    values, classes = values[order], classes[order]
-    changes = classes[1:] != classes[:-1]
-    same_value = (values[1:] == values[:-1]) | np.isnan(values[:-1])  # NaN sorts last.
-    if len(values) - np.count_nonzero(same_value) <= max(len(values) / _ROWS_PER_CODE, len(shares)):
-        changes = changes[same_value]  # Codes: only equal values are compared.
-        errors = np.count_nonzero(changes)
-    elif nominal:
-        return False
-    else:
-        errors = np.count_nonzero(changes) - (len(shares) - 1)  # Each class has to begin somewhere.
-    by_chance = len(changes) * (1 - shares @ shares)
-    return bool(by_chance >= _FEWEST_CHANCE_ERRORS and errors <= _LEAK_ERROR_SHARE * by_chance)

@@ -18,6 +18,7 @@ from occamlab.datasets.errors import DataError
 from occamlab.datasets.own import files
 from occamlab.datasets.own.cells import Cells
 from occamlab.datasets.own.reading import as_table, checked_keys
+from occamlab.datasets.own.workbooks import sheet_rows
 from occamlab.datasets.sources import Entry
 from occamlab.datasets.table import Table
 
@@ -119,7 +120,7 @@ def _write_sheet(source: Path, cells: Cells, kept: np.ndarray, out: Path) -> Non
     numbers = [*range(1, cells.lines[0]), *cells.lines[kept].tolist()]
     wanted = set(numbers)
     with CalamineWorkbook.from_path(source) as original:
-        rows = files.sheet_rows(original, cells.sheet, errors=True)
+        rows = sheet_rows(original, cells.sheet, errors=True)
         stored = {number: values for number, values in rows if number in wanted}
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet(re.sub(r"[\\*?:/\[\]]", "_", cells.sheet))
