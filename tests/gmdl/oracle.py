@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 
-def match(gaussians):
+def moment_match(gaussians):
     total = sum(w for w, _, _ in gaussians)
     origin = gaussians[0][1]
     mean = origin + sum(w * (m - origin) for w, m, _ in gaussians) / total
@@ -45,7 +45,7 @@ def split(gaussians, b, start_variance):
     """Two lists of positions."""
     if len(gaussians) == 2:
         return [0], [1]
-    centres, sides = halves(match(gaussians)[1], start_variance), None
+    centres, sides = halves(moment_match(gaussians)[1], start_variance), None
     for _ in range(20):
         new = ([], [])
         for i, (_, mean, v) in enumerate(gaussians):
@@ -58,7 +58,7 @@ def split(gaussians, b, start_variance):
         if new == sides:
             break
         sides = new
-        centres = widened([match([gaussians[i] for i in side]) for side in sides], b)
+        centres = widened([moment_match([gaussians[i] for i in side]) for side in sides], b)
     return sides
 
 
@@ -82,7 +82,7 @@ class Density:
             self.widening = h / 8 if n < 3 else None
 
     def bandwidth(self):
-        variance = match(self.components)[2]
+        variance = moment_match(self.components)[2]
         if variance <= 1e-20:
             return 1e-10
         pilot, roughness = variance * (4 / (3 * self.count)) ** 0.4, 0
@@ -105,7 +105,7 @@ class Density:
     def group(self, h):
         def group_error(group, match_widening):
             members = [self.components[i] for i in group]
-            w, m, v = match(members)
+            w, m, v = moment_match(members)
             if len(group) == 1 or v <= 1e-20:
                 return 0
             return error(widened(members, h), (w, m, v + match_widening))
@@ -115,7 +115,7 @@ class Density:
         while max(errors) > 0.1:
             worst = errors.index(max(errors))
             members = [self.components[i] for i in groups[worst]]
-            sides = split(members, h, match(members)[2])
+            sides = split(members, h, moment_match(members)[2])
             first, second = ([groups[worst][i] for i in side] for side in sides)
             groups[worst], errors[worst] = first, group_error(first, h)
             groups.append(second)
@@ -126,12 +126,12 @@ class Density:
         details = []
         for group in groups:
             pool = [part for i in group for part in scaled(self.details[i], self.components[i][0])]
-            total, _, variance = match(pool)
+            total, _, variance = moment_match(pool)
             if len(pool) > 1:
                 sides = split(pool, h / 8, variance + h / 8)
-                pool = [match([pool[i] for i in side]) for side in sides]
+                pool = [moment_match([pool[i] for i in side]) for side in sides]
             details.append(scaled(pool, 1 / total))
-        self.components = [match([self.components[i] for i in group]) for group in groups]
+        self.components = [moment_match([self.components[i] for i in group]) for group in groups]
         self.details = details
 
     def __call__(self, x):

@@ -11,13 +11,13 @@ def expected(name):
     return json.loads((Path(__file__).parent / "expected" / f"{name}.json").read_text("utf-8"))
 
 
-def blobs(seed=0, n_rows=150, n_features=4, n_classes=3, gaps=0.0):
+def blobs(seed=0, n_rows=150, n_features=4, n_classes=3, missing_share=0.0):
     """Overlapping classes with correlated features. The first rows hold one of each class."""
     rng = np.random.default_rng(seed)
     y = np.concatenate([np.arange(n_classes), rng.integers(n_classes, size=n_rows - n_classes)])
     X = rng.normal(size=(n_rows, n_features)) + rng.normal(size=(n_rows, 1))
     X += 3 * rng.normal(size=(n_classes, n_features))[y]
-    X[rng.random(X.shape) < gaps] = np.nan
+    X[rng.random(X.shape) < missing_share] = np.nan
     return X, y
 
 

@@ -79,14 +79,16 @@ def test_equals_the_oracle(seed, kind, forgetting):
 def test_compression_keeps_the_moments(kind):
     values = STREAMS[kind](np.random.default_rng(0), 3000)
     density, sizes = learn(values)
-    assert oracle.match(components(density)) == pytest.approx((1, values.mean(), values.var()))
+    assert oracle.moment_match(components(density)) == pytest.approx(
+        (1, values.mean(), values.var())
+    )
     assert max(sizes) < MOST_GROUPS
 
 
 @pytest.mark.parametrize("forgetting", [1e-300, 0.5, 0.99])
 def test_forgetting_ends_on_a_constant_run(forgetting):
     density, _ = learn([-3, 8, 1, *[5] * 8000], forgetting)
-    assert oracle.match(components(density)) == pytest.approx((1, 5, 0), abs=1e-9)
+    assert oracle.moment_match(components(density)) == pytest.approx((1, 5, 0), abs=1e-9)
     assert bandwidth(density) == 1e-10
 
 
@@ -97,7 +99,7 @@ def test_a_full_mixture_is_compressed_whatever_its_limit():
     for x in range(1, CAPACITY):
         add(density, float(x), 1.0, work)
     assert density["size"] <= MOST_GROUPS
-    assert oracle.match(components(density))[1] == pytest.approx((CAPACITY - 1) / 2)
+    assert oracle.moment_match(components(density))[1] == pytest.approx((CAPACITY - 1) / 2)
 
 
 def test_vectorised_exp2_and_log2_are_accurate():

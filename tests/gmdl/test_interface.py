@@ -45,7 +45,7 @@ def test_scikit_learns_checks(make):
 @pytest.mark.parametrize("with_predictions", [False, True])
 @pytest.mark.parametrize("seed", range(4))
 def test_splitting_saving_and_reading_change_nothing(make, seed, with_predictions):
-    X, y = blobs(seed, n_rows=600, gaps=0.1)
+    X, y = blobs(seed, n_rows=600, missing_share=0.1)
     y = np.where(np.arange(600) > 20 + 100 * seed, y, 2)  # The classes that sort first come late.
     cuts = np.random.default_rng(seed).choice(np.arange(3, 600), 12, replace=False)
     whole = make().partial_fit(X, y, predicted=y if with_predictions else None)
@@ -61,7 +61,7 @@ def test_splitting_saving_and_reading_change_nothing(make, seed, with_prediction
 
 
 def test_a_row_has_one_length_in_any_batch(make):
-    X, y = blobs(n_rows=300, gaps=0.1)
+    X, y = blobs(n_rows=300, missing_share=0.1)
     model = make().fit(X, y)
     one_by_one = [model.description_length(row[None])[0] for row in X]
     assert_array_equal(one_by_one, model.description_length(X))
@@ -103,8 +103,8 @@ def test_any_numeric_input_gives_what_float64_gives(make):
     assert len(thesis.learning.learn_columns.signatures) <= 1
 
 
-def test_data_frames_with_gaps_and_text_labels(make):
-    X, y = blobs(gaps=0.1)
+def test_data_frames_with_missing_values_and_text_labels(make):
+    X, y = blobs(missing_share=0.1)
     table = pd.DataFrame(X, columns=list("abcd"), index=np.arange(150)[::-1])
     table = table.astype({"a": "Float64"})
     names = np.array(["NA", "None", "a longer name"])

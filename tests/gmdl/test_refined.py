@@ -112,7 +112,7 @@ def test_a_distant_class_is_no_outlier(n_rows, distance):
 @pytest.mark.parametrize("discrete", [False, True])
 @pytest.mark.parametrize("seed", range(5))
 def test_units_and_origins_do_not_matter(seed, discrete):
-    X, y = blobs(seed, n_rows=300, n_features=5, gaps=0.05)
+    X, y = blobs(seed, n_rows=300, n_features=5, missing_share=0.05)
     X = np.round(X / 2) if discrete else X
     moved = (X + np.array([100, -3.7, 0, 0.1, 12])) * [1e-300, -0.01, 1e300, 7, 1e12]
     lengths = [RefinedGMDLClassifier().fit(T, y).description_length(T) for T in (X, moved)]
@@ -150,7 +150,7 @@ def test_missing_values_do_not_favour_the_class_that_has_them_in_its_densities()
 
 
 def test_values_missing_at_random_cost_little():
-    (X, y), (spoilt, _) = blobs(n_rows=1200), blobs(n_rows=1200, gaps=0.3)
+    (X, y), (spoilt, _) = blobs(n_rows=1200), blobs(n_rows=1200, missing_share=0.3)
     whole, holed = (RefinedGMDLClassifier().fit(T[:600], y[:600]) for T in (X, spoilt))
     assert holed.score(X[600:], y[600:]) > whole.score(X[600:], y[600:]) - 0.02
 

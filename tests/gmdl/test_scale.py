@@ -19,7 +19,7 @@ each_setting = pytest.mark.parametrize(
 
 def mixed_columns(seed):
     """Continuous, rounded, rare, constant and at first constant columns, with missing values."""
-    X, y = blobs(seed, n_rows=400, n_features=6, gaps=0.05)
+    X, y = blobs(seed, n_rows=400, n_features=6, missing_share=0.05)
     X[:, 1] = np.round(X[:, 1])
     X[:, 2] = (np.arange(400) % 37 == 30) & (y == 1)
     X[:, 3] = 7

@@ -34,10 +34,10 @@ def test_stream_reproduces_the_authors_program():
     np.testing.assert_allclose(model.feature_weights_, stream["theta"], atol=1e-6, rtol=0)
 
 
-@pytest.mark.parametrize("gaps", [0, 0.2])
+@pytest.mark.parametrize("missing_share", [0, 0.2])
 @pytest.mark.parametrize("parameters", [{}, {"tau": 2}, {"tau": 0.5, "forgetting": 0.9}], ids=str)
-def test_stream_equals_the_oracle(parameters, gaps):
-    X, y = blobs(seed=1, n_rows=100, gaps=gaps)
+def test_stream_equals_the_oracle(parameters, missing_share):
+    X, y = blobs(seed=1, n_rows=100, missing_share=missing_share)
     model = thesis(sigma=0, learning_rate=0.05, **parameters).fit(X[:3], y[:3])
     slow = oracle.Classifier(X.shape[1], learning_rate=0.05, **parameters)
     for i in range(3):
@@ -54,7 +54,7 @@ def test_stream_equals_the_oracle(parameters, gaps):
 
 @pytest.mark.parametrize("tau", [0, 0.5, 10])
 def test_one_fit_serves_every_tau(tau):
-    X, y = blobs(gaps=0.1)
+    X, y = blobs(missing_share=0.1)
     reread = thesis(tau=5).fit(X, y).set_params(tau=tau)
     fresh = thesis(tau=tau).fit(X, y)
     np.testing.assert_array_equal(reread.description_length(X), fresh.description_length(X))
@@ -68,16 +68,16 @@ def test_a_fit_without_prototypes_refuses_a_later_tau():
     assert (model.fit(X, y).predict(X) == thesis(tau=1).fit(X, y).predict(X)).all()
 
 
-def second_values(sigma, gap=0.0, **parameters):
-    """What 2,000 densities learn when given 0 and then ``gap``."""
-    X = np.repeat([[0.0], [gap]], 2000, axis=1)
+def second_values(sigma, second=0.0, **parameters):
+    """What 2,000 densities learn when given 0 and then ``second``."""
+    X = np.repeat([[0.0], [second]], 2000, axis=1)
     model = thesis(sigma=sigma, **parameters).fit(X, [0, 0])
     return model._model.class_densities["components"]["mean"][0, :, 1]
 
 
 def test_noise_pushes_a_close_second_value_away():
     assert (abs(second_values(sigma=2)) > 2).all()
-    assert (second_values(sigma=2, gap=2.5) == 2.5).all()
+    assert (second_values(sigma=2, second=2.5) == 2.5).all()
     assert (second_values(sigma=0) == 0).all()
 
 

@@ -21,13 +21,13 @@ def distance_matrix(X, y, metric, nominal=(), scale=False, queries=None):
         if len(set(stored[~np.isnan(stored)])) < 2:
             continue
         if column in nominal:
-            term, gap = _nominal_term(asked, stored, y, metric), 1.0
+            term, missing_cost = _nominal_term(asked, stored, y, metric), 1.0
         else:
             spread = np.nanmax(stored) - np.nanmin(stored)
             unit = 4 * np.nanstd(stored) if metric == "hvdm" else spread if scale else 1.0
             term = ((asked[:, None] - stored) / unit) ** 2
-            gap = 1.0 if metric == "hvdm" else (spread / unit) ** 2
-        total += np.where(np.isnan(asked)[:, None] | np.isnan(stored), gap, term)
+            missing_cost = 1.0 if metric == "hvdm" else (spread / unit) ** 2
+        total += np.where(np.isnan(asked)[:, None] | np.isnan(stored), missing_cost, term)
     return np.sqrt(total)
 
 

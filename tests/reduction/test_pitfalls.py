@@ -66,7 +66,7 @@ def test_fewer_rows_than_k(kind, metric):
 
 
 @each_reducer
-def test_text_and_gaps_are_nominal_and_missing(kind):
+def test_text_and_blanks_are_nominal_and_missing(kind):
     X, y, nominal = random_table(1, 80)
     frame = pd.DataFrame(X)
     for column in nominal:

@@ -14,7 +14,7 @@ from occamlab.gmdl.gaussians import (
     first_of,
     halves,
     load,
-    match,
+    moment_match,
     reweigh,
     split,
     squared_error,
@@ -131,7 +131,7 @@ def _set_group(
     work: Record,
     g: int,
 ) -> None:
-    whole = match(components, members)
+    whole = moment_match(components, members)
     work.groups[g] = members
     store(work.matches[g], whole)
     work.errors[g] = 0.0
@@ -158,9 +158,9 @@ def _merge_details(
             count += detail.weight > 0
         members = but_first(members)
     pooled, widening = first_n(count), DETAIL_WIDENING * bandwidth
-    whole = match(pool, pooled)
+    whole = moment_match(pool, pooled)
     side = split(pool, pooled, widening, widen(whole, widening))
-    first, second = match(pool, side), match(pool, pooled ^ side)
+    first, second = moment_match(pool, side), moment_match(pool, pooled ^ side)
     _set_pair(
         merged,
         reweigh(first, first.weight / whole.weight),

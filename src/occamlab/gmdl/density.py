@@ -17,7 +17,7 @@ from occamlab.gmdl.gaussians import (
     Gaussian,
     Record,
     first_n,
-    match,
+    moment_match,
 )
 from occamlab.gmdl.numerics import exp2, inlined, kernel
 
@@ -25,12 +25,12 @@ HEADROOM = 128  # `read` scales by 2^HEADROOM, so that the least densities do no
 _LEAST_BANDWIDTH = 1e-10
 _FIRST_LIMIT = 3
 
-_BELL = np.dtype([("mean", "f8"), ("height", "f8"), ("decay", "f8")], align=True)
+_WIDENED = np.dtype([("mean", "f8"), ("height", "f8"), ("decay", "f8")], align=True)
 DENSITY = np.dtype(
     [
         ("n_values", "i8"),
         ("size", "i8"),
-        ("bells", _BELL, CAPACITY),  # The widened components, ready to read.
+        ("bells", _WIDENED, CAPACITY),  # Ready to read. Stored models hold this name.
         ("count", "f8"),  # n_values, less what has been forgotten.
         ("limit", "f8"),  # More components than this are compressed.
         ("fixed_widening", "f8"),  # If not 0, it is read with this in place of its bandwidth.
@@ -72,7 +72,7 @@ def add(density: Record, x: float, forgetting: float, work: Record) -> None:
 def bandwidth(density: Record) -> float:
     """The plug-in bandwidth, as a variance, from the roughness of a pilot density."""
     components = density.components
-    variance = match(components, first_n(density.size)).variance
+    variance = moment_match(components, first_n(density.size)).variance
     if variance <= NO_VARIANCE:
         return _LEAST_BANDWIDTH
     # In units of the mixture's own variance, where no power can overflow.
@@ -93,18 +93,18 @@ def bandwidth(density: Record) -> float:
 def settle(density: Record) -> None:
     """Prepare for reading, with the widening that the thesis uses."""
     if density.size:
-        widen_bells(density, density.fixed_widening or bandwidth(density))
+        settle_with(density, density.fixed_widening or bandwidth(density))
 
 
 @inlined
-def widen_bells(density: Record, widening: float) -> None:
+def settle_with(density: Record, widening: float) -> None:
     """Prepare for reading, with ``widening`` added to every component's variance."""
     for i in range(density.size):
-        component, bell = density.components[i], density.bells[i]
+        component, widened = density.components[i], density.bells[i]
         variance = component.variance + widening
-        bell.mean = component.mean
-        bell.height = component.weight / math.sqrt(2 * math.pi * variance)
-        bell.decay = DECAY / variance
+        widened.mean = component.mean
+        widened.height = component.weight / math.sqrt(2 * math.pi * variance)
+        widened.decay = DECAY / variance
 
 
 @inlined
@@ -113,21 +113,21 @@ def read(density: Record, values: np.ndarray, out: np.ndarray) -> None:
     if len(values) == 1:  # As in a stream, where starting the loops below costs more than they do.
         total = 0.0
         for i in range(density.size):
-            bell = density.bells[i]
-            total += _bell_at(bell.mean, bell.height, bell.decay, values[0])
+            widened = density.bells[i]
+            total += _component_at(widened.mean, widened.height, widened.decay, values[0])
         out[0] = total
         return
     for r in range(len(values)):
         out[r] = 0.0
     for i in range(density.size):
-        bell = density.bells[i]
-        mean, height, decay = bell.mean, bell.height, bell.decay
+        widened = density.bells[i]
+        mean, height, decay = widened.mean, widened.height, widened.decay
         for r in range(len(values)):
-            out[r] += _bell_at(mean, height, decay, values[r])
+            out[r] += _component_at(mean, height, decay, values[r])
 
 
 @inlined
-def _bell_at(mean: float, height: float, decay: float, x: float) -> float:
+def _component_at(mean: float, height: float, decay: float, x: float) -> float:
     return height * exp2(HEADROOM + decay * (x - mean) ** 2)
 
 

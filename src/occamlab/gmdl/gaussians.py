@@ -1,4 +1,4 @@
-"""Small sets of weighted Gaussians: their match, how far it is from them, and how they split.
+"""Small sets of weighted Gaussians: their moment match, its error, and how they split.
 
 A set is an array of ``GAUSSIAN`` records and a bit mask, ``members``, that picks some of them.
 """
@@ -81,7 +81,7 @@ def but_first(members: int) -> int:
 
 
 @inlined
-def match(gaussians: np.ndarray, members: int) -> Gaussian:
+def moment_match(gaussians: np.ndarray, members: int) -> Gaussian:
     """The one Gaussian with the set's total weight, mean and variance."""
     # Measured from a member, so that equal means give a variance of exactly 0.
     origin = gaussians[first_of(members)].mean
@@ -119,7 +119,7 @@ def squared_error(
         member = widen(load(gaussians[first_of(rest)]), widening)
         for i in range(n_vectors * _LANES):
             earlier = 0.0 if is_pair else points.density[i]
-            points.density[i] = earlier + _bell(member, points.position[i])
+            points.density[i] = earlier + _density_at(member, points.position[i])
         rest, is_pair = but_first(rest), False
     one = widen(load(gaussians[first_of(rest)]), widening)
     other = widen(load(gaussians[first_of(but_first(rest))]), widening)
@@ -127,7 +127,7 @@ def squared_error(
         for lane in range(_LANES):  # With a fixed length, LLVM vectorises even a short loop.
             i = vector * _LANES + lane
             x, earlier = points.position[i], 0.0 if is_pair else points.density[i]
-            p, q = earlier + _bell(one, x) + _bell(other, x), _bell(single, x)
+            p, q = earlier + _density_at(one, x) + _density_at(other, x), _density_at(single, x)
             points.term[i] = points.weight[i] * (math.sqrt(p) - math.sqrt(q)) ** 2 / (p + q)
     total = 0.0
     for i in range(0, count, 3):
@@ -147,7 +147,7 @@ def _add_sigma_points(points: Record, count: int, gaussian: Gaussian) -> int:
 
 
 @inlined
-def _bell(gaussian: Gaussian, x: float) -> float:
+def _density_at(gaussian: Gaussian, x: float) -> float:
     """The weighted density at x, times √2π."""
     height = gaussian.weight / math.sqrt(gaussian.variance)
     return height * exp2(DECAY / gaussian.variance * (x - gaussian.mean) ** 2)
@@ -173,8 +173,8 @@ def split(gaussians: np.ndarray, members: int, widening: float, start: Gaussian)
         if nearer == side:
             break
         side = nearer
-        first = widen(match(gaussians, side), widening)
-        second = widen(match(gaussians, members ^ side), widening)
+        first = widen(moment_match(gaussians, side), widening)
+        second = widen(moment_match(gaussians, members ^ side), widening)
     return side
 
 

@@ -11,6 +11,9 @@ kernel = compiler(_PACKAGE, no_cfunc_wrapper=True)
 # Merged into its caller, so that the loop around it can run in vector registers.
 inlined = compiler(_PACKAGE, no_cfunc_wrapper=True, forceinline=True)
 _fused = compiler(_PACKAGE, no_cfunc_wrapper=True, forceinline=True, fastmath={"contract"})
+# These kernels allocate nothing, so they need not count references to arrays.
+bare = compiler(_PACKAGE, _nrt=False)
+bare_inlined = compiler(_PACKAGE, _nrt=False, forceinline=True)
 
 HUGE = 1e100
 _LEAST_EXPONENT = -1000.0
@@ -56,7 +59,7 @@ def floor_log2(x: float) -> int:
 
 
 @inlined
-def tame(x: float) -> float:
+def soft_clip(x: float) -> float:
     """Put magnitudes beyond HUGE on a logarithmic scale: they keep their order, and can square."""
     if abs(x) > HUGE:
         return math.copysign(HUGE * (1 + math.log(abs(x) / HUGE)), x)
@@ -70,6 +73,6 @@ def steps_from(origin: float, half_step: float, x: float, bits: int) -> float:
     A change of units alters the last bits, which would break ties otherwise.
     """
     steps = (x / 2 - origin / 2) / half_step
-    steps = tame(math.copysign(HUGE**3, steps) if math.isinf(steps) else steps)
+    steps = soft_clip(math.copysign(HUGE**3, steps) if math.isinf(steps) else steps)
     scaled = steps * ((1 << (_MANTISSA_BITS + 1 - bits)) + 1)  # Veltkamp's splitting.
     return scaled - (scaled - steps)

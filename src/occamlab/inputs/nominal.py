@@ -13,7 +13,7 @@ from occamlab.inputs.text import holds_levels
 
 def nominal_columns(table: Table, categorical_features: Any) -> list[int]:
     """The ascending positions of the columns that ``categorical_features`` stands for."""
-    if isinstance(categorical_features, str) and categorical_features == "from_dtype":
+    if is_from_dtype(categorical_features):
         dtypes = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype] * table.shape[1]
         return [column for column, dtype in enumerate(dtypes) if _is_nominal(table, column, dtype)]
     if isinstance(categorical_features, str) or not isinstance(categorical_features, Iterable):
@@ -30,6 +30,11 @@ def nominal_columns(table: Table, categorical_features: Any) -> list[int]:
             )
         return np.flatnonzero(features).tolist()
     return sorted({_position(table, feature) for feature in features})
+
+
+def is_from_dtype(categorical_features: Any) -> bool:
+    """A bare ``==`` would compare each element of an array."""
+    return isinstance(categorical_features, str) and categorical_features == "from_dtype"
 
 
 def _is_nominal(table: Table, column: int, dtype: Any) -> bool:

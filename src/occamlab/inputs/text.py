@@ -8,7 +8,8 @@ from typing import Any
 #: Among numbers, these are missing values. Among words they are levels, as "None" may well be.
 _MISSING = {"", "?", ".", "-", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"}
 _INTEGER = re.compile(r"[-+]?\d+")
-_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)")
+#: As programs write it, in lower case.
+PLAIN_NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf|infinity)")
 #: Also as people write them: "1,5", "1,200.50", "$12", "40%", "<0.1".
 _AMOUNT = re.compile(r"[-+<>$€£ ]*\d[\d.,' ]*[%$€£]?")
 _PADDED = re.compile(r"0\d+")
@@ -29,7 +30,7 @@ def plain_text(value: str | bytes) -> str:
 
 def as_number(text: str) -> int | float | None:
     """The number that a plain text spells, if any. Integers keep all their digits."""
-    if not _NUMBER.fullmatch(text):
+    if not PLAIN_NUMBER.fullmatch(text):
         return None
     # int() refuses very long text.
     return int(Decimal(text)) if _INTEGER.fullmatch(text) else float(text)
@@ -42,7 +43,7 @@ def holds_levels(values: Sequence[str | bytes], counts: Sequence[int], name: Any
     n_numeral_rows = n_rows = 0
     for text, count in zip(map(plain_text, values), counts, strict=True):
         if text not in _MISSING:
-            is_numeral = bool(_NUMBER.fullmatch(text) or _AMOUNT.fullmatch(text))
+            is_numeral = bool(PLAIN_NUMBER.fullmatch(text) or _AMOUNT.fullmatch(text))
             (numerals if is_numeral else words).append(text)
             n_numeral_rows += count * is_numeral
             n_rows += count

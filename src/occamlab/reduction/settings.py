@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from occamlab.inputs.nominal import nominal_columns
+from occamlab.inputs.nominal import is_from_dtype, nominal_columns
 from occamlab.inputs.parameters import is_integer
 from occamlab.inputs.tables import Table
 from occamlab.neighbors.metric import METRICS
@@ -30,7 +30,7 @@ def share_nominal_columns(reducer: Any, categorical_features: Any, table: Table)
     """The columns that the classifier or the reducer calls nominal. The reducer is told them."""
     own: Any = getattr(reducer, "categorical_features", None)
     if isinstance(reducer, Reducer):
-        is_set = not (isinstance(own, str) and own == "from_dtype")
+        is_set = not is_from_dtype(own)
     else:
         is_set = np.ndim(own) == 1
     if categorical_features is None:

@@ -17,6 +17,7 @@ from occamlab.datasets.errors import DataError, shown
 from occamlab.datasets.own.cells import SPACES, Cells, cell_text, tidy
 from occamlab.datasets.sources import Entry
 from occamlab.datasets.table import categorical
+from occamlab.inputs.text import PLAIN_NUMBER
 
 Values: TypeAlias = np.ndarray | pd.Categorical
 
@@ -44,9 +45,6 @@ _NUMBER = {
 _DIGITS_AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 # By first byte. A real minus takes three.
 _SIGN_LENGTHS = np.array([{0x2B: 1, 0x2D: 1, 0xE2: 3}.get(byte, 0) for byte in range(256)], np.int8)
-_PLAIN_NUMBER = re.compile(
-    r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf(?:inity)?)", re.IGNORECASE
-)
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d{1,2}")
 
@@ -406,7 +404,7 @@ def _kind_of(text: str) -> str | None:
 
 def as_float(text: str) -> float | None:
     """The value of a number as programs write it."""
-    return float(text) if _PLAIN_NUMBER.fullmatch(text) else None
+    return float(text) if PLAIN_NUMBER.fullmatch(text.lower()) else None
 
 
 def _bytes(texts: pa.Array) -> bytes:

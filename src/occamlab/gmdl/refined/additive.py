@@ -9,7 +9,8 @@ import math
 import numpy as np
 
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.refined.model import BINS, TERMS_PER_COLUMN, bare, bare_inlined
+from occamlab.gmdl.numerics import bare, bare_inlined
+from occamlab.gmdl.refined.model import BINS, TERMS_PER_COLUMN
 
 _BINS_PER_UNIT = 2
 _RATE, _SQUARES_FADING = 0.15, 0.999

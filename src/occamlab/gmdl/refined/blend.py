@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from occamlab.gmdl.gaussians import Record
+from occamlab.gmdl.numerics import bare
 from occamlab.gmdl.prototypes import factorise
-from occamlab.gmdl.refined.model import N_CODES, RECENT, TREND, bare
+from occamlab.gmdl.refined.model import N_CODES, RECENT, TREND
 
 _FADING = 0.999  # Of a row's say in the weights, with each later row.
 # Toward the first weights: the precisions of a Gaussian prior. Most tables have no drift, and

@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import steps_from
-from occamlab.gmdl.refined.model import RANK_STEPS, bare, bare_inlined
+from occamlab.gmdl.numerics import bare, bare_inlined, steps_from
+from occamlab.gmdl.refined.model import RANK_STEPS
 
 _KEPT_BITS = 31
 _TRIMMED_SHARE = 0.04

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from occamlab.gmdl.density import HEADROOM, add, bandwidth, read, widen_bells
+from occamlab.gmdl.density import HEADROOM, add, bandwidth, read, settle_with
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import log2
-from occamlab.gmdl.refined.model import bare
+from occamlab.gmdl.numerics import bare, log2
 
 _ESCAPE_VALUES = 0.1  # The escape code weighs as much as so many of a density's values.
 _COMMON_WIDENING = 0.1
@@ -52,7 +51,7 @@ def settle(density: Record, spread: float, n_rows: int) -> None:
     """Widen by the bandwidth and a floor that fades with the counts, in place of GMDL's noise."""
     if density.size:
         floor = spread * (1 / density.n_values + _COMMON_WIDENING * n_rows**-0.4)
-        widen_bells(density, bandwidth(density) + floor)
+        settle_with(density, bandwidth(density) + floor)
 
 
 @bare

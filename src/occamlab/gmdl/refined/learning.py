@@ -11,12 +11,13 @@ import numpy as np
 from occamlab.gmdl.compression import WORKSPACE
 from occamlab.gmdl.density import add
 from occamlab.gmdl.gaussians import Record
+from occamlab.gmdl.numerics import bare
 from occamlab.gmdl.refined.additive import learn_term, level_term
 from occamlab.gmdl.refined.blend import learn_blend
 from occamlab.gmdl.refined.densities import settle
 from occamlab.gmdl.refined.lengths import NO_TERM, Work, code_row, new_work
 from occamlab.gmdl.refined.memory import N_NEIGHBORS, learn_weight, to_pulls
-from occamlab.gmdl.refined.model import ADDITIVE, DENSITIES, N_CODES, TREND, Model, Settings, bare
+from occamlab.gmdl.refined.model import ADDITIVE, DENSITIES, N_CODES, TREND, Model, Settings
 
 _MOST_MISSES = 100  # In a row. Then feedback is taken to hold mistakes only.
 

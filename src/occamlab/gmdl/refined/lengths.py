@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.gmdl.gaussians import Record
+from occamlab.gmdl.numerics import bare
 from occamlab.gmdl.refined import memory
 from occamlab.gmdl.refined.additive import charge_term, level_term, slope_term
 from occamlab.gmdl.refined.blend import blend, normalise
@@ -26,7 +27,6 @@ from occamlab.gmdl.refined.model import (
     WHITENED,
     Model,
     Settings,
-    bare,
 )
 from occamlab.gmdl.refined.student import student_length, whiten
 from occamlab.runtime.references import by_reference

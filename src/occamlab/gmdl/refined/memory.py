@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.refined.model import bare, bare_inlined
+from occamlab.gmdl.numerics import bare, bare_inlined
 
 N_NEIGHBORS = 24
 RECENT_ROWS = 64

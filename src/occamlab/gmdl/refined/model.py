@@ -12,12 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.gmdl.density import DENSITY
-from occamlab.runtime.compilation import compiler
 from occamlab.runtime.references import by_reference
-
-#: These kernels allocate nothing, so they need not count references to arrays.
-bare = compiler("occamlab.gmdl", _nrt=False)
-bare_inlined = compiler("occamlab.gmdl", _nrt=False, forceinline=True)
 
 #: Every code, with its weight before any row is learnt. The prior is always in the blend.
 FIRST_WEIGHTS = {

@@ -8,14 +8,15 @@ import math
 
 import numpy as np
 
+from occamlab.gmdl.gaussians import NO_VARIANCE
+from occamlab.gmdl.numerics import bare
 from occamlab.gmdl.prototypes import add_multiple, add_outer_square, dot, factorise
-from occamlab.gmdl.refined.model import Model, bare, padded
+from occamlab.gmdl.refined.model import Model, padded
 
 #: Covariance is kept within blocks of so many slots, so that the cost is linear in the columns.
 BLOCK = 128
 _DIAGONAL_ROWS = 10.0  # The pooled covariance is shrunk toward its diagonal, as if by so many rows.
 _LEAST_SPREAD = 0.01  # As a share of the variance over all classes.
-_NO_VARIANCE = 1e-20
 _LEAST_WIDE_ROWS = 16  # With several blocks, a smaller class has the pooled covariance as its own.
 _LANES = 16
 _USUAL_SIZE = 2.0  # In squares of the median. A larger row counts for less.
@@ -138,7 +139,7 @@ def _column_moments(
     centre = (counts * means).sum(axis=0) / np.where(total > 0, total, 1)
     variance = (within + (counts * (means - centre) ** 2).sum(axis=0)) / np.maximum(total, 1)
     spread = (within + variance) / (np.maximum(counts - 1, 0).sum(axis=0) + 1)
-    return centre, variance, np.where(variance > _NO_VARIANCE, spread + _LEAST_SPREAD * variance, 0)
+    return centre, variance, np.where(variance > NO_VARIANCE, spread + _LEAST_SPREAD * variance, 0)
 
 
 @bare

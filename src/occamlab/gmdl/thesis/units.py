@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import inlined, kernel, steps_from, tame
+from occamlab.gmdl.numerics import inlined, kernel, soft_clip, steps_from
 from occamlab.gmdl.prototypes import advance_mean
 
 _KEPT_BITS = 24
@@ -35,7 +35,7 @@ def learn_units(units: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarra
             if len(units):
                 Z[r, i], deviations[r, i] = _take_in(units[i], X[r, i]), _deviation(units[i])
             else:
-                Z[r, i], deviations[r, i] = tame(X[r, i]), 1.0
+                Z[r, i], deviations[r, i] = soft_clip(X[r, i]), 1.0
     return Z, deviations
 
 
@@ -46,7 +46,7 @@ def read_units(units: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray
     for i in range(X.shape[1]):
         deviations[i] = _deviation(units[i]) if len(units) else 1.0
         for r in range(len(X)):
-            Z[i, r] = _in_units(units[i], X[r, i]) if len(units) else tame(X[r, i])
+            Z[i, r] = _in_units(units[i], X[r, i]) if len(units) else soft_clip(X[r, i])
     return Z, deviations
 
 
