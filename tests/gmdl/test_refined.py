@@ -139,14 +139,28 @@ def test_one_row_a_class_is_enough():
     assert RefinedGMDLClassifier().fit(X, y).score(X + 0.01, y) == 1
 
 
-def test_missing_values_do_not_favour_the_class_that_has_them_in_its_densities():
-    X, y = blobs(n_rows=1200)
-    training = X[:600].copy()
-    training[y[:600] == 1, 0] = np.nan
-    training[(y[:600] == 2) & (np.arange(600) % 4 > 0), 1] = np.nan
-    model = RefinedGMDLClassifier(codes=["densities", "prototype", "pooled"])
-    without_them = model.fit(X[:600, 2:], y[:600]).score(X[600:, 2:], y[600:])
-    assert model.fit(training, y[:600]).score(X[600:], y[600:]) >= without_them
+_LOCAL_CODES_FAIL = pytest.mark.xfail(
+    raises=AssertionError,
+    strict=True,
+    reason="A missing value puts a remembered row far from every row that has the value.",
+)
+
+
+@pytest.mark.parametrize(
+    "codes",
+    [("densities", "prototype", "pooled"), pytest.param(CODES, marks=_LOCAL_CODES_FAIL)],
+    ids=["generative codes", "default"],
+)
+def test_columns_that_a_class_lacks_are_better_kept_than_dropped(codes):
+    model, gains = RefinedGMDLClassifier(codes=codes), []
+    for seed in range(6):
+        X, y = blobs(seed, n_rows=1200)
+        training = X[:600].copy()
+        training[y[:600] == 1, 0] = np.nan
+        training[(y[:600] == 2) & (np.arange(600) % 4 > 0), 1] = np.nan
+        without_them = model.fit(X[:600, 2:], y[:600]).score(X[600:, 2:], y[600:])
+        gains.append(model.fit(training, y[:600]).score(X[600:], y[600:]) - without_them)
+    assert np.mean(gains) > 0
 
 
 def test_values_missing_at_random_cost_little():
@@ -161,6 +175,10 @@ def test_a_class_that_lacks_columns_leaves_the_others_theirs(row):
     assert RefinedGMDLClassifier().fit(X, y).partial_fit([row], [3]).score(X, y) > 0.96
 
 
+def accuracy_from_every_row(X, y, n_first):
+    return hits_in_a_stream(X, y)[n_first - 1 :].mean()
+
+
 def accuracy_from_mistakes(X, y, n_first):
     model, n_mistakes = RefinedGMDLClassifier().partial_fit(X[:n_first], y[:n_first]), 0
     for r in range(n_first, len(y)):
@@ -170,8 +188,14 @@ def accuracy_from_mistakes(X, y, n_first):
     return 1 - n_mistakes / (len(y) - n_first)
 
 
-def test_running_standardisation_of_indicators_costs_little():
-    """It turns an indicator into two drifting clusters, one of which may start as a constant."""
+@pytest.mark.parametrize(
+    ("accuracy", "most_cost"), [(accuracy_from_every_row, 0.01), (accuracy_from_mistakes, 0.03)]
+)
+def test_running_standardisation_of_indicators_costs_little(accuracy, most_cost):
+    """It turns an indicator into two drifting clusters, one of which may start as a constant.
+
+    A model that learns only its mistakes sees too few rows to follow all of that drift.
+    """
     scores = []
     for seed in range(8):
         table, y = mixed(seed, n_rows=344)
@@ -181,10 +205,10 @@ def test_running_standardisation_of_indicators_costs_little():
         means = raw.expanding().mean().to_numpy()[last]
         deviations = raw.expanding().std(ddof=0).replace(0, 1).to_numpy()[last]
         forms = raw.to_numpy(), (raw.to_numpy() - means) / deviations
-        scores.append([accuracy_from_mistakes(X, y, 34) for X in forms])
+        scores.append([accuracy(X, y, 34) for X in forms])
     raw, standardised = np.mean(scores, axis=0)
-    assert raw > 0.85
-    assert standardised > raw - 0.05
+    assert np.min(scores) > 0.85  # No single stream collapses.
+    assert standardised > raw - most_cost
 
 
 # Order and drift
