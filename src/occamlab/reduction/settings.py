@@ -29,10 +29,8 @@ def copy_of(reducer: Any) -> Any:
 def share_nominal_columns(reducer: Any, categorical_features: Any, table: Table) -> list[int]:
     """The columns that the classifier or the reducer calls nominal. The reducer is told them."""
     own: Any = getattr(reducer, "categorical_features", None)
-    if isinstance(reducer, Reducer):
-        is_set = not is_from_dtype(own)
-    else:
-        is_set = np.ndim(own) == 1
+    is_ours = isinstance(reducer, Reducer)
+    is_set = not is_from_dtype(own) if is_ours else np.ndim(own) == 1
     if categorical_features is None:
         return nominal_columns(table, own if is_set else "from_dtype")
     nominal = nominal_columns(table, categorical_features)
@@ -48,7 +46,6 @@ def share_nominal_columns(reducer: Any, categorical_features: Any, table: Table)
                 "must store that parameter as self.categorical_features."
             )
         # Another library's reducer need know neither masks nor "from_dtype".
-        is_ours = isinstance(reducer, Reducer)
         reducer.categorical_features = categorical_features if is_ours else nominal
     return nominal
 
