@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -64,10 +65,8 @@ def test_a_narrower_rerun_loses_no_record_and_no_file_and_leaves_nothing_stale(l
     assert set(read_scores(lab.folder, "reduction").method) == {"DROP3"}
     stale = [*lab.folder.glob("*/gmdl/**/*.*"), *lab.folder.glob("*/reduction/**/*ranks*")]
     assert stale == mine[1:]
-    assert (
-        "IB2"
-        not in (lab.folder / "results/report.html").read_text().partition("Provenance</h2>")[0]
-    )
+    page = (lab.folder / "results/report.html").read_text().partition("Provenance</h2>")[0]
+    assert "IB2" not in re.sub("<img.*?>", "", page)  # An image's base64 can spell anything.
 
     assert lab.pending(*wide, "methods=[IB2,DROP3,GNB]", targets=[]) == []
     lab.run(*wide, "methods=[IB2,DROP3,GNB]")
