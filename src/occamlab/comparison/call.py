@@ -20,7 +20,7 @@ from occamlab.evaluation.experiments.offline import Offline
 from occamlab.evaluation.experiments.reduction import DISTANCES, Reduction
 from occamlab.evaluation.specs import Method
 from occamlab.evaluation.splits import Rows
-from occamlab.inputs.parameters import check_n_jobs, check_n_neighbors
+from occamlab.inputs.parameters import check_count, check_n_jobs
 
 #: The default number of folds, for tables of up to so many rows.
 FOLDS = ((10, 10_000), (5, 200_000), (3, np.inf))
@@ -148,7 +148,7 @@ def compare_subjects(
     distances = choose("metric", _listed(metric), DISTANCES)
     ks = _listed(n_neighbors)
     for k in (one for one in ks if one is not None):
-        check_n_neighbors(k)
+        check_count("n_neighbors", k)
     check_n_jobs(n_jobs)
     if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
         raise ValueError(f"random_state must be an integer from 0 to 2**32 - 1; got {seed!r}.")

@@ -58,9 +58,9 @@ def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
         raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
 
 
-def check_n_neighbors(value: Any) -> None:
-    if not is_integer(value) or value < 1:
-        raise ValueError(f"n_neighbors must be an integer of 1 or more; got {value!r}.")
+def check_count(name: str, value: Any, *, least: int = 1) -> None:
+    if not is_integer(value) or value < least:
+        raise ValueError(f"{name} must be an integer of {least} or more; got {value!r}.")
 
 
 def check_n_jobs(value: Any) -> None:

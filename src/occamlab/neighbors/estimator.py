@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from occamlab.estimator import Estimator
-from occamlab.inputs.parameters import check_choice, check_n_jobs, check_n_neighbors
+from occamlab.inputs.parameters import check_choice, check_count, check_n_jobs
 from occamlab.inputs.tables import Table
 from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.training import Training, fit_training
@@ -91,7 +91,7 @@ class NeighborEstimator(Estimator):
     def _fit_training(
         self, table: Table, nominal: list[int], labels: np.ndarray, generator: np.random.Generator
     ) -> Training:
-        check_n_neighbors(self.n_neighbors)
+        check_count("n_neighbors", self.n_neighbors)
         check_n_jobs(self.n_jobs)
         check_choice("shuffle", self.shuffle, (True, False))
         check_choice("verbose", self.verbose, (True, False))

@@ -11,7 +11,7 @@ from occamlab.estimator import Estimator
 from occamlab.inputs.encoding import Encoding
 from occamlab.inputs.labels import check_labels
 from occamlab.inputs.one_hot import OneHot, fit_one_hot
-from occamlab.inputs.parameters import check_n_neighbors, random_generator
+from occamlab.inputs.parameters import check_count, random_generator
 from occamlab.inputs.tables import Table, check_table
 from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.queries import nearest_members
@@ -125,7 +125,7 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
             nominal = share_nominal_columns(reducer, self.categorical_features, table)
             settings = vote_settings(self, reducer)
             self.metric_ = settings["metric"]
-            check_n_neighbors(settings["n_neighbors"])
+            check_count("n_neighbors", settings["n_neighbors"])
             self._one_hot: OneHot | None = None
             if fits_the_distance(reducer, settings):
                 check_table(reducer, table, reset=True)

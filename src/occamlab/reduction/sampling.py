@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from occamlab.inputs.parameters import check_count
 from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.index import Index, distance_to, toggle_member
 from occamlab.neighbors.nearest import (
@@ -18,7 +19,7 @@ from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.vote import vote
 from occamlab.neighbors.walk import Walk, new_walk
 from occamlab.reduction.base import Reducer
-from occamlab.reduction.sizes import check_count, rows_for, stratified_draw
+from occamlab.reduction.sizes import rows_for, stratified_draw
 from occamlab.reduction.subset import Subset
 
 #: So many distances take well under a second, so that Ctrl-C is heard.

@@ -44,8 +44,3 @@ def stratified_draw(
     # Webster's apportionment, which favours neither large classes nor small ones.
     turn = np.where(rank < first, rank - first, (rank + 0.5) / class_sizes[labels[rows]])
     return rows[np.argsort(turn, kind="stable")[:count]]
-
-
-def check_count(name: str, value: Any, *, least: int) -> None:
-    if not is_integer(value) or value < least:
-        raise ValueError(f"{name} must be an integer of {least} or more; got {value!r}.")

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from occamlab.inputs.parameters import check_count
 from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.queries import all_distances
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.vote import vote
 from occamlab.reduction.base import Reducer
-from occamlab.reduction.sizes import check_count
 from occamlab.reduction.subset import Subset
 
 #: Every pair of rows takes four bytes: 400 MB at this limit.
@@ -83,7 +83,7 @@ class SSMA(Reducer):
 
     def _reduce(self, subset: Subset) -> None:
         check_count("population_size", self.population_size, least=2)
-        check_count("n_evaluations", self.n_evaluations, least=1)
+        check_count("n_evaluations", self.n_evaluations)
         if len(subset) > MOST_ROWS:
             raise ValueError(
                 f"SSMA takes at most {MOST_ROWS:,} rows, since it ranks every pair of them; X has "
