@@ -69,7 +69,11 @@ def _parser() -> argparse.ArgumentParser:
     add = reduce.add_argument
     add("--method", metavar="NAME", help="the reducer (default: MDLReducer)")
     add("--size", help="the rows to keep: a number such as 500, or a share such as 5%%")
-    add("--class-weight", choices=["balanced"], help="protect the rare classes")
+    add(
+        "--class-weight",
+        choices=["balanced", "none"],
+        help="MDLReducer protects the rare classes; with none it aims at plain accuracy",
+    )
     add("--metric", metavar="NAME", help="the distance (default: hvdm)")
     add("--n-neighbors", type=int, metavar="K", help="default: the reducer's own")
     add("--out", type=Path, required=True, metavar="FILE", help="in the format of the input")

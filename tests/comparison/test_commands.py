@@ -106,6 +106,20 @@ def test_reduce_writes_the_kept_lines_as_they_were(file, capsys):
     assert Path(file).read_text() == before
 
 
+def test_reduce_keeps_every_class_unless_told_to_aim_at_plain_accuracy(tmp_path, capsys):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "b"])
+    table.assign(y=["rare"] * 5 + ["common"] * 295).to_csv(tmp_path / "in.csv", index=False)
+
+    def classes(name, *options):
+        out = tmp_path / name
+        main(["reduce", str(tmp_path / "in.csv"), "--label", "y", "--out", str(out), *options])
+        return set(pd.read_csv(out)["y"])
+
+    assert classes("default.csv") == {"common", "rare"}
+    assert classes("plain.csv", "--class-weight", "none") == {"common"}
+    assert "kept no row of the classes ['rare']" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(("size", "rows"), [("5%", 30), ("0.1", 60), ("7", 7)])
 def test_reduce_keeps_as_many_rows_as_it_is_told(file, size, rows):
     main(["reduce", file, *READING, "--size", size, "--class-weight", "balanced", "--out", "a.csv"])

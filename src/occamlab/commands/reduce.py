@@ -28,7 +28,8 @@ def run(options: Namespace) -> None:
     table, notes = own.read_own(options.file, **options.reading)
     reducer = method.recipe(
         size=size,
-        class_weight=options.class_weight,
+        # As `compare` scores it. Unweighted, a rare class could be missing from the file.
+        class_weight=None if options.class_weight == "none" else "balanced",
         metric=options.metric,
         n_neighbors=options.n_neighbors,
         scale=True,
