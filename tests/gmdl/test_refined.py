@@ -139,28 +139,33 @@ def test_one_row_a_class_is_enough():
     assert RefinedGMDLClassifier().fit(X, y).score(X + 0.01, y) == 1
 
 
-_LOCAL_CODES_FAIL = pytest.mark.xfail(
-    raises=AssertionError,
-    strict=True,
-    reason="A missing value puts a remembered row far from every row that has the value.",
-)
+def with_columns_that_classes_lack(X, y):
+    holed = X.copy()
+    holed[y == 1, 0] = np.nan
+    holed[(y == 2) & (np.arange(len(y)) % 4 > 0), 1] = np.nan
+    return holed
 
 
-@pytest.mark.parametrize(
-    "codes",
-    [("densities", "prototype", "pooled"), pytest.param(CODES, marks=_LOCAL_CODES_FAIL)],
-    ids=["generative codes", "default"],
-)
-def test_columns_that_a_class_lacks_are_better_kept_than_dropped(codes):
-    model, gains = RefinedGMDLClassifier(codes=codes), []
+def test_the_generative_codes_use_columns_that_a_class_lacked_once_rows_have_them():
+    model, gains = RefinedGMDLClassifier(codes=("densities", "prototype", "pooled")), []
     for seed in range(6):
         X, y = blobs(seed, n_rows=1200)
-        training = X[:600].copy()
-        training[y[:600] == 1, 0] = np.nan
-        training[(y[:600] == 2) & (np.arange(600) % 4 > 0), 1] = np.nan
+        training = with_columns_that_classes_lack(X, y)[:600]
         without_them = model.fit(X[:600, 2:], y[:600]).score(X[600:, 2:], y[600:])
         gains.append(model.fit(training, y[:600]).score(X[600:], y[600:]) - without_them)
     assert np.mean(gains) > 0
+
+
+def test_by_default_it_is_evidence_which_columns_a_row_has():
+    models = [
+        RefinedGMDLClassifier(),
+        RefinedGMDLClassifier(codes=("densities", "prototype", "pooled")),
+    ]
+    for seed in range(6):
+        X, y = blobs(seed, n_rows=1200)
+        X = with_columns_that_classes_lack(X, y)
+        default, generative = (one.fit(X[:600], y[:600]).score(X[600:], y[600:]) for one in models)
+        assert default > generative
 
 
 def test_values_missing_at_random_cost_little():
