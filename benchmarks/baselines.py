@@ -1,15 +1,13 @@
-"""python -m benchmarks.baselines --suite DIR: check the baselines' scores and times."""
+"""python -m benchmarks.baselines: check the baselines' scores and times."""
 
-import argparse
 import time
 import warnings
-from pathlib import Path
 
 import pandas as pd
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 import occamlab
-from benchmarks.data import load, load_suite_table
+from benchmarks.data import load
 from occamlab.reduction import KeepAll, ReducedKNNClassifier, ReductionWarning
 
 #: Accuracy and storage in %, on KEEL's ten folds. docs/baselines.md says where they come from.
@@ -26,9 +24,9 @@ REFERENCE = {
 LINEAR = ("DROP3", "RandomSubset", "ICF", "LSSm", "LSBo", "FCNN", "HMNEI")
 
 
-def scores(suite):
-    tables = [load(name, None) for name in ("liver", "glass", "iris", "wine")]
-    tables += [load_suite_table(name, suite) for name in ("haberman", "newthyroid")]
+def scores():
+    names = "liver", "glass", "iris", "wine", "haberman", "newthyroid"
+    tables = [load(name, None) for name in names]
     folds = RepeatedStratifiedKFold(n_splits=10, n_repeats=3, random_state=0)
     found = []
     for name in REFERENCE:
@@ -62,13 +60,9 @@ def times():
 
 
 def main():
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.baselines", description=__doc__)
-    parser.add_argument("--suite", type=Path, help="a folder that holds haberman and newthyroid")
-    suite = parser.parse_args().suite
     warnings.simplefilter("ignore", ReductionWarning)
     warnings.filterwarnings("ignore", "The least populated class")
-    if suite:
-        print(scores(suite).round(1).to_string(), end="\n\n")
+    print(scores().round(1).to_string(), end="\n\n")
     print("CPU seconds", times().round(2).to_string(), sep="\n")
 
 

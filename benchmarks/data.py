@@ -1,6 +1,7 @@
 """The tables that the benchmarks run on."""
 
 import gzip
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,6 @@ def load(name, mirror):
             raise FileNotFoundError(f"{name} needs a mirror that holds {FILES[name]}")
         rows = pd.read_csv(mirror / FILES[name], header=None).add_prefix("x")
         return rows.iloc[:, :-1].astype(float), rows.iloc[:, -1].to_numpy(str)
-    catalog = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
     sources = Sources(
         order=["mirror", "bundled"],
         mirror=mirror,
@@ -37,16 +37,20 @@ def load(name, mirror):
         uci_server="",
         timeout_seconds=0,
     )
-    table, status = fetch(name, catalog[name], sources)
+    table, status = fetch(name, (_catalog("datasets") | _catalog("field-datasets"))[name], sources)
     if table is None:
         raise FileNotFoundError(f"{name} is unavailable ({'; '.join(status.problems)})")
     return table.features, table.labels.to_numpy(str)
 
 
-def load_suite_table(name, folder):
-    """A table of the field's suite: NAME.csv.gz, with a header, and the label last."""
-    rows = pd.read_csv(Path(folder, f"{name}.csv.gz"), keep_default_na=False, na_values=[""])
-    return rows.iloc[:, :-1], rows.iloc[:, -1].to_numpy(str)
+def field_tables():
+    """The name, features and labels of each of the field benchmark's 40 tables."""
+    return ((name, *load(name, None)) for name in _catalog("field-datasets"))
+
+
+@cache
+def _catalog(name):
+    return yaml.safe_load((ROOT / f"config/{name}.yaml").read_text("utf-8"))["catalog"]
 
 
 def load_images(folder, part):

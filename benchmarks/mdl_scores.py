@@ -1,4 +1,4 @@
-"""python -m benchmarks.mdl_scores --suite DIR --out FILE: MDLReducer against every other reducer.
+"""python -m benchmarks.mdl_scores --field --out FILE: MDLReducer against every other reducer.
 
 Ten-fold cross-validation under HVDM, each method with its defaults. Scores are appended to FILE,
 so that a run can be stopped and resumed. docs/mdl-reducer.md reports the summary.
@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 
-from benchmarks.data import load, load_suite_table
+from benchmarks.data import field_tables, load
 from occamlab import MDLReducer, ReducedKNNClassifier, reduction
 from occamlab.reduction.ssma import MOST_ROWS
 
@@ -113,15 +113,12 @@ def show(title, frame):
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks.mdl_scores", description=__doc__)
     source = parser.add_mutually_exclusive_group(required=True)
-    source.add_argument("--suite", type=Path, help="a folder of the held-out tables")
+    source.add_argument("--field", action="store_true", help="the field benchmark's tables")
     source.add_argument("--mirror", type=Path, help="a folder of UCI files, for the design tables")
     parser.add_argument("--out", type=Path, required=True, help="the CSV file of scores")
     arguments = parser.parse_args()
-    if arguments.suite:
-        names = sorted(path.name.split(".")[0] for path in arguments.suite.glob("*.csv.gz"))
-        if not names:
-            parser.error(f"{arguments.suite} holds no .csv.gz file")
-        tables = {name: load_suite_table(name, arguments.suite) for name in names}
+    if arguments.field:
+        tables = {name: (X, y) for name, X, y in field_tables()}
     else:
         tables = {name: load(name, arguments.mirror) for name in DESIGN_TABLES}
     warnings.simplefilter("ignore", reduction.ReductionWarning)

@@ -12,7 +12,7 @@ from sklearn.metrics import f1_score, precision_recall_fscore_support
 from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
 
-from benchmarks.data import load, load_suite_table
+from benchmarks.data import field_tables, load
 from occamlab import RefinedGMDLClassifier
 from occamlab.gmdl.refined.model import CODES
 
@@ -44,12 +44,6 @@ def papers_tables(mirror, most_rows):
         X, y = load(name, mirror)
         rows = np.sort(np.random.default_rng(0).permutation(len(y))[:most_rows])
         yield name, X.iloc[rows], y[rows]
-
-
-def suite_tables(folder):
-    for path in sorted(folder.glob("*.csv.gz")):
-        name = path.name.removesuffix(".csv.gz")
-        yield name, *load_suite_table(name, folder)
 
 
 def scores(model, X, labels):
@@ -121,17 +115,11 @@ def main():
     )
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--mirror", type=Path, help="a folder of UCI files: the papers' datasets")
-    source.add_argument("--suite", type=Path, help="a folder of .csv.gz tables, labels last")
+    source.add_argument("--field", action="store_true", help="the field benchmark's tables")
     parser.add_argument("--rows", type=int, default=5_000, help="the most of a paper's dataset")
     parser.add_argument("--ablation", action="store_true", help="leave out each code in turn")
     options = parser.parse_args()
-    if options.suite and not any(options.suite.glob("*.csv.gz")):
-        parser.error(f"{options.suite} holds no .csv.gz table")
-    tables = (
-        suite_tables(options.suite)
-        if options.suite
-        else papers_tables(options.mirror, options.rows)
-    )
+    tables = field_tables() if options.field else papers_tables(options.mirror, options.rows)
     RefinedGMDLClassifier().fit([[0], [1]], [0, 1]).predict([[0]])  # Compilation is not timed.
     (ablate if options.ablation else compare)(tables)
 

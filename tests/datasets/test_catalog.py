@@ -11,11 +11,12 @@ from occamlab.datasets.fetch import fetch
 from tests.datasets.conftest import ROOT
 
 BUNDLED = sorted(path.name.split(".")[0] for path in (ROOT / "data/bundled").glob("*.csv.gz"))
+FIELD = yaml.safe_load((ROOT / "config/field-datasets.yaml").read_text("utf-8"))["catalog"]
 
 
 def test_the_catalog_fits_its_schema_and_adds_up(catalog):
     schema = yaml.safe_load((ROOT / "workflow/schemas/datasets.schema.yaml").read_text("utf-8"))
-    jsonschema.validate({"catalog": catalog}, schema)
+    jsonschema.validate({"catalog": catalog | FIELD}, schema)
     assert len(catalog) == 24
     for name, entry in catalog.items():
         assert sum(entry["classes"].values()) == entry["rows"]
@@ -26,12 +27,29 @@ def test_the_catalog_fits_its_schema_and_adds_up(catalog):
 
 def test_every_bundled_table_is_the_catalogs_and_credited(catalog, sources):
     credits = (ROOT / "data/bundled/README.md").read_text("utf-8")
-    assert len(BUNDLED) == 16
+    catalog = catalog | FIELD
+    assert (len(BUNDLED), len(FIELD)) == (16 + 40, 40)
     for name in BUNDLED:
         _, status = fetch(name, catalog[name], sources("bundled"))
         assert status.fingerprint == catalog[name]["fingerprint"]
         assert list(status.classes) == list(catalog[name]["classes"])
         assert f"| {name} |" in credits
+
+
+def test_the_field_tables_come_from_the_bundle_whatever_the_sources(sources):
+    table, status = fetch("zoo", FIELD["zoo"], sources("mirror"))
+    assert (status.source, table.features.shape) == ("bundled", (101, 16))
+    _, status = fetch("gone", FIELD["zoo"], sources("mirror"))
+    assert "Restore its file" in status.remedy
+
+
+def test_the_field_tables_equal_the_files_that_they_were_made_from(sources, shared):
+    for name, entry in FIELD.items():
+        rows = pd.read_csv(shared / f"datasets/suite/{name}.csv.gz", keep_default_na=False)
+        table, _ = fetch(name, entry, sources("bundled"))
+        assert table.labels.factorize()[0].tolist() == rows.iloc[:, -1].factorize()[0].tolist()
+        for (_, ours), (_, theirs) in zip(table.features.items(), rows.items(), strict=False):
+            assert ours.tolist() == pytest.approx(theirs.tolist())
 
 
 @pytest.mark.parametrize(("name", "width"), [("adult", 108), ("contrac", 21), ("fertility", 40)])

@@ -1,5 +1,5 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: config/datasets.yaml, the papers' datasets. Positions count from 0.
+description: The catalog in config/datasets.yaml and config/field-datasets.yaml. Positions count from 0.
 type: object
 additionalProperties: false
 required: [catalog]
@@ -9,9 +9,11 @@ properties:
     additionalProperties:
       type: object
       additionalProperties: false
-      required: [studies, rows, features, classes, layout, uci]
+      required: [studies, rows, features, classes]
+      dependentRequired: {uci: [layout], openml: [uci]}
       properties:
         studies: {type: array, minItems: 1, items: {type: string}}
+        protocols: {type: array, items: {type: string}, description: All if absent.}
         large: {type: boolean, description: Runs only when asked for.}
         ordered: {type: boolean, description: Also streamed in the order of its file.}
         rows: &count {type: integer, minimum: 1}
@@ -51,6 +53,7 @@ properties:
             label_name: {type: string, description: "Joined labels: the label's column."}
         uci:
           type: object
+          description: If absent, the table comes from data/bundled alone.
           additionalProperties: false
           required: [files]
           properties:

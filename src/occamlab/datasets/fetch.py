@@ -15,7 +15,8 @@ __all__ = ["Sources", "fetch"]
 def fetch(name: str, entry: Entry, sources: Sources) -> tuple[Table | None, Status]:
     """The checked table and its status, or None and a status that says why there is none."""
     problems = []
-    for source in sorted(sources.order, key=lambda source: _caveat(source, entry) is not None):
+    order = sources.order if "uci" in entry else ["bundled"]
+    for source in sorted(order, key=lambda source: _caveat(source, entry) is not None):
         try:
             table = _SUPPLIERS[source](name, entry, sources)
         except (SourceError, OSError) as error:
@@ -58,6 +59,8 @@ def _notes(table: Table, source: str, entry: Entry) -> list[str]:
 
 
 def _remedy(entry: Entry, sources: Sources) -> str:
+    if "uci" not in entry:
+        return f"Restore its file in {sources.bundled}; `occamlab init` lays out a fresh copy."
     mirror = "in a folder, and run with --config mirror=FOLDER"
     if "archive" not in entry["uci"]:
         files = " and ".join(file_names(entry))
