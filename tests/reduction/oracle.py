@@ -67,6 +67,18 @@ class Oracle:
     def KeepAll(self):
         return set(self.T)
 
+    def InferredRNN(self):
+        S = self.CNN()
+        return self.sweep(
+            S, sorted(S), lambda p, S: all(self.right(row, S - {p}) for row in self.T)
+        )
+
+    def InferredAllKNN(self):
+        def has_friend(row):
+            return any(self.y[one] == self.y[row] for one in self.nearest(row, self.T, 2, [row]))
+
+        return set(filter(has_friend, self.T)) or set(self.T)
+
     def IB2(self):
         return self.scan(set())
 

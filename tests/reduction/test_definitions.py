@@ -9,7 +9,7 @@ import pytest
 
 from occamlab import reduction
 from occamlab.neighbors import executor
-from occamlab.reduction import passes
+from occamlab.reduction import inferred, passes
 from occamlab.reduction.encoding_length import _choice_bits
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
 from tests.neighbors.strategies import SHAPES, STRATEGIES, each_strategy, force
@@ -52,6 +52,14 @@ def test_random_tables(seed, metric, monkeypatch):
     X, y, nominal = random_table(seed, 70)
     k = (3, 1, 3, 2, 5, 4, 1, 3)[seed]
     assert_as_defined(CLASSICS, X, y, nominal, metric, k, scale=seed > 4, seed=seed)
+
+
+@pytest.mark.parametrize("n_rows", [2, 3, 8, 12, 20, 70])
+def test_the_variants_inferred_from_the_slides(n_rows):
+    kinds = inferred.InferredRNN, inferred.InferredAllKNN
+    for seed in range(24):
+        table, k = random_table(seed, n_rows), (1, 3, 2, 3)[seed % 4]
+        assert_as_defined(kinds, *table, METRICS[seed % 3], k, seed=seed)
 
 
 @each_strategy
