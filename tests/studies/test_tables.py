@@ -2,6 +2,8 @@ import csv
 import re
 import shutil
 import subprocess
+import zlib
+from itertools import pairwise
 
 import pandas as pd
 import pytest
@@ -11,7 +13,7 @@ from occamlab.report.formats import latex_text, markdown_text, write_table
 from occamlab.report.table import Table, Value, mark_best
 from occamlab.studies.claims.verdicts import write_claims
 from occamlab.studies.outputs import write_figures, write_scores, write_tables
-from tests.studies.runs import Run, random_record
+from tests.studies.runs import Run, random_record, scoring
 
 NAME = r"=1+1 <b>&$x_1$ 50% #{a}|[b]*\c~^"
 MINE = {"class": "mine.Mine"}
@@ -108,9 +110,25 @@ def test_a_smoke_run_labels_every_table(tmp_path):
         tmp_path, "reduction", datasets=["iris", "wine"], methods=["CNN", "ENN"], subset_rows=60
     )
     assert all(b"SMOKE RUN" in content for content in files(folder).values())
-    assert set(pd.read_csv(folder / "published/friedman.csv")["conclusion"]) == {
-        "inconclusive: under 6 datasets"
-    }
+
+
+def test_every_conclusion_follows_from_the_p_on_its_left(tmp_path):
+    def record(task):
+        merit = 3 * len(task.method.name) + zlib.crc32(str(task).encode()) % 6
+        return scoring(task, 60 + merit, kept=merit)
+
+    mine = {"reduction": {"Mine": {"class": "mine.Mine"}}}
+    run = Run(tmp_path, record, protocols=["corrected"], distances=["hvdm"], own_methods=mine)
+    write_tables(run.results["reduction"], tmp_path / "tables")
+    seen = set()
+    for path in (tmp_path / "tables").rglob("*.csv"):
+        table = pd.read_csv(path)
+        for p, conclusion in pairwise(table):
+            if conclusion.startswith("conclusion"):
+                assert conclusion in (f"conclusion by {p}", "conclusion")
+                assert ((table[p] < 0.05) == (table[conclusion] != "inconclusive")).all()
+                seen |= {(p, one) for one in table[p] < 0.05}
+    assert seen == {(p, one) for p in ("p", "Holm p") for one in (False, True)}
 
 
 def test_one_dataset_gets_no_significance_tests(tmp_path):

@@ -6,17 +6,20 @@ import numpy as np
 import pandas as pd
 
 from occamlab.report.ranking import Ranking, rank
-from occamlab.report.statistics import ALPHA, FEWEST_DATASETS
+from occamlab.report.statistics import ALPHA
 from occamlab.report.table import Cell, Table, Value, columns_of, mark_best
 from occamlab.report.view import View, pivot
 from occamlab.report.wording import counted, slug
 from occamlab.runtime.paths import file_name
 
-P_FORMAT = ".3g"
-TOO_FEW = f"inconclusive: under {FEWEST_DATASETS} datasets"
+P_FORMAT = ".4g"
 _FORMATS = dict.fromkeys(("wins", "ties", "losses"), "")
 _FORMATS |= dict.fromkeys(("p", "Holm p", "Nemenyi p"), P_FORMAT)
 _HEADINGS = {"holm_p": "Holm p", "nemenyi_p": "Nemenyi p"}
+_CONCLUSIONS = (
+    f"Each conclusion follows from the p on its left, at the {ALPHA} level. Wilcoxon's tests are "
+    "exact and two-sided, and Holm's p allows for all {} in this table."
+)
 
 
 def rank_tables(view: View, others: Sequence[Ranking] = ()) -> Iterator[Table]:
@@ -52,20 +55,20 @@ def mean_ranks(view: View) -> Table:
 def friedman(view: View, rankings: Sequence[Ranking]) -> Table:
     def row(ranking: Ranking) -> dict[str, object]:
         statistic, p = ranking.friedman
-        conclusion = "they differ" if p < ALPHA else "no significant difference"
         return {
             "comparison": ranking.title,
             "datasets": len(ranking.values),
             "chi-squared": statistic,
             "p": p,
+            "conclusion": "they differ" if p < ALPHA else "inconclusive",
             "critical difference": ranking.critical_difference,
-            "conclusion": conclusion if ranking.can_conclude else TOO_FEW,
             "left out": ", ".join(ranking.left_out),
         }
 
     formats = {"datasets": "", "chi-squared": ".2f", "p": P_FORMAT, "critical difference": ".2f"}
     notes = [
-        f"The critical difference between mean ranks is Nemenyi's, at the {ALPHA} level.",
+        f"The conclusion follows from Friedman's p, at the {ALPHA} level. The critical difference "
+        "between mean ranks is Nemenyi's, at the same level.",
         "Left out are methods with no result at all, and datasets that lack a result.",
     ]
     columns = columns_of(pd.DataFrame(map(row, rankings)), formats)
@@ -73,12 +76,12 @@ def friedman(view: View, rankings: Sequence[Ranking]) -> Table:
 
 
 def pairs(view: View, ranking: Ranking) -> Table:
-    tests = _concluded(ranking.pairs, by="p")
+    tests = _concluded(ranking.pairs)
     return Table(
         slug(f"wilcoxon {ranking.title}"),
         f"Wilcoxon tests on {counted(len(ranking.values), 'dataset')}: {ranking.title}",
         view.labels,
-        [f"Exact and two-sided. The conclusion is by the unadjusted p, at the {ALPHA} level."],
+        [_CONCLUSIONS.format(counted(len(tests), "comparison"))],
         columns_of(tests, _FORMATS),
     )
 
@@ -88,7 +91,7 @@ def versus(view: View, method: str) -> Iterator[Table]:
     for (condition, metric), ranking in view.rankings.items():
         if method not in ranking.values:
             continue
-        tests = _concluded(ranking.versus(method), by="holm_p").drop(columns="first")
+        tests = _concluded(ranking.versus(method)).drop(columns="first")
         headings = {"second": "against", "difference": "mean difference"}
         headings |= {"low": "95% interval from", "high": "to"}
         formats = dict.fromkeys(list(headings.values())[1:], f"+{metric.format}")
@@ -98,17 +101,20 @@ def versus(view: View, method: str) -> Iterator[Table]:
             f"{ranking.title}",
             view.by_condition[condition].labels,
             [
-                f"Wins and differences are those of {method}, in {metric}. The tests are "
-                "Wilcoxon's, exact and two-sided. The conclusion is by Holm's adjustment over "
-                f"these {counted(len(tests), 'comparison')} alone, at the {ALPHA} level."
+                f"Wins and differences are those of {method}, in {metric}.",
+                _CONCLUSIONS.format(counted(len(tests), "comparison")),
             ],
             columns_of(tests.rename(columns=headings), _FORMATS | formats),
         )
 
 
-def _concluded(tests: pd.DataFrame, *, by: str) -> pd.DataFrame:
-    conclusion = np.where(tests[by] < ALPHA, tests["leader"] + " is better", "inconclusive")
-    return tests.drop(columns="leader").rename(columns=_HEADINGS).assign(conclusion=conclusion)
+def _concluded(tests: pd.DataFrame) -> pd.DataFrame:
+    """With a conclusion right after each p of Wilcoxon's."""
+    shown = tests.drop(columns="leader").rename(columns=_HEADINGS)
+    for p in ("p", "Holm p"):
+        conclusion = np.where(shown[p] < ALPHA, tests["leader"] + " is better", "inconclusive")
+        shown.insert(list(shown).index(p) + 1, f"conclusion by {p}", conclusion)
+    return shown
 
 
 def _published_ranks(view: View, ours: Ranking) -> dict[str, float]:

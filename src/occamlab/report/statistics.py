@@ -26,9 +26,13 @@ def signed_ranks(differences: np.ndarray) -> np.ndarray:
 
 def wilcoxon(signed: np.ndarray) -> float:
     """The exact two-sided p of these signed ranks."""
+    return min(1.0, 2 * min(wilcoxon_above(signed), wilcoxon_above(-signed)))
+
+
+def wilcoxon_above(signed: np.ndarray) -> float:
+    """The exact one-sided p, which is small if the differences lie above zero."""
     doubled = (2 * signed).astype(int)
-    smaller_sum = min(doubled[doubled > 0].sum(), -doubled[doubled < 0].sum())
-    return min(1.0, 2 * float(_chance_of_at_most(tuple(sorted(map(abs, doubled))))[smaller_sum]))
+    return float(_chance_of_at_most(tuple(sorted(map(abs, doubled))))[-doubled[doubled < 0].sum()])
 
 
 def holm(p_values: np.ndarray) -> np.ndarray:

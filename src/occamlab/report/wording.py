@@ -15,6 +15,8 @@ def counted(number: int, noun: str) -> str:
 
 
 def p_text(p: float) -> str:
+    if 0.0495 <= p < 0.05:  # It would print as 0.050, which is not significant.
+        return "p < 0.05"
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
