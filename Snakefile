@@ -5,6 +5,8 @@ configfile: "config/config.yaml"
 configfile: "config/protocols.yaml"
 configfile: "config/methods.yaml"
 configfile: "config/datasets.yaml"
+configfile: "config/field-methods.yaml"
+configfile: "config/field-datasets.yaml"
 
 
 include: "workflow/rules/plan.smk"
@@ -20,16 +22,16 @@ include: "workflow/rules/hooks.smk"
 rule all:
     default_target: True
     input:
-        every_study_file,
+        files_behind_report,
         model_files,
         f"{RESULTS}/report.html",
 
 
-# A target for each study, such as `snakemake reduction`.
-for study in CONFIG.studies:
+# A target for each study, such as `snakemake reduction` or `snakemake field`.
+for target in TARGETS:
 
     rule:
         name:
-            study
+            target
         input:
-            partial(study_files, study),
+            partial(target_files, target),

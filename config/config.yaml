@@ -3,7 +3,7 @@
 datasets: default # small, default, all, own, or a list of names
 protocols: all # or a list of names from protocols.yaml
 methods: all # or a list of names
-distances: all # or a list from euclidean, adaptive, hvdm
+distances: all # or a list from euclidean, adaptive, hvdm, cosine
 n_neighbors: null # a list of k, for the reducers and their vote
 folds: null # a number replaces the protocols' own
 repeats: null
@@ -22,10 +22,12 @@ uci_server: https://archive.ics.uci.edu
 timeout_seconds: 10
 require_all: false
 
-# Each is a target of its own. To add one, see docs/development.md.
+# Each is a target of its own; `field` runs only when asked for. See docs/contributing.md.
 studies:
   reduction: occamlab.studies.reduction.STUDY
   gmdl: occamlab.studies.gmdl.STUDY
+  field: occamlab.studies.field.REDUCERS
+  field/gmdl: occamlab.studies.field.CLASSIFIERS
 
 # Your tables: see docs/own-data.md.
 own_datasets: {}

@@ -2,13 +2,23 @@
 # On small datasets, the methods of one `batch` share a job.
 
 paper_methods:
+  # `inferred` is the variant that the slides' tables imply; `inferred_reducers` turns it on.
   reduction:
     kNN: { class: occamlab.reduction.KeepAll, batch: reducers }
     CNN: { class: occamlab.reduction.CNN, batch: reducers }
-    RNN: { class: occamlab.reduction.RNN, batch: reducers }
+    RNN:
+      class: occamlab.reduction.RNN
+      inferred: occamlab.reduction.inferred.InferredRNN
+      batch: reducers
     ENN: { class: occamlab.reduction.ENN, batch: reducers }
-    RENN: { class: occamlab.reduction.RENN, batch: reducers }
-    AllKNN: { class: occamlab.reduction.AllKNN, batch: reducers }
+    RENN:
+      class: occamlab.reduction.RENN
+      inferred: occamlab.reduction.ENN
+      batch: reducers
+    AllKNN:
+      class: occamlab.reduction.AllKNN
+      inferred: occamlab.reduction.inferred.InferredAllKNN
+      batch: reducers
     IB2: { class: occamlab.reduction.IB2, batch: reducers }
     IB3: { class: occamlab.reduction.IB3, batch: reducers }
     DEL: { class: occamlab.reduction.DEL, batch: reducers }

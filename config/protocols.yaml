@@ -11,6 +11,7 @@ protocol_settings:
     repeats: 1
     scale_columns: beside_nominal
     label_noise: 0
+    inferred_reducers: true # RNN, RENN and All-kNN as the slides' tables imply; not confirmed
 
     leak_label_on: [adult]
     unfinished_scores_zero: true
@@ -43,9 +44,11 @@ protocol_settings:
   # What the slides describe.
   corrected:
     based_on: published
+    studies: [reduction, gmdl, field, field/gmdl]
 
     repeats: 5
     scale_columns: always
+    inferred_reducers: false
 
     leak_label_on: []
     unfinished_scores_zero: false
@@ -64,7 +67,7 @@ protocol_settings:
 
   noisy:
     based_on: corrected
-    studies: [reduction]
+    studies: [reduction, field]
     distances: [hvdm]
     label_noise: 0.1
 

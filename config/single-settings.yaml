@@ -6,6 +6,8 @@ protocol_settings:
     { based_on: published, studies: [reduction], scale_columns: always }
   published-repeated:
     { based_on: published, studies: [reduction], repeats: 5 }
+  published-textbook:
+    { based_on: published, studies: [reduction], inferred_reducers: false }
   published-no-leak:
     { based_on: published, studies: [gmdl], leak_label_on: [] }
   published-unfinished-left-out:

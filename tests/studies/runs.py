@@ -17,16 +17,19 @@ from tests.tables import fold_of
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = ROOT / "data/published"
-SHIPPED = "\n".join(
+SHIPPED = [
     (ROOT / f"config/{name}.yaml").read_text(encoding="utf-8")
-    for name in ("config", "protocols", "methods", "datasets")
-)
+    for name in ("config", "protocols", "methods", "datasets", "field-methods", "field-datasets")
+]
 NO_AXES = {"distances": None, "n_neighbors": None}
 
 
 def make_config(**overrides):
     """The shipped config, without the further methods that it ships."""
-    config = yaml.load(SHIPPED, yaml.CSafeLoader) | {"own_methods": {}}
+    config = {}
+    for text in SHIPPED:
+        update_config(config, yaml.load(text, yaml.CSafeLoader))
+    config |= {"own_methods": {}}
     config |= {"protocols": ["published", "corrected", "noisy"], "reseeds": 0, "folds": 2}
     update_config(config, overrides)
     return config
@@ -78,6 +81,6 @@ class Run:
             study: Results(study, plan, files, statuses, PUBLISHED) for study in plan.runs
         }
 
-    def contents(self):
+    def contents(self, benchmark=None):
         figures = {study: self.folder / "figures" / study for study in self.results}
-        return Contents(list(self.results.values()), figures, [])
+        return Contents([self.results[one] for one in self.plan.studies(benchmark)], figures, [])

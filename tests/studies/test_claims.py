@@ -3,13 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from occamlab.evaluation.experiments.feedback import SCENARIOS
 from occamlab.evaluation.experiments.streaming import SCALINGS
 from occamlab.report.view import MEAN, with_conditions
+from occamlab.report.wording import p_text
 from occamlab.studies import gmdl as gmdl_study
 from occamlab.studies import reduction as reduction_study
-from occamlab.studies.claims.evidence import Evidence
+from occamlab.studies.claims.evidence import Evidence, Figures
+from occamlab.studies.claims.findings import within_margin
 from occamlab.studies.gmdl import claims as gmdl
 from occamlab.studies.reduction import claims as reduction
 from tests.studies.runs import PUBLISHED, ROOT
@@ -50,10 +53,8 @@ def reducers(accuracy=(), storage=(), seconds=(), distances=()):
 
 def classifiers(offline=(), raw=(), standardised=()):
     """A world in which all five claims hold, but for these changes."""
-    rivals = {"GNB": 0.5, "RF": 0.6, "SVM": 0.5, "kNN": 0.5}
-    frames = [
-        rows("macro_f", {"GMDL": 0.55 + 0.2 * SWING} | rivals | dict(offline), condition="offline")
-    ]
+    rivals = {"GNB": 0.595, "RF": 0.6, "SVM": 0.595, "kNN": 0.595}
+    frames = [rows("macro_f", {"GMDL": 0.597} | rivals | dict(offline), condition="offline")]
     for scaling, baseline, changes in zip(SCALINGS, (0.3, 0.6), (raw, standardised), strict=True):
         scores = {"GMDL": 0.7} | dict.fromkeys(gmdl.INCREMENTAL_RIVALS, baseline) | dict(changes)
         frames += [
@@ -81,13 +82,14 @@ def test_a_claim_holds_on_scores_that_support_it_but_not_on_too_few(claim, evide
         (FEWEST, reducers(storage={"IB3": 9})),
         (TRADE, reducers(accuracy={"DROP1": 80})),
         (THREE_WAY, reducers(seconds={"DROP2": 160})),
-        (FILTERS, reducers(accuracy={"RENN": 79.5})),
+        (FILTERS, reducers(accuracy={"RENN": 78.5})),
         (IB_AND_DEL, reducers(storage={"IB2": 40})),
         (IB_AND_DEL, reducers(storage={"DEL": 14})),
         (IB_AND_DEL, reducers(accuracy={"DEL": 77})),
         (DISTANCE, reducers(distances={"adaptive": 81})),
         (RANKS, classifiers(offline={"GNB": 0.1})),
-        (RANKS, classifiers(offline={"SVM": 0.61})),
+        (RANKS, classifiers(offline={"SVM": 0.601})),
+        (RANKS, classifiers(offline={"GMDL": 0.58})),
         (IMMEDIATE, classifiers(standardised={"PA": 0.8})),
         (LIMITED, classifiers(raw={"SGD": 0.8})),
         (DELAYED, classifiers(raw={"MLP": 0.8})),
@@ -110,7 +112,9 @@ def test_a_claim_fails_on_scores_that_contradict_it(claim, evidence):
         (FILTERS, reducers(accuracy={"ENN": 78 + 9 * SWING})),
         (IB_AND_DEL, reducers(accuracy={"DEL": 77 + 9 * SWING})),
         (DISTANCE, reducers(distances={"Euclidean": 79 + 5 * SWING})),
-        (RANKS, classifiers(offline={"SVM": [0.61] * 5 + [0.55] * 3})),
+        (FILTERS, reducers(accuracy={"ENN": 80 + 9 * SWING})),
+        (RANKS, classifiers(offline={"SVM": [0.601] * 5 + [0.598] * 3})),
+        (RANKS, classifiers(offline={"GMDL": 0.55 + 0.2 * SWING})),
         (IMMEDIATE, classifiers(standardised={"PA": 0.69 + 0.1 * SWING})),
         (LIMITED, classifiers(raw={"SGD": 0.71 + 0.1 * SWING})),
         (DELAYED, classifiers(raw={"PA": 0.7})),
@@ -119,6 +123,26 @@ def test_a_claim_fails_on_scores_that_contradict_it(claim, evidence):
 )
 def test_a_lead_without_significance_is_inconclusive(claim, evidence):
     assert claim.on(evidence).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("accuracy", [79.5, 90])
+def test_a_filter_may_lose_less_than_the_margin_or_gain_any_amount(accuracy):
+    assert FILTERS.on(reducers(accuracy={"RENN": accuracy})).verdict == "holds"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_equivalence_is_two_one_sided_tests_as_scipy_makes_them(seed):
+    differences = np.random.default_rng(seed).normal([0, 0.8, 2, -2][seed % 4], 1.2, 15)
+    figures = Figures.of(pd.DataFrame({"a": differences, "b": 0.0}))
+
+    def p(shift, side):
+        return stats.wilcoxon(differences + shift, alternative=side, method="exact").pvalue
+
+    inside, outside = max(p(1, "greater"), p(-1, "less")), 2 * min(p(1, "less"), p(-1, "greater"))
+    expected = "holds" if inside < 0.05 else "fails" if outside < 0.05 else "inconclusive"
+    found = within_margin(figures, "a", "b", 1)
+    assert found.verdict == expected
+    assert found.detail.endswith(p_text(outside if expected == "fails" else inside))
 
 
 def test_only_times_within_a_factor_of_two_tie():
@@ -134,8 +158,8 @@ def test_the_gmdl_slides_give_their_known_ranks_and_p_values():
     slides = on_the_slides(gmdl_study.STUDY)
     ranks, immediate, limited, delayed, scaling = (claim.on(slides) for claim in gmdl.CLAIMS)
     assert "RF 2.19, SVM 3.03, GMDL 3.09, kNN 3.22, GNB 3.47 (Friedman p = 0.178)" in ranks.detail
-    assert (ranks.verdict, immediate.verdict, len(immediate.datasets)) == ("holds", "holds", 16)
-    assert {limited.verdict, delayed.verdict, scaling.verdict} == {"inconclusive"}
+    assert (immediate.verdict, len(immediate.datasets)) == ("holds", 16)
+    assert {ranks.verdict, limited.verdict, delayed.verdict, scaling.verdict} == {"inconclusive"}
     default = set(immediate.datasets) - {"covertype", "ht-sensor", "miniboone", "susy"}
     assert IMMEDIATE.on(slides.on(default)).verdict == "inconclusive"
 
@@ -143,7 +167,7 @@ def test_the_gmdl_slides_give_their_known_ranks_and_p_values():
 def test_the_reduction_slides_means_allow_no_test_and_no_subset():
     slides = on_the_slides(reduction_study.STUDY)
     verdicts = [claim.on(slides).verdict for claim in reduction.CLAIMS]
-    assert verdicts == ["inconclusive", "holds", "holds", "holds", "holds", "inconclusive"]
+    assert verdicts == ["inconclusive", "holds", "holds", "inconclusive", "holds", "inconclusive"]
     assert TRADE.on(slides.on(TRADE.on(slides).datasets[1:])).verdict == "inconclusive"
 
 

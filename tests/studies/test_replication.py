@@ -5,7 +5,7 @@ import pytest
 from occamlab.evaluation.records import Record
 from occamlab.report.view import MEAN
 from occamlab.studies.reduction import slides
-from occamlab.studies.replication import prediction_reach, replicas
+from occamlab.studies.replication import misses_tables, prediction_reach, replicas
 from tests.studies.runs import PUBLISHED, Run, scoring
 from tests.tables import fold_of
 
@@ -55,6 +55,33 @@ def test_means_are_taken_as_on_the_slides_and_reseeds_give_the_spread(tmp_path):
     knn = figures[figures["dataset"] == MEAN].iloc[0]
     assert list(knn[["published", "ours", "mean", "count"]]) == [82.45, 94, 95, 3]
     assert not figures[figures["is_time"]]["has_spread"].any()
+
+
+def test_a_spread_keeps_within_what_is_possible(tmp_path):
+    def record(task):
+        return scoring(task, (99, 2)[task.reseed], kept=(1, 99)[task.reseed])
+
+    figures = replicas(
+        Run(tmp_path, record, datasets=["hepatitis"], reseeds=1).results["reduction"]
+    )
+    measured = figures[figures["has_spread"]]
+    assert (set(measured["low"]), set(measured["high"])) == ({0}, {100})
+
+
+def test_a_miss_gets_the_first_cause_that_applies_or_none(tmp_path):
+    def record(task):
+        return scoring(task, 30 + task.reseed)
+
+    run = Run(tmp_path, record, datasets=["wine"], methods=["SGD", "RF"], reseeds=2)
+    figures = replicas(run.results["gmdl"])
+    assert figures[figures["has_spread"]].groupby("method")["cause"].agg(set).to_dict() == {
+        "RF": {"unexplained"},
+        "SGD": {"scikit-learn's version"},
+    }
+    assert set(figures["cause"][~figures["has_spread"]]) == {""}
+    view = run.results["gmdl"].views[0]
+    (table,) = misses_tables(view, figures, run.results["gmdl"])
+    assert "Of 4 figures with a measured spread, 4 lie outside" in table.notes[0]
 
 
 def test_the_slides_tables_agree_with_their_printed_means():

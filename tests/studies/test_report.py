@@ -33,14 +33,32 @@ def with_one_figure(run):
     return run
 
 
-def test_the_report_is_self_contained_with_verdicts_first_and_provenance_last(tmp_path):
+def test_the_report_is_self_contained_with_a_summary_first_and_provenance_last(tmp_path):
     page = page_of(with_one_figure(Run(tmp_path, datasets="small", unavailable=["pima"], **FEW)))
-    order = ["verdicts", "replication", "tables", "problems", "provenance"]
+    order = ["summary", "verdicts", "replication", "tables", "problems", "provenance"]
     assert re.findall(r'<h2 id="(\w+)"', page) == order
     links = re.findall(r'(?:src|href)="(.)', page)
     assert set(links) == {"#", "d"}
     for text in ("Supply a mirror.", "0123abcd", "123456789", "scikit-learn 1.", "not judged"):
         assert text in page
+
+
+def test_the_report_opens_with_five_sentences_for_a_stranger_and_folds_the_detail(tmp_path):
+    page = page_of(Run(tmp_path, datasets="small", reseeds=1, **FEW))
+    opening = unescape(re.search(r'<h2 id="summary">.*?<p>(.*?)</p>', page, re.DOTALL)[1])
+    assert len(re.findall(r"\.(?: |$)", opening)) == 5
+    for words in (
+        "Pereira and Cavalcanti",
+        "Freitas and Almeida",
+        "Descriptor Learner",
+        "11 claims",
+    ):
+        assert words in opening
+    depth = 0
+    for tag in re.findall("</?details|<table", page):
+        depth += {"<details": 1, "</details": -1}.get(tag, 0)
+        assert depth or tag != "<table"
+    assert "<b>" not in page
 
 
 def test_names_and_errors_stay_text(tmp_path):
@@ -77,7 +95,7 @@ def test_names_and_errors_stay_text(tmp_path):
         ({"datasets": ["glass"], "subset_rows": 60}, "a smoke run gives no verdicts"),
         (
             {"datasets": "own", "own_datasets": {"a": OWN_DATASET, "b": OWN_DATASET}},
-            "with all methods and datasets",
+            ": all methods and datasets",
         ),
     ],
 )
@@ -93,12 +111,18 @@ def test_any_selection_gives_a_report(tmp_path, monkeypatch, selection, expected
 
 
 def test_the_docs_page_has_the_verdicts_and_links_its_figures(tmp_path):
-    run = with_one_figure(Run(tmp_path, datasets="small", **FEW))
-    write_docs(run.contents(), tmp_path / "docs/results.md", tmp_path / "docs/figures")
+    run = with_one_figure(Run(tmp_path, datasets="small", targets=["field"], **FEW))
+    write_docs(
+        run.contents(),
+        run.contents("field"),
+        tmp_path / "docs/results.md",
+        tmp_path / "docs/figures",
+    )
     page = (tmp_path / "docs/results.md").read_text(encoding="utf-8")
     assert (
         "| With immediate feedback GMDL beats PA and SGD | holds (16) | inconclusive (0) |" in page
     )
+    assert "**Leaderboard: means over 32 datasets" in page
     (link,) = re.findall(r"!\[.*\]\((.*)\)", page)
     assert (tmp_path / "docs" / link).is_file()
     assert str(tmp_path) not in page
@@ -107,7 +131,7 @@ def test_the_docs_page_has_the_verdicts_and_links_its_figures(tmp_path):
 def test_the_docs_refuse_a_smoke_run(tmp_path):
     contents = Run(tmp_path, datasets=["iris"], subset_rows=60, **FEW).contents()
     with pytest.raises(ValueError, match="need verdicts"):
-        write_docs(contents, tmp_path / "results.md", tmp_path / "figures")
+        write_docs(contents, contents, tmp_path / "results.md", tmp_path / "figures")
 
 
 def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_path, monkeypatch):
@@ -123,7 +147,7 @@ def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_pat
     write_tables(run.results["reduction"], tmp_path / "tables")
     write_figures(run.results["reduction"], tmp_path / "figures")
     assert drawn == {"published"}
-    assert "defects" not in (tmp_path / "tables/scaled/means-hvdm.md").read_text(encoding="utf-8")
+    assert "unscaled" not in (tmp_path / "tables/scaled/means-hvdm.md").read_text(encoding="utf-8")
     assert '<dt class="minor">scaled: ' in page_of(run)
 
 
@@ -134,7 +158,7 @@ def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_pat
         ({"own_methods": {"offline": {"Mine": {"class": "mine.Mine"}}}}, "yours"),
         (
             {"own_methods": {"offline": {"Mine": {"class": "mine.Mine", "shipped": True}}}},
-            "verdicts",
+            "summary",
         ),
     ],
 )

@@ -5,6 +5,7 @@ import pytest
 
 from occamlab.evaluation.records import Record
 from occamlab.studies.claims.verdicts import judgements, write_claims
+from occamlab.studies.gmdl.defects import SETTING_NAMES
 from tests.studies.runs import Run, scoring
 
 IMMEDIATE = "With immediate feedback GMDL beats PA and SGD"
@@ -49,17 +50,19 @@ def test_the_setting_that_changes_a_verdict_is_named(tmp_path):
     judged = immediate(Run(tmp_path, record, **STREAMS, **protocols))
     assert [one.verdict for one in judged.findings.values()] == ["holds", "fails", "fails", "holds"]
     (cause,) = judged.causes
-    assert cause.startswith(
-        "gmdl_warm_up_moves_weights: false alone turns published from holds to fails"
+    assert cause == (
+        "The verdict depends on whether GMDL's warm-up moves its feature weights. If that alone is "
+        "changed (gmdl_warm_up_moves_weights: false), the published protocol's “holds” becomes "
+        "“fails”."
     )
 
 
 def test_without_such_a_protocol_the_untried_candidates_are_named(tmp_path):
     record = gmdl_wins_if(lambda settings: getattr(settings, "gmdl_warm_up_moves_weights", False))
     (cause,) = immediate(Run(tmp_path, record, **STREAMS, **turning(gmdl_min_weight=None))).causes
-    assert "gmdl_warm_up_moves_weights" in cause
-    for innocent in ("gmdl_min_weight", "shuffle_folds", "leak_label_on", "unfinished"):
-        assert innocent not in cause
+    assert SETTING_NAMES["gmdl_warm_up_moves_weights"] in cause
+    for innocent in ("gmdl_min_weight", "shuffle_folds", "leak_label_on", "unfinished_scores_zero"):
+        assert SETTING_NAMES[innocent] not in cause
 
 
 def test_no_setting_is_blamed_for_a_change_of_datasets(tmp_path):
@@ -73,7 +76,7 @@ def test_no_setting_is_blamed_for_a_change_of_datasets(tmp_path):
 
     judged = immediate(Run(tmp_path, record, **STREAMS))
     assert [one.verdict for one in judged.findings.values()] == ["holds", "inconclusive"]
-    assert judged.causes[0].startswith("The datasets differ")
+    assert "only because their datasets differ" in judged.causes[0]
 
 
 def test_an_unfinished_run_scores_zero_or_drops_its_dataset(tmp_path):
@@ -103,7 +106,7 @@ def test_what_the_slides_did_not_have_changes_no_verdict(tmp_path):
     distances = ["euclidean", "adaptive", "hvdm", "newcomer"]
     more = Run(
         tmp_path / "more",
-        datasets=[*usual.plan.config.datasets],
+        datasets=[job.dataset.name for job in usual.plan.jobs.values()],
         protocols=["published"],
         targets=["reduction"],
         n_neighbors=[1, 3],

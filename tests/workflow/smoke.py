@@ -16,8 +16,11 @@ def check_reduction(outdir):
         index=["protocol", "dataset", "distance", "fold"], columns="method", values="storage"
     )
     assert (kept.kNN == 100).all()
+    defined, inferred = kept.drop(index="published"), kept.loc["published"]
     for subset, superset in [("RNN", "CNN"), ("IB2", "CNN"), ("RENN", "ENN"), ("AllKNN", "ENN")]:
-        assert (kept[subset] <= kept[superset]).all()
+        assert (defined[subset] <= defined[superset]).all()
+    assert inferred.RENN.equals(inferred.ENN)
+    assert inferred.AllKNN.mean() > inferred.ENN.mean()
     assert kept.MDLReducer.mean() < kept.DROP3.mean() < 40 < kept.ENN.mean()
 
     accuracy = scores[scores.method == "kNN"].groupby(["protocol", "dataset", "distance"]).accuracy

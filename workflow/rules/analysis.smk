@@ -7,6 +7,7 @@ localrules:
     scores,
     tables,
     figures,
+    benchmark_figures,
     illustration,
 
 
@@ -26,7 +27,7 @@ rule scores:
     params:
         lambda wildcards: study_params(wildcards.study),
     run:
-        remove_stale_files()
+        remove_stale_files(CONFIG.benchmark_of(wildcards.study))
         POOL.call(
             log[0],
             outputs.write_scores,
@@ -62,6 +63,12 @@ rule figures:
         POOL.call(
             log[0], outputs.write_figures, results_of(wildcards.study), folder
         )
+
+
+# A benchmark's folder holds all its files.
+use rule figures as benchmark_figures with:
+    output:
+        touch(f"{RESULTS}/{{study}}/figures/.complete"),
 
 
 rule illustration:

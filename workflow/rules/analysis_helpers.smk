@@ -7,6 +7,8 @@ from occamlab.studies.report import write_report
 from occamlab.studies.results import Results
 
 PUBLISHED = "data/published"
+HEADLINES = "runs/headlines.txt"
+REPORT_FILES = ["report.html", "claims.csv", HEADLINES]
 ILLUSTRATIONS = {
     study.illustration[0]: name
     for name, study in CONFIG.studies.items()
@@ -22,7 +24,7 @@ def results_of(study):
 
 def study_inputs(study):
     records = dict.fromkeys(records_file(job) for _, job in plan().runs[study])
-    published = sorted(map(str, Path(PUBLISHED).glob(f"{study}_*.csv")))
+    published = sorted(map(str, Path(PUBLISHED).glob("*.csv")))
     return [*map(status_file, plan().datasets(study)), *records, *published]
 
 
@@ -37,30 +39,49 @@ def illustration_files(study):
     return [f"{FIGURES}/methods/{name}.png" for name in names]
 
 
-def study_files(study, wildcards=None):
+def figure_folder(study):
+    if CONFIG.benchmark_of(study):
+        return f"{RESULTS}/{study}/figures"
+    return f"{FIGURES}/{study}"
+
+
+def report_folder(benchmark):
+    return f"{RESULTS}/{benchmark}" if benchmark else RESULTS
+
+
+def study_files(study):
     """The inputs too, so that one which was removed for a retry is made again."""
     return [
         *study_inputs(study),
         f"{RESULTS}/{study}/scores.csv",
         f"{RESULTS}/{study}/tables/.complete",
-        f"{FIGURES}/{study}/.complete",
+        f"{figure_folder(study)}/.complete",
         *illustration_files(study),
     ]
 
 
-def every_study_file(wildcards):
-    return [path for study in plan().runs for path in study_files(study)]
+def files_behind_report(wildcards):
+    studies = plan().studies(wildcards.get("benchmark"))
+    return [path for study in studies for path in study_files(study)]
 
 
-def remove_stale_files():
-    """New scores outdate the report, and the files of any study that the selection leaves out."""
-    stale = [
-        f"{RESULTS}/{name}"
-        for name in ("report.html", "claims.csv", "runs/headlines.txt")
+def target_files(target, wildcards):
+    if target not in BENCHMARKS:
+        return study_files(target)
+    return [
+        *files_behind_report({"benchmark": target}),
+        f"{RESULTS}/{target}/report.html",
     ]
+
+
+def remove_stale_files(benchmark):
+    """New scores outdate their report, and the files of any of its studies that are left out."""
+    stale = [f"{report_folder(benchmark)}/{name}" for name in REPORT_FILES]
     for study in CONFIG.studies.keys() - plan().runs.keys():
+        if CONFIG.benchmark_of(study) != benchmark:
+            continue
         stale.append(f"{RESULTS}/{study}/scores.csv")
-        for folder in (f"{RESULTS}/{study}/tables", f"{FIGURES}/{study}"):
+        for folder in (f"{RESULTS}/{study}/tables", figure_folder(study)):
             Path(folder, ".complete").unlink(missing_ok=True)
             withdraw(Path(folder))
     for path in stale:
@@ -69,19 +90,21 @@ def remove_stale_files():
 
 def illustrator(wildcards):
     """The function that draws it, and the papers' methods of its study."""
-    study = CONFIG.studies[ILLUSTRATIONS[wildcards.name]]
-    methods = CONFIG.methods[study.experiments[0].name].items()
+    study_name = ILLUSTRATIONS[wildcards.name]
+    study = CONFIG.studies[study_name]
+    methods = CONFIG.methods[study_name][study.experiments[0].name].items()
     return study.illustration[1], {
         name: one for name, one in methods if one.origin == "papers"
     }
 
 
-def contents():
+def contents(benchmark=None):
+    studies = plan().studies(benchmark)
     return Contents(
-        studies=[results_of(study) for study in plan().runs],
-        figure_folders={study: f"{FIGURES}/{study}" for study in plan().runs},
+        studies=[results_of(study) for study in studies],
+        figure_folders={study: figure_folder(study) for study in studies},
         illustrations=[
-            Path(path) for study in plan().runs for path in illustration_files(study)
+            Path(path) for study in studies for path in illustration_files(study)
         ],
     )
 
@@ -107,9 +130,10 @@ def save_model(dataset, table, marker, log):
     POOL.call(log, recommended.write_model, *arguments)
 
 
-def save_report(output, log):
-    remove_stale_files()
-    remove_stale_models()
+def save_report(benchmark, output, log):
+    remove_stale_files(benchmark)
+    if not benchmark:
+        remove_stale_models()
     files = Path(output.page), Path(output.claims)
-    headlines = POOL.call(log, write_report, contents(), config, *files)
+    headlines = POOL.call(log, write_report, contents(benchmark), config, *files)
     Path(output.headlines).write_text("\n".join(headlines), encoding="utf-8")

@@ -46,12 +46,13 @@ onstart:
 
 onsuccess:
     report_and_reopen_lost_runs()
-    headlines = Path(RESULTS, "runs/headlines.txt")
-    if headlines.exists():
-        logger.info(
-            f"{headlines.read_text(encoding='utf-8')}\nOpen {RESULTS}/report.html.".strip()
-        )
-    logger.info(f"The tables are in {RESULTS}, and the figures in {FIGURES}.")
+    benchmarks = list(filter(is_asked_for, BENCHMARKS))
+    for folder in map(report_folder, benchmarks or [None]):
+        if Path(folder, HEADLINES).exists():
+            headlines = Path(folder, HEADLINES).read_text(encoding="utf-8")
+            logger.info(f"{headlines}\nOpen {folder}/report.html.".strip())
+    if not benchmarks:
+        logger.info(f"The tables are in {RESULTS}, and the figures in {FIGURES}.")
 
 
 onerror:

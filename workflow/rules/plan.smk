@@ -32,6 +32,8 @@ RESULTS, FIGURES, LOGS = (
     str(Path(config["outdir"]).expanduser() / folder)
     for folder in ("results", "figures", "results/logs")
 )
+TARGETS = list(dict.fromkeys(map(CONFIG.target_of, CONFIG.studies)))
+BENCHMARKS = [target for target in TARGETS if CONFIG.benchmark_of(target)]
 DATASETS = {file_name(name): dataset for name, dataset in CONFIG.datasets.items()}
 
 # The rules have no scripts: starting Python would cost more than most jobs do.
@@ -40,18 +42,27 @@ POOL = Pool()
 
 wildcard_constraints:
     study="|".join(CONFIG.studies),
+    benchmark="|".join(BENCHMARKS),
     dataset="[^/]+",
+
+
+def is_asked_for(target):
+    """By its name or by one of its files. The docs show the field benchmark too."""
+    folders = [Path(folder, target).absolute() for folder in (RESULTS, FIGURES)]
+    return any(
+        word == target
+        or (word, target) == ("docs", "field")
+        or any(map(Path(word).absolute().is_relative_to, folders))
+        for word in workflow.dag_settings.targets
+    )
 
 
 @cache
 def plan():
     """Snakemake tells its targets only after it has read the rules."""
     if workflow.remote_exec:  # A cluster's node must know any job that it may be sent.
-        return Plan(CONFIG, CONFIG.studies)
-    words = {
-        Path(target).parent.name or target for target in workflow.dag_settings.targets
-    }
-    targets = [study for study in CONFIG.studies if study in words]
+        return Plan(CONFIG, TARGETS)
+    targets = [one for one in TARGETS if is_asked_for(one)]
     planned = Plan(CONFIG, targets)
     try:
         planned.check(targets)

@@ -8,6 +8,7 @@ report: "../report/workflow.rst"
 
 localrules:
     report,
+    benchmark_report,
     docs,
 
 
@@ -35,7 +36,7 @@ rule model:
 
 rule report:
     input:
-        every_study_file,
+        files_behind_report,
     output:
         page=report(
             f"{RESULTS}/report.html",
@@ -47,18 +48,28 @@ rule report:
             caption="../report/claims.rst",
             category="Verdicts",
         ),
-        headlines=f"{RESULTS}/runs/headlines.txt",
+        headlines=f"{RESULTS}/{HEADLINES}",
     log:
         f"{LOGS}/analysis/report.log",
     params:
         code=code_digest("occamlab.studies.report"),
     run:
-        save_report(output, log[0])
+        save_report(wildcards.get("benchmark"), output, log[0])
+
+
+use rule report as benchmark_report with:
+    output:
+        page=f"{RESULTS}/{{benchmark}}/report.html",
+        claims=f"{RESULTS}/{{benchmark}}/claims.csv",
+        headlines=f"{RESULTS}/{{benchmark}}/{HEADLINES}",
+    log:
+        f"{LOGS}/analysis/{{benchmark}}.report.log",
 
 
 rule docs:
     input:
-        every_study_file,
+        files_behind_report,
+        partial(target_files, "field"),
     output:
         page="docs/results.md",
         figures=directory("docs/figures"),
@@ -67,6 +78,5 @@ rule docs:
     params:
         code=code_digest("occamlab.studies.docs"),
     run:
-        POOL.call(
-            log[0], write_docs, contents(), Path(output.page), Path(output.figures)
-        )
+        files = Path(output.page), Path(output.figures)
+        POOL.call(log[0], write_docs, contents(), contents("field"), *files)

@@ -52,7 +52,7 @@ properties:
 
   studies:
     type: object
-    propertyNames: { pattern: "^[A-Za-z]\\w*$" }
+    propertyNames: { pattern: "^[A-Za-z]\\w*(/\\w+)?$" }
     additionalProperties: &import_path { type: string, pattern: "^\\w+(\\.\\w+)+$" }
 
   paper_methods: &methods_by_experiment
@@ -73,9 +73,12 @@ properties:
           keeps_gaps: { type: boolean }
           runs_as: *import_path
           takes_gmdl_settings: { type: boolean }
-          grid:
+          inferred: *import_path
+          most_rows: { type: integer, minimum: 1 }
+          grid: &grid
             type: object
             additionalProperties: { type: array, minItems: 1 }
+          curve: *grid
           sweep:
             type: object
             additionalProperties: false
@@ -83,6 +86,7 @@ properties:
             properties:
               parameter: { type: string }
               by: { enum: [rereading, first_trees, nearest_neighbors] }
+  study_methods: { type: object, additionalProperties: *methods_by_experiment }
   own_methods: *methods_by_experiment
 
   protocol_roles:
@@ -109,6 +113,7 @@ properties:
         repeats: { type: integer, minimum: 1 }
         scale_columns: { enum: [always, beside_nominal, never] }
         label_noise: { type: number, minimum: 0, exclusiveMaximum: 1 }
+        inferred_reducers: { type: boolean }
         leak_label_on: *names
         unfinished_scores_zero: { type: boolean }
         offline_folds: { type: integer, minimum: 2 }

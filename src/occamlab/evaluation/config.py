@@ -1,18 +1,19 @@
 """The workflow's config as typed specs: the chosen studies, datasets, methods and protocols."""
 
 import pkgutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import MISSING, dataclass
 from typing import Any
 
 from occamlab.evaluation.experiment import BY_DATASET, Design
-from occamlab.evaluation.specs import Dataset, Method, Protocol, Roles, Settings, Sweep
+from occamlab.evaluation.specs import Dataset, Method, Origin, Protocol, Roles, Settings, Sweep
 
 Entry = Mapping[str, Any]
+Methods = Mapping[str, Mapping[str, Method]]
 
 #: The keys of the config, and of a user's dataset, that replace the protocols' own settings.
 OVERRIDES = ("folds", "repeats", "distances", "n_neighbors")
-_NOT_ABOUT_READING = {*OVERRIDES, "studies", "generated", "large", "ordered"}
+_NOT_ABOUT_READING = {*OVERRIDES, "studies", "protocols", "generated", "large", "ordered"}
 
 
 class ConfigError(ValueError):
@@ -21,14 +22,16 @@ class ConfigError(ValueError):
 
 @dataclass(frozen=True)
 class Config:
-    """Methods are by experiment. Only the ``chosen_methods`` run.
+    """``methods`` are by study, then by experiment. Only the ``chosen_methods`` run.
 
     ``names_datasets`` says that the datasets were chosen one by one, and not as a group.
+    ``clashes`` say why a benchmark cannot run: the user has taken one of its names.
     """
 
     studies: Mapping[str, Design]
     datasets: Mapping[str, Dataset]
-    methods: Mapping[str, Mapping[str, Method]]
+    methods: Mapping[str, Methods]
+    clashes: Mapping[str, str]
     chosen_methods: Collection[str]
     protocols: Mapping[str, Protocol]
     roles: Roles
@@ -39,6 +42,19 @@ class Config:
     subset_rows: int | None
     budget_seconds: float
     max_job_minutes: int | None
+
+    def target_of(self, study: str) -> str:
+        """The name that runs a study: its own, or that of the benchmark that it is a part of."""
+        return study.partition("/")[0]
+
+    def benchmark_of(self, study: str) -> str | None:
+        return self.target_of(study) if self.studies[study].is_benchmark else None
+
+    def settings(self, study: str, protocol: str) -> Settings:
+        """A study's overrides replace the protocol's settings, but not the user's overrides."""
+        design = self.studies[study]
+        its_own = {key: one for key, one in design.overrides.items() if key not in self.overrides}
+        return design.overriding(self.protocols[protocol].settings, its_own)
 
 
 def read_config(config: Entry) -> Config:
@@ -52,12 +68,16 @@ def read_config(config: Entry) -> Config:
         "own": list(config["own_datasets"]),
     }
     chosen = choose("dataset", config["datasets"], datasets, groups)
-    methods = _methods(config, studies)
-    known = dict.fromkeys(name for each in methods.values() for name in each)
+    choose("study", config["study_methods"], studies)
+    methods = {name: _methods(config, studies, name) for name in studies}
+    known = dict.fromkeys(
+        name for by_experiment in methods.values() for one in by_experiment.values() for name in one
+    )
     return Config(
         studies=studies,
         datasets={name: datasets[name] for name in chosen},
         methods=methods,
+        clashes=dict(_clashes(config)),
         chosen_methods=choose("method", config["methods"], known),
         protocols=_protocols(config, studies, datasets),
         roles=Roles(**config["protocol_roles"]),
@@ -102,40 +122,70 @@ def _study(name: str, path: str) -> Design:
         raise ConfigError(f"The study {name!r} cannot be imported from {path}: {error}") from error
 
 
-def _datasets(config: Entry, studies: Collection[str]) -> dict[str, Dataset]:
-    _refuse_shared_names("dataset", config["catalog"], config["own_datasets"])
+def _datasets(config: Entry, studies: Mapping[str, Design]) -> dict[str, Dataset]:
+    usual = [name for name, study in studies.items() if not study.is_benchmark]
+    papers = [name for name, one in config["catalog"].items() if {*one["studies"]} & {*usual}]
+    _refuse_shared_names("dataset", papers, config["own_datasets"])
+    for entry in config["catalog"].values():
+        choose("protocol", entry.get("protocols", []), config["protocol_settings"])
     return {
         name: Dataset(
             name,
             {key: value for key, value in entry.items() if key not in _NOT_ABOUT_READING},
-            choose("study", entry.get("studies", "all"), studies),
+            choose("study", entry.get("studies", usual), studies),
             is_own=name in config["own_datasets"],
             is_large=entry.get("large", False),
             is_generated=entry.get("generated", False),
             is_ordered=entry.get("ordered", False) or "time" in entry,
             overrides=_overrides(entry),
+            protocols=entry.get("protocols"),
         )
         for name, entry in (config["catalog"] | config["own_datasets"]).items()
     }
 
 
-def _methods(config: Entry, studies: Mapping[str, Design]) -> dict[str, dict[str, Method]]:
-    experiments = {one.name: one for study in studies.values() for one in study.experiments}
+def _methods(config: Entry, studies: Mapping[str, Design], study: str) -> Methods:
+    """The papers' methods, those that the study adds, and then the user's."""
+    experiments = {one.name: one for design in studies.values() for one in design.experiments}
     with_methods = [name for name, experiment in experiments.items() if not experiment.methods_of]
-    choose("experiment", config["paper_methods"] | config["own_methods"], with_methods)
+    sections = (
+        config["paper_methods"],
+        config["study_methods"].get(study, {}),
+        config["own_methods"],
+    )
+    choose("experiment", [name for section in sections for name in section], with_methods)
     methods: dict[str, dict[str, Method]] = {experiment: {} for experiment in with_methods}
     for experiment in with_methods:
-        papers, own = (config[key].get(experiment, {}) for key in ("paper_methods", "own_methods"))
+        papers, added, own = (section.get(experiment, {}) for section in sections)
         _refuse_shared_names("method", papers, own)
-        for name, entry in (papers | own).items():
-            if "grid" in entry and not experiments[experiment].takes_grids:
-                raise ConfigError(f"{name!r} has a grid, but {experiment} methods take none.")
+        takes = {
+            "grid": experiments[experiment].takes_grids,
+            "curve": experiments[experiment].draws_grids,
+        }
+        for name, entry in (papers | added | own | added).items():
+            if refused := [key for key in takes if key in entry and not takes[key]]:
+                raise ConfigError(
+                    f"{name!r} has a {refused[0]}, but {experiment} methods take none."
+                )
             choose("protocol", entry.get("protocols", []), config["protocol_settings"])
-            methods[experiment][name] = _method(name, entry, is_papers=name in papers)
+            origin: Origin = "papers" if name in papers else "baseline" if name in added else "user"
+            methods[experiment][name] = _method(name, entry, origin)
     return methods
 
 
-def _method(name: str, entry: Entry, *, is_papers: bool) -> Method:
+def _clashes(config: Entry) -> Iterator[tuple[str, str]]:
+    advice = "The study {!r} has a {} named {!r}. Give yours another name.".format
+    for name in config["own_datasets"].keys() & config["catalog"].keys():
+        for study in config["catalog"][name]["studies"]:
+            yield study, advice(study, "dataset", name)
+    for study, by_experiment in config["study_methods"].items():
+        for experiment, added in by_experiment.items():
+            for name, entry in config["own_methods"].get(experiment, {}).items():
+                if name in added and not entry.get("shipped"):
+                    yield study, advice(study, "method", name)
+
+
+def _method(name: str, entry: Entry, origin: Origin) -> Method:
     return Method(
         name,
         entry.get("runs_as", entry["class"]),
@@ -144,9 +194,12 @@ def _method(name: str, entry: Entry, *, is_papers: bool) -> Method:
         Sweep(**entry["sweep"]) if "sweep" in entry else None,
         takes_missing=entry.get("keeps_gaps", False),
         takes_gmdl_settings=entry.get("takes_gmdl_settings", False),
+        inferred=entry.get("inferred"),
+        curve=entry.get("curve", {}),
+        most_rows=entry.get("most_rows"),
         protocols=entry.get("protocols"),
-        batch=entry.get("batch") if is_papers else None,
-        origin="papers" if is_papers else "shipped" if entry.get("shipped") else "user",
+        batch=entry.get("batch") if origin != "user" else None,
+        origin="shipped" if entry.get("shipped") else origin,
     )
 
 

@@ -1,7 +1,7 @@
 """What an experiment declares, and the tasks that it breaks into."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, ClassVar, Self
 
@@ -81,9 +81,10 @@ class Experiment(ABC):
             axis.name: getattr(self, axis.values) if isinstance(axis.values, str) else axis.values
             for axis in self.axes
         }
+        curve = method.curve or method.grid
         for axes in grid_points(values):
             yield Task(self, dataset, method, axes, **details)
-            for point in grid_points(method.grid) if method.grid and self.draws_grids else ():
+            for point in grid_points(curve) if curve and self.draws_grids else ():
                 yield Task(self, dataset, method.at(point), axes, point, **details)
 
     @classmethod
@@ -97,10 +98,17 @@ class Design:
     """The part of a study that planning needs.
 
     ``report_settings`` are the protocol settings that only its report reads, with their defaults.
+    ``overrides`` replace the protocols' settings, and ``admits`` says which tasks are run.
+
+    A benchmark runs only when it is asked for, and has a report of its own. It may have parts,
+    which are studies with names such as ``field/gmdl``.
     """
 
     experiments: Sequence[type[Experiment]]
     report_settings: Settings = field(default_factory=dict)
+    overrides: Settings = field(default_factory=dict)
+    admits: Callable[["Task"], bool] = lambda task: True
+    is_benchmark: bool = False
 
     @property
     def settings(self) -> Settings:

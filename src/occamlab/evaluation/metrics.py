@@ -1,5 +1,6 @@
 """Metrics: functions of a fold, with how each is printed and which way is better."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,6 +9,7 @@ import numpy as np
 from occamlab.evaluation.folds import Fold, macro_f, pool, recalls
 
 _NUDGE = 1e-6
+_PERCENT = 0, 100
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,8 @@ class Metric:
     decimals: int = 3
     higher_is_better: bool = True
     is_pooled: bool = False
+    #: The lowest and highest value that it can take.
+    bounds: tuple[float, float] = (-math.inf, math.inf)
 
     @property
     def format(self) -> str:
@@ -89,14 +93,24 @@ def _time(key: str, name: str, decimals: int) -> Metric:
     return Metric(key, name, lambda fold: fold.total(key), "s", decimals, higher_is_better=False)
 
 
-ACCURACY = Metric("accuracy", "accuracy", _accuracy, "%", 2)
+ACCURACY = Metric("accuracy", "accuracy", _accuracy, "%", 2, bounds=_PERCENT)
 # A rare class is absent from most folds, so its recall comes from all of them together.
 BALANCED_ACCURACY = Metric(
-    "balanced_accuracy", "balanced accuracy", _balanced_accuracy, "%", 2, is_pooled=True
+    "balanced_accuracy",
+    "balanced accuracy",
+    _balanced_accuracy,
+    "%",
+    2,
+    is_pooled=True,
+    bounds=_PERCENT,
 )
-MACRO_F = Metric("macro_f", "macro-F", lambda fold: macro_f(fold.counts), is_pooled=True)
+MACRO_F = Metric(
+    "macro_f", "macro-F", lambda fold: macro_f(fold.counts), is_pooled=True, bounds=(0, 1)
+)
 LOG_LOSS = Metric("log_loss", "log-loss", _log_loss, higher_is_better=False, is_pooled=True)
-STORAGE = Metric("storage", "storage", _storage, "% of rows kept", 2, higher_is_better=False)
+STORAGE = Metric(
+    "storage", "storage", _storage, "% of rows kept", 2, higher_is_better=False, bounds=_PERCENT
+)
 FIT_TIME = _time("seconds", "fit time", 3)
 REDUCTION_TIME = _time("seconds", "reduction time", 5)
 RUN_TIME = _time("seconds", "run time", 3).pooled()

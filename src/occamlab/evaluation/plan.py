@@ -1,6 +1,7 @@
 """The jobs that a config asks for."""
 
 import hashlib
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from itertools import product
 
 from occamlab.evaluation.config import Config, ConfigError
 from occamlab.evaluation.experiment import Experiment, Task
-from occamlab.evaluation.specs import LONG_ROWS, Dataset, Method, Protocol, Settings
+from occamlab.evaluation.specs import LONG_ROWS, OWN_ORIGINS, Dataset, Method, Settings
 from occamlab.runtime.paths import file_name
 
 #: What a long table gets, unless told otherwise, in a study whose papers did not have it.
@@ -56,17 +57,22 @@ class Job:
 class Plan:
     """``runs`` has each study's jobs, each with a protocol that asks for it.
 
-    A catalog dataset that the config names joins a study that is not its own if that study is one
-    of the ``targets``, or if it would otherwise run nowhere.
+    A benchmark is planned only if it is one of the ``targets``. A catalog dataset that the config
+    names joins a study that is not its own if that is a target, or if it would else run nowhere.
     """
 
     def __init__(self, config: Config, targets: Collection[str] = ()) -> None:
         self.config = config
-        runs: dict[str, list[tuple[str, Job]]] = {study: [] for study in config.studies}
+        asked = [study for study in config.studies if config.target_of(study) in targets]
+        runs: dict[str, list[tuple[str, Job]]] = {
+            study: []
+            for study in config.studies
+            if study in asked or not config.benchmark_of(study)
+        }
         for dataset in config.datasets.values():
-            planned = {study: self._runs(study, dataset) for study in dataset.studies}
+            planned = {study: self._runs(study, dataset) for study in runs.keys() & dataset.studies}
             if config.names_datasets and not dataset.is_own:
-                joined = targets if targets or any(planned.values()) else config.studies
+                joined = asked if asked or any(planned.values()) else runs
                 planned |= {study: self._runs(study, dataset) for study in {*joined} - {*planned}}
             for study, found in planned.items():
                 runs[study] += found
@@ -80,13 +86,20 @@ class Plan:
 
     def check(self, targets: Collection[str] = ()) -> None:
         """Refuse a selection that leaves the run, or a study that was asked for, with no job."""
-        empty = [study for study in targets if study not in self.runs]
+        for study, clash in self.config.clashes.items():
+            if self.config.target_of(study) in targets:
+                raise ConfigError(clash)
+        empty = [one for one in targets if one not in map(self.config.target_of, self.runs)]
         if empty or not self.jobs:
             raise ConfigError(
                 f"Nothing to run{f' in the study {empty[0]}' if empty else ''}: the chosen "
                 "datasets, methods, distances and protocols share no experiment. Your own "
                 f"datasets run under {self.config.roles.fair!r}."
             )
+
+    def studies(self, benchmark: str | None = None) -> list[str]:
+        """Those with jobs that share a report: a benchmark's parts, or all that are in none."""
+        return [study for study in self.runs if self.config.benchmark_of(study) == benchmark]
 
     def datasets(self, study: str) -> dict[str, Dataset]:
         return {job.dataset.name: job.dataset for _, job in self.runs[study]}
@@ -96,51 +109,55 @@ class Plan:
             (name, job)
             for name, protocol in self.config.protocols.items()
             if study in protocol.studies and (name == self.config.roles.fair or not dataset.is_own)
+            if dataset.protocols is None or name in dataset.protocols
             for experiment in self.config.studies[study].experiments
-            for job in self._jobs(study, protocol, dataset, experiment)
+            for job in self._jobs(study, name, dataset, experiment)
             if job.short_table_tasks
         ]
 
     def _jobs(
-        self, study: str, protocol: Protocol, dataset: Dataset, experiment: type[Experiment]
+        self, study: str, protocol: str, dataset: Dataset, experiment: type[Experiment]
     ) -> Iterator[Job]:
-        config, overriding = self.config, self.config.studies[study].overriding
-        is_at_home = study in dataset.studies and not dataset.is_own
+        config, design = self.config, self.config.studies[study]
+        is_at_home = dataset.is_at_home_in(study)
         chosen = {**dataset.overrides, **config.overrides}
-        short = overriding(protocol.settings, chosen if dataset.is_own else {})
-        long = short if is_at_home else overriding(short, LONG_TABLE_OVERRIDES | chosen)
+        short = design.overriding(
+            config.settings(study, protocol), chosen if dataset.is_own else {}
+        )
+        long = short if is_at_home else design.overriding(short, LONG_TABLE_OVERRIDES | chosen)
         details = {"base_seed": config.seed, "subset_rows": config.subset_rows}
 
         def tasks(settings: Settings, methods: list[Method], reseeds: range) -> Iterator[Task]:
             for reseed, method in product(reseeds, methods):
                 configured = experiment.under(settings, dataset.name, method)
                 if configured.suits(dataset):
-                    yield from configured.tasks(dataset.name, method, reseed=reseed, **details)
+                    every = configured.tasks(dataset.name, method, reseed=reseed, **details)
+                    yield from filter(design.admits, every)
 
         def job(batch: str, methods: list[Method], reseeds: range) -> Job:
             if_short, if_long = (list(tasks(one, methods, reseeds)) for one in (short, long))
             return Job(dataset, batch, if_short, if_long, config.budget_seconds)
 
-        is_replica = is_at_home and protocol.name == config.roles.replication
-        for batch, methods in self._batches(experiment, protocol, dataset).items():
+        is_replica = is_at_home and protocol == config.roles.replication
+        for batch, methods in self._batches(study, experiment, protocol, dataset).items():
             yield job(batch, methods, range(1))
             if is_replica and dataset.is_small and methods[0].origin == "papers":
                 yield job(f"reseeded-{batch}", methods, range(1, config.reseeds + 1))
 
     def _batches(
-        self, experiment: type[Experiment], protocol: Protocol, dataset: Dataset
+        self, study: str, experiment: type[Experiment], protocol: str, dataset: Dataset
     ) -> dict[str, list[Method]]:
+        known = self.config.methods[study][experiment.methods_of or experiment.name]
         methods = {
             name: method
-            for name, method in self.config.methods[
-                experiment.methods_of or experiment.name
-            ].items()
+            for name, method in known.items()
             if name in self.config.chosen_methods
-            and (method.protocols is None or protocol.name in method.protocols)
+            and (method.protocols is None or protocol in method.protocols)
+            and dataset.source.get("rows", 0) <= (method.most_rows or math.inf)
         }
         baselines = [one for one in experiment.baselines if methods and one.name not in methods]
         batches = defaultdict(list)
         for method in (*methods.values(), *baselines):
-            alone = method.name if method.origin == "papers" else f"own-{method.name}"
+            alone = f"own-{method.name}" if method.origin in OWN_ORIGINS else method.name
             batches[method.batch if method.batch and dataset.is_small else alone].append(method)
         return batches

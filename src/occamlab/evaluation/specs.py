@@ -9,6 +9,9 @@ from occamlab.evaluation.recipes import Recipe
 
 Encoding = Literal["codes", "one-hot", "frame"]
 Settings = Mapping[str, Any]
+#: A "baseline" is someone else's method that a study adds. A "shipped" one comes with occamlab.
+Origin = Literal["papers", "baseline", "shipped", "user"]
+OWN_ORIGINS = ("shipped", "user")
 
 SMALL_ROWS = 5_000
 LONG_ROWS = 20_000
@@ -25,6 +28,9 @@ class Sweep(NamedTuple):
 class Method:
     """``estimator`` is an object, or the import path of a class or function that makes one.
 
+    A ``grid`` is selected from, while the points of a ``curve`` are only drawn. ``inferred`` is
+    the variant that a paper seems to have run. Catalog datasets above ``most_rows`` are skipped.
+
     The fields that are left out of the repr change no score, so changing them reruns nothing.
     """
 
@@ -36,9 +42,12 @@ class Method:
     encoding: Encoding | None = None  # None leaves it to the experiment
     takes_missing: bool = False
     takes_gmdl_settings: bool = False
+    inferred: str | None = None
+    curve: Mapping[str, Sequence[Any]] = field(default_factory=dict, repr=False)
+    most_rows: int | None = field(default=None, repr=False)
     protocols: Sequence[str] | None = field(default=None, repr=False)
     batch: str | None = field(default=None, repr=False)
-    origin: Literal["papers", "shipped", "user"] = field(default="user", repr=False)
+    origin: Origin = field(default="user", repr=False)
 
     @property
     def module(self) -> str:
@@ -79,10 +88,14 @@ class Dataset:
     is_generated: bool = False
     is_ordered: bool = False  # in time
     overrides: Settings = field(default_factory=dict)
+    protocols: Sequence[str] | None = None  # None means all
 
     @property
     def is_small(self) -> bool:
         return not self.is_own and self.source["rows"] <= SMALL_ROWS
+
+    def is_at_home_in(self, study: str) -> bool:
+        return study in self.studies and not self.is_own
 
     @property
     def label(self) -> str:

@@ -71,6 +71,8 @@ class MDLReducer(Reducer):
         the rare ones; a dict gives the weights by class. With weights, every class keeps a row.
     """
 
+    _share_grows_to_fit = False
+
     def __init__(
         self,
         size: float | None = None,
@@ -105,7 +107,7 @@ class MDLReducer(Reducer):
         if is_free:
             size = max(int(FIRST_SHARE * n_rows), majority * len(subset.classes))
         else:
-            size = rows_for(self.size, labels, grows_to_fit=False)
+            size = rows_for(self.size, labels, grows_to_fit=self._share_grows_to_fit)
             if size == n_rows:
                 return
         sharpness_per_bit = SHARPNESS_PER_BIT if is_free else SHARPNESS_PER_BIT_AT_A_SIZE

@@ -67,4 +67,5 @@ def origins(statuses: Mapping[str, Status], facts: Mapping[str, str], *more: Blo
         *(f"{name}: {fact}" for name, fact in facts.items()),
         Table("", "", [], [], columns),
     ]
-    return Section("provenance", "Provenance", [*blocks, *more])
+    summary = "The software, the machine and the data behind this report"
+    return Section("provenance", "Provenance", [Folded(summary, [*blocks, *more])])

@@ -8,11 +8,12 @@ from occamlab.report.formats import markdown, markdown_text
 from occamlab.report.page import templates
 from occamlab.report.provenance import hardware
 from occamlab.studies.contents import Contents
+from occamlab.studies.summary import sentences
 
 COLOURS = 256
 
 
-def write_docs(contents: Contents, page: Path, folder: Path) -> None:
+def write_docs(contents: Contents, field: Contents, page: Path, folder: Path) -> None:
     """Write the page, and its figures into ``folder``."""
     if not contents.judged:
         raise ValueError("The docs need verdicts: run the papers' methods on their whole datasets.")
@@ -28,7 +29,10 @@ def write_docs(contents: Contents, page: Path, folder: Path) -> None:
     environment.filters.update(table=markdown, text=markdown_text, copied=copied)
     text = environment.get_template("results.md.jinja").render(
         contents.verdicts,
+        summary=sentences(contents),
         chapters=contents.chapters,
+        field=field,
+        on_field={one.claim.text: one.findings for one in field.judged},
         illustrations=contents.illustrations,
         hardware=hardware(),
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from occamlab.evaluation.scores import cell_scores, fold_scores
-from occamlab.evaluation.specs import Method
+from occamlab.evaluation.specs import OWN_ORIGINS, Method
 from occamlab.report import rank_tables
 from occamlab.report.folders import replacing
 from occamlab.report.formats import write_csv, write_table
@@ -48,9 +48,10 @@ def view_tables(results: Results, view: StudyView) -> Iterator[Table]:
     if view.published is not None:
         figures = replication.replicas(results)
         yield replication.summary_table(view, figures)
+        yield from replication.misses_tables(view, figures, results)
         yield replication.figures_table(view, figures)
     yield from results.study.tables(view)
-    for method in view.scores.query("origin != 'papers'")["method"].unique():
+    for method in view.scores["method"][view.scores["origin"].isin(OWN_ORIGINS)].unique():
         yield from rank_tables.versus(view, method)
 
 

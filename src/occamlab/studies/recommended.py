@@ -16,8 +16,8 @@ def candidate_jobs(plan: Plan, dataset: Dataset) -> list[Job]:
     """Those that cross-validate on it under the fair protocol."""
     return [
         job
-        for runs in plan.runs.values()
-        for protocol, job in runs
+        for study in plan.studies()
+        for protocol, job in plan.runs[study]
         if (protocol, job.dataset.name) == (plan.config.roles.fair, dataset.name)
         and isinstance(job.experiment, CrossValidation)
     ]

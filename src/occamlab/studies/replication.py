@@ -18,6 +18,7 @@ COVERAGE = 0.95
 PLACE = ["condition", "dataset", "method", "measure"]
 #: A published time comes from another machine, so no seed of ours could give it back.
 TIME_UNIT = "s"
+UNEXPLAINED = "unexplained"
 MEAN_STYLE = Style("#7788aa", "*")
 SPREAD_NOTE = (
     f"The seed spread is where a run with another seed lands {COVERAGE:.0%} of the time. It is "
@@ -45,11 +46,12 @@ def replicas(results: Results) -> pd.DataFrame:
     is_time = figures["metric"].map(lambda metric: metric.unit == TIME_UNIT)
     reach = prediction_reach(figures["std"], figures["count"]) + 10.0**-decimals / 2
     reach = reach.where(figures["ours"].notna() & ~is_time)
-    low, high = figures["mean"] - reach, figures["mean"] + reach
+    least, most = np.transpose([metric.bounds for metric in figures["metric"]])
+    low, high = (np.clip(figures["mean"] + side * reach, least, most) for side in (-1, 1))
     is_mean = (figures[["dataset", "method"]] == MEAN).any(axis=1)
     # A mean over fewer datasets or methods than the source's would be another quantity.
     why_not = figures["status"].map(STATUS_NAMES).fillna("not run").mask(is_mean, "incomplete")
-    return figures.assign(
+    figures = figures.assign(
         why_not=why_not,
         difference=figures["ours"] - figures["published"],
         decimals=decimals,
@@ -59,6 +61,10 @@ def replicas(results: Results) -> pd.DataFrame:
         has_spread=reach.notna(),
         is_within=figures["published"].between(low, high),
     )
+    applying = [figures.eval(cause.applies, engine="python") for cause in publication.causes]
+    is_miss = figures["has_spread"] & ~figures["is_within"]
+    names = [cause.name for cause in publication.causes]
+    return figures.assign(cause=np.select([~is_miss, *applying], ["", *names], UNEXPLAINED))
 
 
 def _by_metric(scores: pd.DataFrame, metrics: Iterable[Metric], column: str) -> pd.DataFrame:
@@ -88,11 +94,36 @@ def summary_table(view: View, figures: pd.DataFrame) -> Table:
                 *(Value(int(group[column].sum())) for column in ("has_spread", "is_within")),
             ]
         )
-    header = ["slide", "measure", "figures", "rerun", "mean gap", "largest gap"]
+    header = ["slide", "measure", "figures", "rerun", "mean difference", "largest difference"]
     header += ["spread measured", "within it"]
     columns = list(zip(header, map(list, zip(*rows, strict=True)), strict=True))
     title = "How far the published figures come back"
     return Table("replication-summary", title, view.labels, [SPREAD_NOTE], columns)
+
+
+def misses_tables(view: View, figures: pd.DataFrame, results: Results) -> Iterator[Table]:
+    """How many figures lie outside their spread, for each cause."""
+    measured = figures[figures["has_spread"]]
+    if measured.empty or not results.study.publication:
+        return
+    explanations = {cause.name: cause.explanation for cause in results.study.publication.causes}
+    explanations[UNEXPLAINED] = "None of the known causes applies. It may be chance."
+    counts = measured["cause"].value_counts().reindex(list(explanations), fill_value=0)
+    note = (
+        f"Of {counted(len(measured), 'figure')} with a measured spread, {counts.sum()} lie outside "
+        f"it. Chance alone would put {1 - COVERAGE:.0%} outside, or about {by_chance(measured)}."
+    )
+    columns: list[tuple[str, list[Cell]]] = [
+        ("cause", list(explanations)),
+        ("figures", [Value(int(count)) for count in counts]),
+        ("what is known", list(explanations.values())),
+    ]
+    title = "Why figures lie outside the seed spread"
+    yield Table("replication-causes", title, view.labels, [note], columns)
+
+
+def by_chance(measured: pd.DataFrame) -> int:
+    return round((1 - COVERAGE) * len(measured))
 
 
 def figures_table(view: View, figures: pd.DataFrame) -> Table:
@@ -117,6 +148,7 @@ def figures_table(view: View, figures: pd.DataFrame) -> Table:
         ("spread from", numbers("low")),
         ("spread to", numbers("high")),
         ("within spread", within.tolist()),
+        ("cause", figures["cause"].tolist()),
     ]
     notes = [SPREAD_NOTE, "A mean is incomplete unless all that the slides average was run."]
     return Table("replication", "Every published figure beside ours", view.labels, notes, columns)

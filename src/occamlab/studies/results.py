@@ -1,6 +1,7 @@
 """What a run found for one study: its tidy frame of scores, and the views of that frame."""
 
 import hashlib
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -52,10 +53,10 @@ class Results:
     @cached_property
     def protocols(self) -> dict[str, Settings]:
         """Those that were run, each with its settings that bear on this study."""
-        keys, known = self.study.settings, self.plan.config.protocols
+        keys, settings = self.study.settings, partial(self.plan.config.settings, self.name)
         return {
-            name: {key: value for key, value in known[name].settings.items() if key in keys}
-            for name, _ in self.plan.runs[self.name]
+            name: {key: value for key, value in settings(name).items() if key in keys}
+            for name in dict.fromkeys(name for name, _ in self.plan.runs[self.name])
         }
 
     @cached_property
@@ -94,7 +95,9 @@ class Results:
         scores = pd.concat(frames, ignore_index=True)
         is_papers = pd.Series(True, scores.index)
         if self.study.publication and self.published is not None:
+            at_home = [name for name, one in self.datasets.items() if one.is_at_home_in(self.name)]
             is_papers = (scores["origin"] == "papers") & (scores["grid_point"] == "")
+            is_papers &= scores["dataset"].isin(at_home)
             for column in self.study.publication.covers:
                 is_papers &= scores[column].isin(self.published[column])
         labels = {name: dataset.label for name, dataset in self.datasets.items()}
@@ -124,14 +127,34 @@ class Results:
             if rows["is_papers"].any():
                 yield self._view(protocol, "papers", "", rows[rows["is_papers"]])
             if not rows["is_papers"].all() and len(self.datasets) > 1:
-                yield self._view(protocol, "extended", "/extended", rows)
+                yield from self._extended_views(protocol, rows)
         protocol = self.roles.fair if self.roles.fair in by_protocol else next(iter(by_protocol))
         for name, dataset in self.datasets.items():
             rows = by_protocol[protocol].query("dataset == @dataset.label")
             if len(rows) and (dataset.is_own or len(self.datasets) == 1):
                 yield self._view(protocol, "dataset", f"/datasets/{file_name(name)}", rows)
 
-    def _view(self, protocol: str, scope: Scope, subfolder: str, rows: pd.DataFrame) -> StudyView:
+    def _extended_views(self, protocol: str, rows: pd.DataFrame) -> Iterator[StudyView]:
+        """A method that skips the large datasets is compared in a view of the others."""
+        if self.study.is_benchmark:  # It runs some conditions for the papers' methods alone.
+            conditions = with_conditions(rows, self.study.experiments)["condition"]
+            rows = rows[conditions.isin(conditions[~rows["is_papers"]])]
+        limits = rows["record"].map(lambda record: record.task.method.most_rows or math.inf)
+        sizes = {one.label: one.source.get("rows", 0) for one in self.datasets.values()}
+        n_rows = rows["dataset"].map(sizes)
+        skips = limits < n_rows.max()
+        subject = (
+            "the methods that ran on all datasets" if skips.any() else "all methods and datasets"
+        )
+        yield self._view(protocol, "extended", "/extended", rows[~skips], subject)
+        if skips.any():
+            subject = f"all methods, on the datasets of up to {limits.min():,.0f} rows"
+            small = rows[n_rows <= limits.min()]
+            yield self._view(protocol, "extended", "/extended/small-datasets", small, subject)
+
+    def _view(
+        self, protocol: str, scope: Scope, subfolder: str, rows: pd.DataFrame, subject: str = ""
+    ) -> StudyView:
         rows = with_conditions(rows, self.study.experiments)
         cells = rows[rows["grid_point"] == ""]
         is_replica = scope == "papers" and protocol == self.roles.replication
@@ -144,6 +167,7 @@ class Results:
             protocol=protocol,
             scope=scope,
             folder=file_name(protocol) + subfolder,
+            subject=subject,
             metrics=self.study.metrics,
             untabulated=cells[~cells["is_tabulated"]],
         )

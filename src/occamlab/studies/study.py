@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -19,6 +19,8 @@ from occamlab.report.view import View
 from occamlab.studies.claims.findings import Claim
 
 Scope = Literal["papers", "extended", "dataset"]
+#: A table of this name gets a section of the report, and files beside it.
+LEADERBOARD = "leaderboard"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,14 +29,23 @@ class StudyView(View):
 
     The ``papers`` scope has the papers' methods on their datasets, ``extended`` adds all others,
     and ``dataset`` has every method on a single dataset. ``untabulated`` has the cells that the
-    protocol's tables leave out.
+    protocol's tables leave out. ``subject`` says which methods and datasets it has, in words.
     """
 
     protocol: str
     scope: Scope
     folder: str
+    subject: str
     metrics: Sequence[Metric]
     untabulated: pd.DataFrame
+
+
+class Cause(NamedTuple):
+    """``applies`` is a query on the rows of ``replication.replicas``."""
+
+    name: str
+    explanation: str
+    applies: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +67,8 @@ class Publication:
     unjudged: Mapping[str, int] = field(default_factory=dict)
     #: What a reader of the replication should know.
     remarks: Sequence[str] = ()
+    #: Why a figure may lie outside our seed spread. The first that applies is given.
+    causes: Sequence[Cause] = ()
 
 
 def usual_tables(view: StudyView) -> Iterator[Table]:
@@ -71,6 +84,11 @@ class Study(Design):
     """The methods are ranked and tested on ``ranked``; by default on the first of ``metrics``."""
 
     title: str
+    #: A sentence that tells a stranger what it is about.
+    introduction: str = ""
+    #: A sentence on what it found, and the name of the figure that shows it.
+    finding: Callable[[StudyView], str] = lambda view: ""
+    lead_figure: str = ""
     metrics: Sequence[Metric]
     ranked: Sequence[Metric] = ()
     tables: Callable[[StudyView], Iterable[Table]] = usual_tables
@@ -83,6 +101,8 @@ class Study(Design):
     adjust: Callable[[pd.DataFrame, Settings], pd.DataFrame] = lambda scores, settings: scores
     #: The defects that an experiment has under a protocol's settings.
     defects: Callable[[str, Settings], Iterable[str]] = lambda experiment, settings: ()
+    #: What its protocol settings are about, in plain words.
+    setting_names: Mapping[str, str] = field(default_factory=dict)
     publication: Publication | None = None
     #: A figure's name, and the import path of the function that draws it from the methods.
     illustration: tuple[str, str] | None = None

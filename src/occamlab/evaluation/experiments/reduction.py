@@ -1,7 +1,7 @@
 """Reduce each training fold, then classify its test fold by the vote of the rows kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -30,6 +30,7 @@ class Reduction(CrossValidation):
     n_neighbors: Sequence[int | None] = (3,)
     scale_columns: Literal["always", "beside_nominal", "never"] = "always"
     label_noise: float = 0
+    inferred_reducers: bool = False
 
     def model(self, task: Task, nominal: Sequence[int], seed: int) -> Recipe:
         """The reducer gets what it takes, and the vote follows it. The classifier gets the rest."""
@@ -43,7 +44,10 @@ class Reduction(CrossValidation):
         }
         if self.encoding(task.method) == "frame":
             del offered["categorical_features"]
-        reducer = task.method.recipe(**offered)
+        method = task.method
+        if self.inferred_reducers and method.inferred:
+            method = replace(method, estimator=method.inferred)
+        reducer = method.recipe(**offered)
         rest = {
             name: value
             for name, value in offered.items()

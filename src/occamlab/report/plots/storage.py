@@ -43,9 +43,10 @@ def _figure(
     metric: Metric,
     single: bool,
 ) -> Figure:
-    caption = [*view.labels, "Up and to the left is better. Grey steps mark the front."]
+    caption = [*view.labels, "Each mark is a method, and up and to the left is better."]
+    caption.append("Grey steps join the front: the methods that no other outdoes in both.")
     if len(view.grid_points):
-        caption.append("A curve joins the points of a grid; its large mark is their selection.")
+        caption.append("A curve shows one method over a range of settings.")
     titles = [", ".join(filter(None, [one, _subject(part)])) for one, part in parts.items()]
     title = f"{metric.name.capitalize()} against storage"
     figure = Figure(slug(name), title, caption, in_rows(titles, 3), height=3.3, single=single)
@@ -57,7 +58,7 @@ def _figure(
     (least, lowest), (most, highest) = np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)
     room = max(0.12 * (highest - lowest), 0.5)
     for panel, named, grids in zip(figure.panels, points, curves, strict=True):
-        _log_x(panel, least / 2, most * 1.5)
+        _log_x(panel, least / 2, most * 1.5, figure.panel_size[0])
         panel.set(xlabel=str(STORAGE), ylabel=str(metric), ylim=(lowest - room, highest + room))
         panel.step(*front(named).to_numpy().T, where="post", color=RULE, lw=2.5, zorder=0)
         for method, curve in grids.groupby(level=0):
@@ -82,9 +83,10 @@ def _subject(view: View) -> str:
     return shortened(datasets[0], 2) if len(datasets) == 1 else counted(len(datasets), "dataset")
 
 
-def _log_x(panel: Axes, low: float, high: float) -> None:
+def _log_x(panel: Axes, low: float, high: float, inches: float) -> None:
     """A logarithmic x axis with plain numbers."""
     panel.set(xscale="log", xlim=(low, high))
-    panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 100 else (1,)))
+    is_roomy = inches / np.log10(high / low) > 1
+    panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_roomy else (1,)))
     panel.xaxis.set_minor_locator(NullLocator())
     panel.xaxis.set_major_formatter("{x:g}")

@@ -20,7 +20,8 @@ def causes(results: Results, claim: Claim, evidence: dict[str, Evidence]) -> lis
         if before != after:
             value = json.dumps(results.protocols[turned][setting], ensure_ascii=False)
             sentences.append(
-                f"{setting}: {value} alone turns {base} from {before} to {after} ({turned})."
+                f"The verdict depends on {_in_words(results, [setting])}. If that alone is changed "
+                f"({setting}: {value}), the {base} protocol's “{before}” becomes “{after}”."
             )
     return sentences or list(_unexplained(results, claim, evidence, tried))
 
@@ -48,16 +49,30 @@ def _unexplained(
     candidates = [name for name in changed if name in claim.settings]
     untried = [setting for setting in candidates if setting not in tried]
     if before == after:
-        yield f"The datasets differ: on those in common, {first} and {second} both give {after}."
+        yield (
+            f"The {first} and {second} protocols disagree only because their datasets differ. On "
+            f"those in common, both give “{after}”."
+        )
     elif len(candidates) == 1:
-        yield f"{candidates[0]} is the cause: no other difference bears on this claim."
+        yield (
+            f"The {first} and {second} protocols disagree because of "
+            f"{_in_words(results, candidates)}. No other difference bears on this claim."
+        )
     elif untried:
         yield (
-            f"The change from {first} to {second} may come from {listed(untried, 'or')}. To find "
-            "out, run with --configfile config/single-settings.yaml, which turns each alone."
+            f"The {first} and {second} protocols disagree, perhaps because of "
+            f"{_in_words(results, untried, 'or')}. To change each alone and find out, run with "
+            "--configfile config/single-settings.yaml."
         )
     elif candidates:
-        yield f"No setting does it alone: it takes several of {listed(candidates)}."
+        yield (
+            f"No single setting explains why the {first} and {second} protocols disagree. It takes "
+            f"two or more of these: {_in_words(results, candidates)}."
+        )
+
+
+def _in_words(results: Results, settings: list[str], conjunction: str = "and") -> str:
+    return listed((results.study.setting_names.get(one, one) for one in settings), conjunction)
 
 
 def _on_shared_datasets(claim: Claim, first: Evidence, second: Evidence) -> tuple[Verdict, Verdict]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from occamlab.evaluation.metrics import Metric
-from occamlab.report.statistics import ALPHA, signed_ranks, wilcoxon
+from occamlab.report.statistics import ALPHA, signed_ranks, wilcoxon, wilcoxon_above
 from occamlab.report.wording import p_text
 from occamlab.studies.claims.evidence import Evidence, Figures, InsufficientError
 
@@ -50,6 +50,30 @@ def paired_test(figures: Figures, metric: Metric, first: str, second: str) -> Pa
     p = wilcoxon(signed)
     is_better = (signed.sum() > 0) == metric.higher_is_better
     return PairedTest(0 if p >= ALPHA else 1 if is_better else -1, p_text(p))
+
+
+def within_margin(
+    figures: Figures, first: str, second: str, margin: float, *, may_be_higher: bool = False
+) -> Finding:
+    """Whether the first lies within ``margin`` of the second, by two one-sided Wilcoxon tests.
+
+    It holds if the differences are shown to lie inside that region, and fails if outside.
+    """
+    if figures.values is None:
+        return Finding("inconclusive", "means only", figures.datasets)
+    differences = (figures.values[first] - figures.values[second]).to_numpy()
+    sides = [differences] if may_be_higher else [differences, -differences]
+    from_edges = [signed_ranks(side + margin) for side in sides]
+    inside = max(map(wilcoxon_above, from_edges))
+    # The differences could lie beyond either edge, which doubles the chance of a false alarm.
+    outside = min(1.0, len(sides) * min(wilcoxon_above(-one) for one in from_edges))
+    verdict = decide(holds=inside < ALPHA, fails=outside < ALPHA)
+    detail = {
+        "holds": f"within the margin, {p_text(inside)}",
+        "fails": f"beyond the margin, {p_text(outside)}",
+        "inconclusive": f"not shown to be within the margin, {p_text(inside)}",
+    }
+    return Finding(verdict, detail[verdict], figures.datasets)
 
 
 def mean_text(figures: Figures, metric: Metric, name: str) -> str:

@@ -40,7 +40,7 @@ class Judgement:
 
     @property
     def slides_detail(self) -> str:
-        if self.slides_as_run.datasets == self.slides.datasets:
+        if self.slides_as_run.datasets == self.slides.datasets or self.results.study.is_benchmark:
             return self.slides.detail
         verdict, detail, datasets = self.slides_as_run
         where = f"the {counted(len(datasets), 'dataset')}" if datasets else "the datasets"

@@ -26,11 +26,35 @@ from occamlab.report.rank_tables import rank_tables
 from occamlab.report.score_tables import by_dataset
 from occamlab.report.table import Table
 from occamlab.studies.gmdl import claims
-from occamlab.studies.gmdl.defects import defects
-from occamlab.studies.study import Publication, Study, StudyView
+from occamlab.studies.gmdl.defects import SETTING_NAMES, defects
+from occamlab.studies.study import Cause, Publication, Study, StudyView
 
 BETTER_SCALING = "better scaling"
 SLIDES = {"offline": 70, "immediate": 75, "limited": 77, "delayed": 79}
+CAUSES = (
+    Cause(
+        "row order",
+        "The authors' copies of iris, wdbc and skin seem to have had their rows in another order.",
+        "dataset in ['iris', 'wdbc', 'skin']",
+    ),
+    Cause(
+        "scikit-learn's version",
+        "The authors used version 0.18. Since then, PA and SGD shuffle differently, and LinearSVC "
+        "solves the primal problem where it solved the dual.",
+        "method in ['SVM', 'PA', 'SGD']",
+    ),
+    Cause(
+        "column order",
+        "The order of the authors' one-hot columns of fertility is unknown, and the random draws "
+        "of MLP and GMDL follow it.",
+        "dataset == 'fertility' and method in ['MLP', 'GMDL']",
+    ),
+    Cause(
+        "equal distances",
+        "Many rows of contrac are equally near, and the search decides which of them vote.",
+        "dataset == 'contrac' and method == 'kNN'",
+    ),
+)
 
 
 def read_slides(folder: Path) -> pd.DataFrame:
@@ -87,6 +111,11 @@ def _only(view: StudyView, experiment: str) -> StudyView:
 
 STUDY = Study(
     title="GMDL",
+    introduction=(
+        "Freitas and Almeida proposed GMDL (Gaussian Mixture Descriptor Learner), a classifier "
+        "that learns one row at a time and picks the class that describes a row in the fewest bits."
+    ),
+    lead_figure="mean-ranks",
     experiments=[Offline, Incremental, Prequential],
     report_settings={"unfinished_scores_zero": False, "table_cell": "each_scaling"},
     metrics=[
@@ -106,11 +135,13 @@ STUDY = Study(
     scores_by_fold=False,
     adjust=adjust,
     defects=defects,
+    setting_names=SETTING_NAMES,
     publication=Publication(
         read=read_slides,
         decimals={MACRO_F: 3},
         covers=("experiment", "dataset", "method"),
         claims=claims.CLAIMS,
+        causes=CAUSES,
         unjudged={"GMDL resists overfitting": 82},
     ),
     illustration=("densities", "occamlab.studies.gmdl.densities.draw"),

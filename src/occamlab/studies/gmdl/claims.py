@@ -10,12 +10,22 @@ from occamlab.evaluation.experiments.feedback import SCENARIOS
 from occamlab.evaluation.experiments.streaming import SCALINGS
 from occamlab.evaluation.metrics import MACRO_F
 from occamlab.report.ranking import Ranking
-from occamlab.report.wording import p_text
+from occamlab.report.wording import listed, p_text
 from occamlab.studies.claims.evidence import Evidence, Figures, Topic
-from occamlab.studies.claims.findings import Claim, Finding, all_of, beats, decide, paired_test
+from occamlab.studies.claims.findings import (
+    Claim,
+    Finding,
+    all_of,
+    beats,
+    decide,
+    mean_text,
+    paired_test,
+    within_margin,
+)
 
 OFFLINE_RIVALS = ("GNB", "RF", "SVM", "kNN")
 INCREMENTAL_RIVALS = ("MLP", "PA", "SGD")
+EQUIVALENCE_MARGIN = 0.01
 LOSS = replace(MACRO_F, name="macro-F lost on raw features", higher_is_better=False)
 
 ANY_SETTINGS = ("leak_label_on", "unfinished_scores_zero")
@@ -32,16 +42,18 @@ def forest_leads_and_gmdl_keeps_up(evidence: Evidence) -> Finding:
     ranking = Ranking("offline", MACRO_F, scores.values, [])
     ranks = ranking.mean_ranks.to_dict()
     ahead_of_forest = [method for method in ranks if ranks[method] < ranks["RF"]]
-    tests = {rival: paired_test(scores, MACRO_F, "GMDL", rival) for rival in OFFLINE_RIVALS}
+    tests = {one: within_margin(scores, "GMDL", one, EQUIVALENCE_MARGIN) for one in OFFLINE_RIVALS}
+    equivalence = all_of(tests.values()).verdict
     verdict = decide(
-        holds=not ahead_of_forest,
-        fails=any(one.lead for one in tests.values())
+        holds=not ahead_of_forest and equivalence == "holds",
+        fails=equivalence == "fails"
         or any(paired_test(scores, MACRO_F, method, "RF").lead == 1 for method in ahead_of_forest),
     )
     order = ", ".join(f"{method} {rank:.2f}" for method, rank in ranks.items())
-    against = ", ".join(f"{rival} {one.text}" for rival, one in tests.items())
+    against = (f"{mean_text(scores, MACRO_F, name)} ({one.detail})" for name, one in tests.items())
     detail = (
-        f"Mean ranks: {order} (Friedman {p_text(ranking.friedman[1])}). GMDL against {against}."
+        f"Mean ranks: {order} (Friedman {p_text(ranking.friedman[1])}). Mean macro-F: "
+        f"{mean_text(scores, MACRO_F, 'GMDL')} against {listed(against)}."
     )
     return Finding(verdict, detail, scores.datasets)
 
@@ -82,10 +94,12 @@ def _feedback_claim(scenario: str, slide: int) -> Claim:
 
 CLAIMS = (
     Claim(
-        "Offline, RF ranks first and no method differs significantly from GMDL",
+        "Offline, RF ranks first and GMDL is equivalent to the other methods",
         71,
-        "Holds if no method has a better mean rank than RF, and none differs significantly from "
-        "GMDL. Fails if one differs from GMDL, or outranks RF and is significantly better than it.",
+        "Slide 83 calls them equivalent; the margin is 0.01 of macro-F either way. Holds if no "
+        "method has a better mean rank than RF, and GMDL is shown to lie within the margin of each "
+        "other method. Fails if it is shown to lie beyond the margin of one, or if a method "
+        "outranks RF and is significantly better than it.",
         forest_leads_and_gmdl_keeps_up,
         OFFLINE_SETTINGS,
     ),

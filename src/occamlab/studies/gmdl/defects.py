@@ -5,6 +5,20 @@ from collections.abc import Iterator
 from occamlab.evaluation.specs import Settings
 from occamlab.report.wording import counted, listed
 
+SETTING_NAMES = {
+    "leak_label_on": "whether the label leaks into the features",
+    "unfinished_scores_zero": "whether an unfinished run scores 0",
+    "offline_folds": "the number of folds",
+    "shuffle_folds": "whether the folds are shuffled",
+    "select_parameters": "whether parameters are selected",
+    "gmdl_queues_every_row_on": "whether GMDL gets more feedback than its rivals",
+    "gmdl_warm_up_loses_labels": "whether GMDL's warm-up loses its labels",
+    "gmdl_warm_up_moves_weights": "whether GMDL's warm-up moves its feature weights",
+    "gmdl_min_weight": "the floor of GMDL's feature weights",
+    "warm_up_scale": "which rows the warm-up is scaled by",
+    "table_cell": "whether raw and standardised features are judged apart",
+}
+
 
 def defects(experiment: str, settings: Settings) -> Iterator[str]:
     if settings["leak_label_on"]:

@@ -41,6 +41,8 @@ def figures(view: StudyView, styles: Mapping[str, Style]) -> Iterator[Figure]:
     yield from against_storage(view, styles, ACCURACY)
     if view.scope != "papers":
         yield from against_storage(view, styles, ACCURACY, single=True)
+    elif "HVDM" in view.by_condition:
+        yield from against_storage(view.by_condition["HVDM"], styles, ACCURACY, single=True)
     if view.scope != "dataset":
         yield from _distance_chart(view)
         yield from _time_chart(view, styles)

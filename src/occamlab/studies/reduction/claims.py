@@ -13,6 +13,7 @@ from occamlab.studies.claims.findings import (
     decide,
     mean_text,
     paired_test,
+    within_margin,
 )
 from occamlab.studies.reduction.slides import UNREDUCED
 
@@ -28,7 +29,7 @@ DEL_MARGIN = 2
 STRONG_REDUCTION = 100 / 3
 LITTLE_REDUCTION = 50
 
-HVDM_SETTINGS = ("reduction_folds", "repeats", "label_noise")
+HVDM_SETTINGS = ("reduction_folds", "repeats", "label_noise", "inferred_reducers")
 
 
 def drop1_keeps_fewest(evidence: Evidence) -> Finding:
@@ -92,14 +93,13 @@ def condensers_trade_best(evidence: Evidence) -> Finding:
 
 def filters_lose_nothing(evidence: Evidence) -> Finding:
     (accuracy,) = evidence.figures(_under_hvdm(ACCURACY), (UNREDUCED, *FILTERS))
-    tests = {method: paired_test(accuracy, ACCURACY, method, UNREDUCED) for method in FILTERS}
-    loss = accuracy.means[UNREDUCED] - min(accuracy.means[method] for method in FILTERS)
-    verdict = decide(holds=loss <= FILTER_MARGIN, fails=any(one.lead < 0 for one in tests.values()))
-    filters = (f"{mean_text(accuracy, ACCURACY, name)} ({one.text})" for name, one in tests.items())
-    detail = (
-        f"Mean accuracy: {mean_text(accuracy, ACCURACY, UNREDUCED)} against {', '.join(filters)}."
-    )
-    return Finding(verdict, detail, accuracy.datasets)
+    tests = {
+        name: within_margin(accuracy, name, UNREDUCED, FILTER_MARGIN, may_be_higher=True)
+        for name in FILTERS
+    }
+    filters = [f"{mean_text(accuracy, ACCURACY, name)} ({tests[name].detail})" for name in FILTERS]
+    detail = f"Mean accuracy: {mean_text(accuracy, ACCURACY, UNREDUCED)} against {listed(filters)}."
+    return all_of(tests.values())._replace(detail=detail)
 
 
 def ib_reduces_and_del_keeps(evidence: Evidence) -> Finding:
@@ -179,8 +179,8 @@ CLAIMS = (
     Claim(
         "ENN, RENN and All-kNN are good filters",
         21,
-        "Holds if none of the three is more than 1 point below kNN in mean accuracy. Fails if one "
-        "is significantly less accurate than kNN.",
+        "The margin is 1 point of accuracy below kNN. Holds if each of the three is shown to lose "
+        "less than that, by a one-sided test. Fails if one is shown to lose more.",
         filters_lose_nothing,
         HVDM_SETTINGS,
         also_under_noise=True,

@@ -10,16 +10,49 @@ from pathlib import Path
 import pandas as pd
 
 from occamlab.report.view import MEAN
+from occamlab.studies.study import Cause
 
 UNREDUCED = "kNN"
 SLIDE_OF_CELLS = {"euclidean": 14, "adaptive": 15, "hvdm": 16}
 REMARKS = (
-    "Three of slide 17's storage figures cannot follow from the slides' own definitions. We build "
-    "the definitions, so these do not come back.",
-    "All-kNN keeps a subset of ENN's rows, yet the slide has it keep more (90.51% against 82.64%).",
-    "RNN keeps a subset of CNN's rows, usually a smaller one, yet the slide has it keep more "
-    "(35.32% against 35.17%).",
-    "RENN equals ENN in every published cell, which suggests that its repeat never ran.",
+    "Three of the slides' methods cannot have followed their definitions. The replication runs the "
+    "variants that the slides' tables imply. These are inferred: the authors' code is not known.",
+    "By definition All-kNN keeps a subset of ENN's rows, yet slide 17 has it keep more (90.51% "
+    "against 82.64%). The variant removes a row only if neither of its two nearest shares its "
+    "class.",
+    "RNN keeps a subset of CNN's rows, usually a smaller one, yet the slide has it keep as many "
+    "(35.32% against 35.17%). The variant removes a row only if every row is right without it.",
+    "RENN equals ENN in every published cell. The variant stops after one round.",
+)
+CAUSES = (
+    Cause(
+        "the slides disagree",
+        "Slide 20 cannot be the mean of the methods on slides 14 to 17. It is lower wherever they "
+        "can be compared: under HVDM, 36.22% against 38.82%.",
+        "slide == 20",
+    ),
+    Cause(
+        "IB3's open details",
+        "IB3 is defined for one neighbour, and the slides do not say how they extend it to three.",
+        "method == 'IB3'",
+    ),
+    Cause(
+        "an inferred variant",
+        "The variant of All-kNN is a guess from the slides' figures, and fits them only roughly.",
+        "method == 'AllKNN'",
+    ),
+    Cause(
+        "an asymmetric distance",
+        "The adaptive distance depends on its direction, and the slides do not say which one the "
+        "DROP methods use to sort rows and to find their associates.",
+        "condition == 'adaptive' and method.str.startswith('DROP')",
+    ),
+    Cause(
+        "missing values",
+        "Only HVDM's definition covers missing values. The slides do not say what the other two "
+        "distances do with those of breast-w, crx and hepatitis.",
+        "condition != 'HVDM' and dataset in ['breast-w', 'crx', 'hepatitis']",
+    ),
 )
 
 
