@@ -161,6 +161,14 @@ def test_class_weights_protect_a_rare_class(size):
     assert recall({"rare": 50}) > 0.6
 
 
+@pytest.mark.parametrize("k", [3, 5])
+@pytest.mark.parametrize("parameters", [{}, {"class_weight": "balanced"}, {"size": 12}])
+def test_every_class_keeps_enough_rows_to_win_a_vote(k, parameters):
+    for seed in range(8):
+        _, y = MDLReducer(n_neighbors=k, random_state=seed, **parameters).fit_resample(*IRIS)
+        assert np.bincount(y, minlength=3).min() > k // 2
+
+
 def test_only_without_size_and_weights_may_a_class_vanish():
     X, y = np.random.default_rng(0).normal(size=(200, 2)), np.arange(200) == 0
     with pytest.warns(ReductionWarning, match=r"no row of the classes \[True\]"):

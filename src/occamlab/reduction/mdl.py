@@ -65,7 +65,8 @@ class MDLReducer(Reducer):
         row, and a size too small for that is an error. None keeps as many rows as pay for
         themselves.
     n_neighbors : int, default=1
-        The number of neighbours that vote. One needs the fewest rows.
+        The number of neighbours that vote. One needs the fewest rows. With three or more, every
+        class keeps enough rows for a majority, if the size allows.
     class_weight : "balanced", dict or None, default=None
         How much each label counts. "balanced" makes all classes count the same, which protects
         the rare ones; a dict gives the weights by class. With weights, every class keeps a row.
@@ -110,6 +111,8 @@ class MDLReducer(Reducer):
             size = rows_for(self.size, labels, grows_to_fit=self._share_grows_to_fit)
             if size == n_rows:
                 return
+        # A class with too few rows for a majority gains nothing from one more, so it never returns.
+        may_drop_classes = is_free and self.class_weight is None and majority == 1
         sharpness_per_bit = SHARPNESS_PER_BIT if is_free else SHARPNESS_PER_BIT_AT_A_SIZE
         members = stratified_draw(labels, size, subset.generator, first=majority)
         queue = subset.generator.permutation(n_rows)
@@ -127,7 +130,7 @@ class MDLReducer(Reducer):
                 sharpness=round(sharpness_per_bit * bits_per_row),
                 price=_price(bits_per_row, error, error_of_all) if is_free else math.inf,
                 weight=weight,
-                fewest_of_a_class=int(not is_free or self.class_weight is not None),
+                fewest_of_a_class=0 if may_drop_classes else majority,
             )
             pool = _pool(subset, members, candidates, to_friends[:, 0], majority)
             search = improve(pool, code, len(members), majority)

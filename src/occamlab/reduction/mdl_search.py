@@ -39,7 +39,7 @@ class Code(NamedTuple):
     price: float
     #: How many times each row's label counts.
     weight: np.ndarray
-    #: 1 if every class must keep a row, or else 0.
+    #: No removal takes a class below this many rows.
     fewest_of_a_class: int
 
 
