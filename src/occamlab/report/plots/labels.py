@@ -1,4 +1,4 @@
-"""Names beside the points of a scatter plot, placed so that none covers another or a point."""
+"""Names beside the points of a scatter plot, placed so that none covers another, or the data."""
 
 from collections.abc import Sequence
 
@@ -17,15 +17,22 @@ LEADER_FROM = 0.095
 # standing next to a point that is not its own.
 CROSSING_COST, NEIGHBOUR_COST = 0.6, 0.15
 SPOTS_TRIED = 300
+DOTS_PER_SEGMENT = 12
 
 
 def label_points(
-    panel: Axes, size: tuple[float, float], points: np.ndarray, names: Sequence[str]
+    panel: Axes,
+    size: tuple[float, float],
+    points: np.ndarray,
+    names: Sequence[str],
+    curves: Sequence[np.ndarray],
 ) -> None:
     """The panel's limits must be final. ``size`` is the panel's, in inches."""
-    anchors = (panel.transData + panel.transAxes.inverted()).transform(points) * size
+    to_shares = (panel.transData + panel.transAxes.inverted()).transform
+    anchors, corners = to_shares(points) * size, [to_shares(curve) * size for curve in curves]
+    dots = [np.linspace(one[:-1], one[1:], DOTS_PER_SEGMENT).reshape(-1, 2) for one in corners]
     halves = np.array([(text_width(name) / 2 + PADDING, LABEL_HEIGHT / 2) for name in names])
-    centres = place_labels(anchors, halves, size)
+    centres = place_labels(anchors, halves, size, *dots)
     for name, centre in zip(names, centres / size, strict=True):
         panel.text(centre[0], centre[1], name, ha="center", va="center", transform=panel.transAxes)
     ends = np.clip(anchors, centres - halves + PADDING, centres + halves - PADDING)
@@ -34,9 +41,13 @@ def label_points(
     panel.add_collection(lines, autolim=False)
 
 
-def place_labels(anchors: np.ndarray, halves: np.ndarray, size: tuple[float, float]) -> np.ndarray:
+def place_labels(
+    anchors: np.ndarray, halves: np.ndarray, size: tuple[float, float], *dots: np.ndarray
+) -> np.ndarray:
     """Give each box, of these half sizes, the nearest free spot. The most crowded choose first."""
-    taken, taken_halves = anchors, np.full_like(anchors, MARK_RADIUS)
+    taken = np.vstack([anchors, *dots])
+    taken_halves = np.full_like(taken, PADDING)
+    taken_halves[: len(anchors)] = MARK_RADIUS
     crowding = (np.linalg.norm(anchors[:, None] - anchors, axis=2) < 0.4).sum(axis=1)
     centres = np.empty_like(anchors)
     for index in np.argsort(-crowding, kind="stable"):

@@ -16,6 +16,7 @@ from occamlab.report.view import View
 from occamlab.report.wording import slug
 
 SPACE, NUMBER_WIDTH = 0.06, 0.22  # in inches
+MOST_SIDE_BY_SIDE = 16  # methods; with more, a diagram needs the whole width
 BAR_LINES = 0.4  # the share of a line that a group's bar takes
 
 
@@ -57,7 +58,7 @@ def _diagrams(
         name,
         "Critical-difference diagram" + "s" * (len(rankings) > 1),
         [*view.labels, *caption],
-        in_rows(_titles(rankings), 2),
+        in_rows(_titles(rankings), 2 if len(view.methods) <= MOST_SIDE_BY_SIDE else 1),
         height=LINE * (depth + 2.6),
         left=0,
         below=0.15,

@@ -49,7 +49,8 @@ def _figure(
         caption.append("A curve shows one method over a range of settings.")
     titles = [", ".join(filter(None, [one, _subject(part)])) for one, part in parts.items()]
     title = f"{metric.name.capitalize()} against storage"
-    figure = Figure(slug(name), title, caption, in_rows(titles, 3), height=3.3, single=single)
+    height = max(3.3, 0.23 * len(view.methods))  # Each name needs room.
+    figure = Figure(slug(name), title, caption, in_rows(titles, 3), height=height, single=single)
     points = [_means(part, part.scores, metric, ["method"]) for part in parts.values()]
     curves = [
         _means(one, one.grid_points, metric, ["method", "grid_point"]) for one in parts.values()
@@ -60,13 +61,18 @@ def _figure(
     for panel, named, grids in zip(figure.panels, points, curves, strict=True):
         _log_x(panel, least / 2, most * 1.5, figure.panel_size[0])
         panel.set(xlabel=str(STORAGE), ylabel=str(metric), ylim=(lowest - room, highest + room))
-        panel.step(*front(named).to_numpy().T, where="post", color=RULE, lw=2.5, zorder=0)
-        for method, curve in grids.groupby(level=0):
-            steps = curve.sort_values(STORAGE.key).to_numpy().T
-            panel.plot(*steps, **styles[method]._asdict(), ms=3, lw=1.1, zorder=2)
+        doubled = np.repeat(np.vstack([front(named), named.max()]), 2, axis=0)
+        steps = np.c_[doubled[1:, 0], doubled[:-1, 1]]
+        panel.plot(*steps.T, color=RULE, lw=2.5, zorder=0)
+        lines = {
+            name: one.sort_values(STORAGE.key).to_numpy() for name, one in grids.groupby(level=0)
+        }
+        for method, line in lines.items():
+            panel.plot(*line.T, **styles[method]._asdict(), ms=3, lw=1.1, zorder=2)
         for method, point in named.iterrows():
             panel.plot(*point, **styles[method]._asdict(), ms=6, mec="white", mew=0.4, zorder=3)
-        label_points(panel, figure.panel_size, named.to_numpy(), list(map(shortened, named.index)))
+        names = list(map(shortened, named.index))
+        label_points(panel, figure.panel_size, named.to_numpy(), names, [steps, *lines.values()])
     return figure
 
 
