@@ -106,7 +106,7 @@ def test_the_leaderboard_ranks_every_method_and_k_and_marks_the_front(run):
     assert rows["rank"].tolist() == [1, 2.5, 2.5, 4, 5, 6, 7, 8, 9, 10]
     front = rows[rows["is_on_front"]][["method", "n_neighbors"]].to_numpy().tolist()
     assert front == [["kNN", 1], ["MDLReducer", 1], ["SSMA", 1]]
-    assert re.search("most accurate is kNN with k = 1.*point is MDLReducer", front_in_words(view))
+    assert re.search("on average is kNN with k = 1.*point is MDLReducer", front_in_words(view))
 
 
 def test_it_writes_scores_claims_a_leaderboard_and_a_report(run):

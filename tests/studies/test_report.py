@@ -119,9 +119,7 @@ def test_the_docs_page_has_the_verdicts_and_links_its_figures(tmp_path):
         tmp_path / "docs/figures",
     )
     page = (tmp_path / "docs/results.md").read_text(encoding="utf-8")
-    assert (
-        "| With immediate feedback GMDL beats PA and SGD | holds (16) | inconclusive (0) |" in page
-    )
+    assert "| With immediate feedback GMDL beats PA and SGD | holds (16) | inconclusive |" in page
     assert "**Leaderboard: means over 32 datasets" in page
     (link,) = re.findall(r"!\[.*\]\((.*)\)", page)
     assert (tmp_path / "docs" / link).is_file()

@@ -69,6 +69,7 @@ use rule report as benchmark_report with:
 rule docs:
     input:
         files_behind_report,
+        f"{RESULTS}/report.html",
         partial(target_files, "field"),
     output:
         page="docs/results.md",

@@ -25,6 +25,12 @@ def write_docs(contents: Contents, field: Contents, page: Path, folder: Path) ->
         small.save(folder / f"{name}.png", optimize=True)
         return (folder / f"{name}.png").relative_to(page.parent).as_posix()
 
+    fair = contents.studies[0].roles.fair
+    on_field = {one.claim.text: one.findings for one in field.judged}
+    here, there = (
+        {(one.claim.text, one.findings[fair].verdict) for one in judged if fair in one.findings}
+        for judged in (contents.judged, field.judged)
+    )
     environment = templates("occamlab.studies", autoescape=False)
     environment.filters.update(table=markdown, text=markdown_text, copied=copied)
     text = environment.get_template("results.md.jinja").render(
@@ -32,7 +38,8 @@ def write_docs(contents: Contents, field: Contents, page: Path, folder: Path) ->
         summary=sentences(contents),
         chapters=contents.chapters,
         field=field,
-        on_field={one.claim.text: one.findings for one in field.judged},
+        on_field=on_field,
+        n_carried_over=len(here & there),
         illustrations=contents.illustrations,
         hardware=hardware(),
     )

@@ -51,7 +51,7 @@ def _purpose(contents: Contents) -> Iterator[str]:
         yield f"This benchmark tests the methods of {studies}, and later ones, on {tables}."
     else:
         yield (
-            f"This report repeats {studies} in machine learning, and asks whether the conclusions "
+            f"This project repeats {studies} in machine learning, and asks whether the conclusions "
             "survive a fair experiment."
         )
 

@@ -67,7 +67,7 @@ def _unexplained(
     elif candidates:
         yield (
             f"No single setting explains why the {first} and {second} protocols disagree. It takes "
-            f"two or more of these: {_in_words(results, candidates)}."
+            f"two or more of these: {'; '.join(_in_words(results, [one]) for one in candidates)}."
         )
 
 

@@ -67,7 +67,7 @@ def front_in_words(view: View) -> str:
             f"{row[STORAGE.key]:.1f}% of the rows kept)"
         )
 
-    sentence = f"Of {counted(rows['method'].nunique(), 'method')}, the most accurate is "
+    sentence = f"Of {counted(rows['method'].nunique(), 'method')}, the most accurate on average is "
     if smallest.name == best.name:
         return f"{sentence}{described(best)}."
     return f"{sentence}{described(best)}, and the smallest within a point is {described(smallest)}."
