@@ -28,12 +28,8 @@ rule scores:
         lambda wildcards: study_params(wildcards.study),
     run:
         remove_stale_files(CONFIG.benchmark_of(wildcards.study))
-        POOL.call(
-            log[0],
-            outputs.write_scores,
-            results_of(wildcards.study),
-            Path(output[0]),
-        )
+        results = results_of(wildcards.study)
+        POOL.call(log[0], outputs.write_scores, results, Path(output[0]))
 
 
 # The folders are no outputs, or Snakemake would delete the files that a user keeps in them.
