@@ -27,9 +27,7 @@ rule scores:
     params:
         lambda wildcards: study_params(wildcards.study),
     run:
-        remove_stale_files(CONFIG.benchmark_of(wildcards.study))
-        results = results_of(wildcards.study)
-        POOL.call(log[0], outputs.write_scores, results, Path(output[0]))
+        save_scores(wildcards.study, output[0], log[0])
 
 
 # The folders are no outputs, or Snakemake would delete the files that a user keeps in them.

@@ -3,6 +3,7 @@
 from occamlab.report.folders import withdraw
 from occamlab.studies import recommended
 from occamlab.studies.contents import Contents
+from occamlab.studies.outputs import write_scores
 from occamlab.studies.report import write_report
 from occamlab.studies.results import Results
 
@@ -123,6 +124,11 @@ def remove_stale_models():
     for folder in set(Path(RESULTS).glob("models/*/")) - current:
         (folder / ".complete").unlink(missing_ok=True)
         withdraw(folder)
+
+
+def save_scores(study, path, log):
+    remove_stale_files(CONFIG.benchmark_of(study))
+    POOL.call(log, write_scores, results_of(study), Path(path))
 
 
 def save_model(dataset, table, marker, log):
