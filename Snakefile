@@ -5,8 +5,6 @@ configfile: "config/config.yaml"
 configfile: "config/protocols.yaml"
 configfile: "config/methods.yaml"
 configfile: "config/datasets.yaml"
-configfile: "config/field-methods.yaml"
-configfile: "config/field-datasets.yaml"
 
 
 include: "workflow/rules/plan.smk"

@@ -1,7 +1,6 @@
 """The tables that the benchmarks run on."""
 
 import gzip
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ import yaml
 from occamlab.datasets.fetch import Sources, fetch
 
 ROOT = Path(__file__).parents[1]
+CATALOG = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
 #: Tables that the catalog lacks, as files of the mirror with no header and the label last.
 FILES = {
     # The catalog's covertype is the 10 continuous columns. This adds the 44 indicators.
@@ -37,7 +37,7 @@ def load(name, mirror):
         uci_server="",
         timeout_seconds=0,
     )
-    table, status = fetch(name, (_catalog("datasets") | _catalog("field-datasets"))[name], sources)
+    table, status = fetch(name, CATALOG[name], sources)
     if table is None:
         raise FileNotFoundError(f"{name} is unavailable ({'; '.join(status.problems)})")
     return table.features, table.labels.to_numpy(str)
@@ -45,12 +45,7 @@ def load(name, mirror):
 
 def field_tables():
     """The name, features and labels of each of the field benchmark's 40 tables."""
-    return ((name, *load(name, None)) for name in _catalog("field-datasets"))
-
-
-@cache
-def _catalog(name):
-    return yaml.safe_load((ROOT / f"config/{name}.yaml").read_text("utf-8"))["catalog"]
+    return ((name, *load(name, None)) for name in CATALOG if "field" in CATALOG[name]["studies"])
 
 
 def load_images(folder, part):

@@ -9,11 +9,14 @@ from occamlab.datasets.own import load_own
 from tests.datasets.server import IRIS, Server, as_arff
 
 ROOT = Path(__file__).parents[2]
+CATALOG = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
+FIELD = {name: entry for name, entry in CATALOG.items() if "field" in entry["studies"]}
 
 
 @pytest.fixture(scope="session")
 def catalog():
-    return yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
+    """The papers' datasets."""
+    return {name: entry for name, entry in CATALOG.items() if name not in FIELD}
 
 
 @pytest.fixture

@@ -8,10 +8,9 @@ import pytest
 import yaml
 
 from occamlab.datasets.fetch import fetch
-from tests.datasets.conftest import ROOT
+from tests.datasets.conftest import FIELD, ROOT
 
 BUNDLED = sorted(path.name.split(".")[0] for path in (ROOT / "data/bundled").glob("*.csv.gz"))
-FIELD = yaml.safe_load((ROOT / "config/field-datasets.yaml").read_text("utf-8"))["catalog"]
 
 
 def test_the_catalog_fits_its_schema_and_adds_up(catalog):

@@ -2,6 +2,7 @@
 
 import _thread
 import pickle
+import signal
 import threading
 from functools import partial
 
@@ -242,6 +243,7 @@ def test_ctrl_c_stops_a_fit_and_keeps_the_earlier_model(model):
     X, y = blobs(n_features=100)
     before = model.fit(X, y).description_length(X)
     endless = np.broadcast_to(X[0], (10**6, 100))
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background shell job ignores it.
     threading.Timer(0.3, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         model.fit(endless, np.zeros(len(endless), int))

@@ -17,19 +17,16 @@ from tests.tables import fold_of
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = ROOT / "data/published"
-SHIPPED = [
+SHIPPED = "\n".join(
     (ROOT / f"config/{name}.yaml").read_text(encoding="utf-8")
-    for name in ("config", "protocols", "methods", "datasets", "field-methods", "field-datasets")
-]
+    for name in ("config", "protocols", "methods", "datasets")
+)
 NO_AXES = {"distances": None, "n_neighbors": None}
 
 
 def make_config(**overrides):
     """The shipped config, without the further methods that it ships."""
-    config = {}
-    for text in SHIPPED:
-        update_config(config, yaml.load(text, yaml.CSafeLoader))
-    config |= {"own_methods": {}}
+    config = yaml.load(SHIPPED, yaml.CSafeLoader) | {"own_methods": {}}
     config |= {"protocols": ["published", "corrected", "noisy"], "reseeds": 0, "folds": 2}
     update_config(config, overrides)
     return config

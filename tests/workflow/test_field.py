@@ -16,7 +16,7 @@ def test_the_benchmark_has_a_folder_of_its_own_and_a_users_method_joins_it(lab):
     scores = pd.read_csv(folder / "scores.csv")
     assert set(scores.status) == {"ok"}
     assert len(scores) == 2 * (3 * 2 + 5) * 2  # datasets, methods × k and the curve, folds
-    assert set(pd.read_csv(folder / "gmdl/scores.csv").method) == {"GNB"}
+    assert set(pd.read_csv(folder / "gmdl/scores.csv").method) == {"GNB", "kNN"}
     board = pd.read_csv(folder / "leaderboard.csv", index_col=["method", "k"])["Accuracy (%)"]
     means = scores[scores.grid_point.isna()].groupby(["method", "n_neighbors"]).accuracy.mean()
     assert (board.sort_index().to_numpy() - means.to_numpy()).round(9).tolist() == [0] * 6

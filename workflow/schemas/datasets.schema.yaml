@@ -1,5 +1,5 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: The catalog in config/datasets.yaml and config/field-datasets.yaml. Positions count from 0.
+description: The catalog in config/datasets.yaml. Positions count from 0.
 type: object
 additionalProperties: false
 required: [catalog]
