@@ -162,7 +162,8 @@ def _methods(config: Entry, studies: Mapping[str, Design], study: str) -> Method
             "grid": experiments[experiment].takes_grids,
             "curve": experiments[experiment].draws_grids,
         }
-        for name, entry in (papers | added | own | added).items():
+        not_replaced = {name: entry for name, entry in own.items() if name not in added}
+        for name, entry in (papers | added | not_replaced).items():
             if refused := [key for key in takes if key in entry and not takes[key]]:
                 raise ConfigError(
                     f"{name!r} has a {refused[0]}, but {experiment} methods take none."
@@ -229,7 +230,7 @@ def _protocols(
                 raise ConfigError(f"Protocol {name!r} needs {', '.join(lacking)}, or based_on.")
         for key in filter(lambda key: key.endswith(BY_DATASET), settings):
             choose("dataset", settings[key], datasets)
-        protocols[name] = Protocol(name, its_studies, settings)
+        protocols[name] = Protocol(its_studies, settings)
     return protocols
 
 

@@ -104,7 +104,6 @@ class Dataset:
 
 @dataclass(frozen=True)
 class Protocol:
-    name: str
     studies: Sequence[str]
     settings: Settings
 
