@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.data import field_tables, load
 from occamlab import RefinedGMDLClassifier
-from occamlab.gmdl.refined.model import CODES
+from occamlab.gmdl.refined.state import CODES
 
 PAPERS_DATASETS = (
     *("adult", "australian", "breast-w", "contrac", "crx", "fertility", "glass", "hepatitis"),

@@ -62,7 +62,7 @@ def test_a_fit_that_fails_changes_nothing(kind, fault, monkeypatch):
     else:
         monkeypatch.setattr(threads, "progress", interrupt)
         monkeypatch.setattr("occamlab.gmdl.base.progress", interrupt)
-        monkeypatch.setattr("occamlab.neighbors.training.build_index", interrupt)
+        monkeypatch.setattr("occamlab.neighbors.search.build_index", interrupt)
     for estimator in (model, blank):
         with pytest.raises(KeyboardInterrupt if fault == "Ctrl-C" else ValueError):
             estimator.fit(rows, labels)

@@ -8,8 +8,7 @@ from typing import Any, ClassVar
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 
-from occamlab.storage.migration import FORMAT, stand_in_for_old_names, upgraded
-from occamlab.storage.plain import in_memory
+from occamlab.storage import FORMAT, in_memory, stand_in_for_old_names, upgraded
 
 
 class Estimator(BaseEstimator):

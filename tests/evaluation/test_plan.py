@@ -3,7 +3,7 @@ import pytest
 from occamlab.evaluation.config import ConfigError, read_config
 from occamlab.evaluation.experiments.incremental import Incremental
 from occamlab.evaluation.plan import Plan
-from occamlab.runtime.paths import file_name
+from occamlab.runtime.files import file_name
 from tests.studies.runs import make_config
 
 MINE = {"mine": {"path": "mine.csv", "label": "y"}}

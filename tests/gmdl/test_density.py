@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 from occamlab import GMDLClassifier
-from occamlab.gmdl.compression import MOST_GROUPS, WORKSPACE
-from occamlab.gmdl.density import DENSITY, add, bandwidth
-from occamlab.gmdl.gaussians import CAPACITY
+from occamlab.gmdl.density import CAPACITY, DENSITY, MOST_GROUPS, WORKSPACE, add, bandwidth
 from occamlab.gmdl.numerics import exp2, log2
 from tests.gmdl import oracle
 from tests.gmdl.tables import expected

@@ -10,8 +10,8 @@ from sklearn.datasets import load_iris, load_wine, make_moons
 from sklearn.metrics import log_loss, recall_score
 
 from occamlab import RefinedGMDLClassifier
-from occamlab.gmdl.refined.model import CODES
-from occamlab.inputs import growing
+from occamlab.gmdl.refined.state import CODES
+from occamlab.inputs import encoding
 from tests.gmdl.tables import blobs, mixed
 
 
@@ -332,7 +332,7 @@ def test_a_level_may_come_back_as_another_type():
 
 @pytest.mark.parametrize("seed", range(4))
 def test_late_levels_and_classes_give_one_model_however_rows_are_split(seed, monkeypatch):
-    monkeypatch.setattr(growing, "MOST_LEVELS", 60)
+    monkeypatch.setattr(encoding, "MOST_LEVELS", 60)
     rng = np.random.default_rng(seed)
     table, y = mixed(seed, n_rows=700)
     y = np.where(np.arange(700) > 150 * seed, y, np.maximum(y, 1))

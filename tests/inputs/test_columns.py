@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from occamlab import DROP3, GMDLClassifier, ReducedKNNClassifier, RefinedGMDLClassifier
-from occamlab.inputs.nominal import nominal_columns
+from occamlab.inputs.validation import nominal_columns
 from occamlab.neighbors import NeighborSearch
 from occamlab.reduction import KeepAll
 from tests.reduction.methods import ignore_warnings, kept

@@ -3,24 +3,24 @@
 import numpy as np
 import pytest
 
-from occamlab.neighbors import principal, queries, scan
-from occamlab.reduction import passes
+from occamlab.neighbors import projection, queries, scan
+from occamlab.reduction import shrinking
 
 STRATEGIES = ("walk", "scan", "scan with short lists", "principal axes", "principal axes and scan")
 each_strategy = pytest.mark.parametrize("strategy", STRATEGIES)
 
 
 def force(strategy, monkeypatch):
-    for module in (queries, passes):
+    for module in (queries, shrinking):
         monkeypatch.setattr(module, "scan_is_quicker", lambda *_: "scan" in strategy)
     monkeypatch.setattr(scan, "MOST_GROUPS_PER_BLOCK", 2)
     if "short lists" in strategy:
         monkeypatch.setattr(scan, "SPARE_CANDIDATES", 1)
     if "principal" in strategy:
-        monkeypatch.setattr(principal, "FEWEST_ROWS", 1)
-        monkeypatch.setattr(principal, "FEWEST_AXES", 2)
-        monkeypatch.setattr(principal, "AXES_PER_PRINCIPAL_AXIS", 2)
-        monkeypatch.setattr(principal, "LEAST_SHARE", 0)
+        monkeypatch.setattr(projection, "FEWEST_ROWS", 1)
+        monkeypatch.setattr(projection, "FEWEST_AXES", 2)
+        monkeypatch.setattr(projection, "AXES_PER_PRINCIPAL_AXIS", 2)
+        monkeypatch.setattr(projection, "LEAST_SHARE", 0)
 
 
 def _labelled(generator, X, nominal=()):

@@ -5,10 +5,8 @@ from numpy.testing import assert_array_equal
 from sklearn.exceptions import NotFittedError
 
 from occamlab.neighbors import NeighborSearch
-from occamlab.neighbors.nearest import new_ranking, stored_queries, walk_for_each
-from occamlab.neighbors.queries import scan_is_quicker
-from occamlab.neighbors.vote import winners
-from occamlab.neighbors.walk import new_walk
+from occamlab.neighbors.queries import scan_is_quicker, winners
+from occamlab.neighbors.walk import new_ranking, new_walk, stored_queries, walk_for_each
 from tests.neighbors.oracle import METRICS, distance_matrix, nearest_first, random_table, vote
 from tests.neighbors.strategies import SHAPES, each_strategy, force
 

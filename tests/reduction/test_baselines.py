@@ -19,8 +19,8 @@ from occamlab import (
     ReducedKNNClassifier,
     reduction,
 )
-from occamlab.neighbors import executor
 from occamlab.reduction import sampling, ssma
+from occamlab.runtime import threads
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
 from tests.reduction.baseline_oracle import BaselineOracle
 from tests.reduction.methods import ignore_warnings, kept
@@ -60,7 +60,7 @@ def test_reference_outputs():
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("seed", range(12))
 def test_random_tables(seed, metric, monkeypatch):
-    monkeypatch.setattr(executor, "ROWS_PER_PIECE", 16)
+    monkeypatch.setattr(threads, "ROWS_PER_PIECE", 16)
     for kind in DETERMINISTIC:
         assert_as_defined(kind, random_table(seed, 90), metric, (3, 1, 2)[seed % 3], seed)
 

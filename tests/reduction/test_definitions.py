@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from occamlab import reduction
-from occamlab.neighbors import executor
-from occamlab.reduction import inferred, passes
-from occamlab.reduction.encoding_length import _choice_bits
+from occamlab.reduction import inferred, shrinking
+from occamlab.reduction.drop import _choice_bits
+from occamlab.runtime import threads
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
 from tests.neighbors.strategies import SHAPES, STRATEGIES, each_strategy, force
 from tests.reduction.methods import CLASSICS, ignore_warnings, kept
@@ -46,9 +46,9 @@ def test_reference_outputs(name):
 def test_random_tables(seed, metric, monkeypatch):
     if seed % 4 >= 2:
         # As on a large table: many pieces, phases with sleepers, and frequent searches.
-        monkeypatch.setattr(executor, "ROWS_PER_PIECE", 16)
-        monkeypatch.setattr(passes, "FEW_CANDIDATES", 4)
-        monkeypatch.setattr(passes, "SPARE_NEIGHBOURS", 1)
+        monkeypatch.setattr(threads, "ROWS_PER_PIECE", 16)
+        monkeypatch.setattr(shrinking, "FEW_CANDIDATES", 4)
+        monkeypatch.setattr(shrinking, "SPARE_NEIGHBOURS", 1)
     X, y, nominal = random_table(seed, 70)
     k = (3, 1, 3, 2, 5, 4, 1, 3)[seed]
     assert_as_defined(CLASSICS, X, y, nominal, metric, k, scale=seed > 4, seed=seed)
@@ -66,8 +66,8 @@ def test_the_variants_inferred_from_the_slides(n_rows):
 @pytest.mark.parametrize(("seed", "shape"), list(enumerate(SHAPES)))
 def test_each_strategy_on_awkward_tables(seed, shape, strategy, monkeypatch):
     force(strategy, monkeypatch)
-    monkeypatch.setattr(passes, "FEW_CANDIDATES", 10)
-    monkeypatch.setattr(passes, "SPARE_SCANNED_NEIGHBOURS", 3)
+    monkeypatch.setattr(shrinking, "FEW_CANDIDATES", 10)
+    monkeypatch.setattr(shrinking, "SPARE_SCANNED_NEIGHBOURS", 3)
     X, y, nominal = SHAPES[shape](np.random.default_rng(seed), 70)
     kinds = [reduction.RENN, reduction.RNN, reduction.IB3, reduction.DROP1, reduction.DROP3]
     kinds.append((reduction.DROP5, reduction.DEL)[seed % 2])
@@ -115,7 +115,7 @@ def test_sleeping_through_phases_changes_nothing(kind, metric, monkeypatch):
     y = np.digitize(X[:, 0] + X[:, 1] ** 2, [0, 2])
     y[::50] = 0
     in_phases = kept(kind, X, y, metric=metric)
-    monkeypatch.setattr(passes, "FEW_CANDIDATES", len(y))
+    monkeypatch.setattr(shrinking, "FEW_CANDIDATES", len(y))
     assert in_phases == kept(kind, X, y, metric=metric)
 
 

@@ -10,10 +10,10 @@ from sklearn.metrics import recall_score
 
 from occamlab import DROP3, MDLReducer, RandomSubset, ReducedKNNClassifier
 from occamlab.neighbors import NeighborSearch
-from occamlab.neighbors.executor import Executor
 from occamlab.reduction import ReductionWarning, mdl
-from occamlab.reduction.mdl_search import LEAST_SAVING, Code, offer, start_search
-from occamlab.reduction.subset import Subset
+from occamlab.reduction.base import Subset
+from occamlab.reduction.mdl import LEAST_SAVING, Code, offer, start_search
+from occamlab.runtime.threads import Executor
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
 from tests.reduction.methods import ignore_warnings, kept
 

@@ -12,8 +12,8 @@ from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 
-from occamlab.neighbors import executor
 from occamlab.reduction import DROP1, DROP3, ENN, ReducedKNNClassifier, ReductionWarning
+from occamlab.runtime import threads
 from tests.neighbors.oracle import METRICS, random_table
 from tests.reduction.methods import REDUCERS, each_reducer, ignore_warnings, kept
 
@@ -36,7 +36,7 @@ def test_frames_keep_their_index_names_and_dtypes(kind):
 
 @each_reducer
 def test_clone_pickle_and_threads_change_nothing(kind, monkeypatch):
-    monkeypatch.setattr(executor, "ROWS_PER_PIECE", 50)
+    monkeypatch.setattr(threads, "ROWS_PER_PIECE", 50)
     X, y, nominal = random_table(2, 400)
     X.flags.writeable = y.flags.writeable = False
     reducer = kind(metric="adaptive", categorical_features=nominal, random_state=5).fit(X, y)

@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from occamlab.runtime.linking import dispatcher_for
-from occamlab.runtime.references import by_reference
+from occamlab.runtime.numba_internals import by_reference, dispatcher_for
 
 KERNELS = """
 from occamlab.runtime.compilation import compiler

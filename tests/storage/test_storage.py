@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose
 
 import occamlab
 from occamlab import DROP3, GMDLClassifier, RefinedGMDLClassifier
-from occamlab.storage.migration import FORMAT
+from occamlab.storage import FORMAT
 from tests.estimators import ESTIMATORS, each_estimator
 from tests.reduction.methods import ignore_warnings
 from tests.storage.models import FORMAT_1, NUMBERS, X, Y, answers, models

@@ -6,7 +6,7 @@ from occamlab.datasets.sources import Sources
 from occamlab.evaluation import resources as needs
 from occamlab.evaluation.fetching import fetch_dataset
 from occamlab.evaluation.warm_up import COMPILED_PACKAGES
-from occamlab.runtime.paths import content_digest
+from occamlab.runtime.files import content_digest
 
 LIMIT = CONFIG.max_job_minutes
 REFUSALS = []

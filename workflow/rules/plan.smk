@@ -11,7 +11,7 @@ from occamlab.evaluation.config import ConfigError, describe_fault, read_config
 from occamlab.evaluation.dependencies import code_digest
 from occamlab.evaluation.plan import Plan
 from occamlab.evaluation.workers import Pool
-from occamlab.runtime.paths import file_name
+from occamlab.runtime.files import file_name
 
 min_version("9.27")
 

@@ -17,7 +17,7 @@ from occamlab.report.plots.storage import against_storage
 from occamlab.report.plots.style import method_styles
 from occamlab.report.recommendation import SHOWN
 from occamlab.report.table import Table
-from occamlab.runtime.paths import file_name
+from occamlab.runtime.files import file_name
 
 FILES = (
     "The scores of every fold are in scores.csv. Each table is in tables as CSV, Markdown and "

@@ -53,8 +53,7 @@ def from_memory(
     has_own_folds: bool = False,
 ) -> Subject:
     # These need scikit-learn and numba, which a file's table can do without.
-    from occamlab.inputs.labels import check_labels
-    from occamlab.inputs.tables import check_table
+    from occamlab.inputs.validation import check_labels, check_table
     from occamlab.tabular.columns import find_levels, typed_frame
 
     cells = check_table(SimpleNamespace(), X, reset=True)

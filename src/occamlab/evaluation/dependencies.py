@@ -7,7 +7,7 @@ from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 
-from occamlab.runtime.digest import source_digest, source_files
+from occamlab.runtime.files import source_digest, source_files
 
 INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 

@@ -11,7 +11,7 @@ from itertools import product
 from occamlab.evaluation.config import Config, ConfigError
 from occamlab.evaluation.experiment import Experiment, Task
 from occamlab.evaluation.specs import LONG_ROWS, OWN_ORIGINS, Dataset, Method, Settings
-from occamlab.runtime.paths import file_name
+from occamlab.runtime.files import file_name
 
 #: What a long table gets, unless told otherwise, in a study whose papers did not have it.
 LONG_TABLE_OVERRIDES = {"distances": ["hvdm"], "folds": 5, "repeats": 1}

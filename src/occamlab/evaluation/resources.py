@@ -5,7 +5,7 @@ from pathlib import Path
 
 from occamlab.evaluation.plan import Job
 from occamlab.evaluation.specs import Dataset
-from occamlab.runtime.paths import files_at
+from occamlab.runtime.files import files_at
 
 BASE_MEGABYTES = 1_000  # the interpreter, the libraries and a compilation
 TABLE_COPIES = 5  # the table, a training fold, a validation split and a model

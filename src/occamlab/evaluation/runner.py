@@ -14,7 +14,7 @@ from occamlab.evaluation.folds import Fold
 from occamlab.evaluation.records import Record
 from occamlab.evaluation.splits import stratified_subset
 from occamlab.evaluation.workers import Pool, WorkerError
-from occamlab.runtime.logs import log_to
+from occamlab.runtime.files import log_to
 
 OUT_OF_TIME = "did not finish within its job's time limit"
 

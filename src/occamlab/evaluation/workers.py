@@ -20,7 +20,7 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from occamlab.runtime.logs import log_to
+from occamlab.runtime.files import log_to
 
 Result = TypeVar("Result")
 

@@ -9,12 +9,17 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from occamlab.estimator import Estimator
-from occamlab.inputs.labels import label_vector, merged_classes
-from occamlab.inputs.numeric import all_numbers, as_kernel_rows
 from occamlab.inputs.parameters import check_n_jobs
-from occamlab.inputs.tables import Table, check_table
+from occamlab.inputs.validation import (
+    Table,
+    all_numbers,
+    as_kernel_rows,
+    check_table,
+    label_vector,
+    merged_classes,
+)
 from occamlab.runtime.threads import progress, run_pieces
-from occamlab.storage.plain import split_records
+from occamlab.storage import split_records
 
 _NO_LABELS = np.empty(0, np.int64)
 # Work is counted in values learnt, each under a microsecond.

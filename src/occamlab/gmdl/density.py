@@ -1,25 +1,347 @@
 """The online kernel density of one variable (Kristan, Leonardis and Skočaj, 2011).
 
+A set is an array of ``GAUSSIAN`` records and a bit mask, ``members``, that picks some of them.
+
 A density is one ``DENSITY`` record, all zeros at first.
 ``add`` its values, ``settle`` it, and then ``read`` it.
 """
 
 import math
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from occamlab.gmdl.compression import DETAIL, DETAIL_WIDENING, LEAST_WEIGHT, compress, place
-from occamlab.gmdl.gaussians import (
-    CAPACITY,
-    DECAY,
-    GAUSSIAN,
-    NO_VARIANCE,
-    Gaussian,
-    Record,
-    first_n,
-    moment_match,
-)
 from occamlab.gmdl.numerics import exp2, inlined, kernel
+
+Record = Any  # One element of a structured array; compiled code reads its fields as attributes.
+
+CAPACITY = 30  # Components of a mixture. Their details, two each, must fit in one mask.
+NO_VARIANCE = 1e-20
+DECAY = -0.5 / math.log(2)  # exp(-q / 2) = 2^(DECAY q)
+_MOST_SPLIT_ROUNDS = 20
+_LANES = 8
+_MOST_POINTS = 3 * (CAPACITY + 1) + _LANES
+
+GAUSSIAN = np.dtype([("weight", "f8"), ("mean", "f8"), ("variance", "f8")], align=True)
+SIGMA_POINTS = np.dtype(
+    [(name, "f8", _MOST_POINTS) for name in ("position", "weight", "density", "term")], align=True
+)
+
+
+class Gaussian(NamedTuple):
+    weight: float
+    mean: float
+    variance: float
+
+
+@inlined
+def load(record: Record) -> Gaussian:
+    return Gaussian(record.weight, record.mean, record.variance)
+
+
+@inlined
+def store(record: Record, gaussian: Gaussian) -> None:
+    record.weight, record.mean, record.variance = gaussian
+
+
+@inlined
+def widen(gaussian: Gaussian, widening: float) -> Gaussian:
+    return Gaussian(gaussian.weight, gaussian.mean, gaussian.variance + widening)
+
+
+@inlined
+def reweigh(gaussian: Gaussian, weight: float) -> Gaussian:
+    return Gaussian(weight, gaussian.mean, gaussian.variance)
+
+
+@inlined
+def halves(mean: float, variance: float) -> tuple[Gaussian, Gaussian]:
+    """Two Gaussians of weight ½ whose joint mean and variance are the given ones."""
+    offset = math.sqrt(variance) / 2
+    return (
+        Gaussian(0.5, mean + offset, 0.75 * variance),
+        Gaussian(0.5, mean - offset, 0.75 * variance),
+    )
+
+
+@inlined
+def first_n(n: int) -> int:
+    """The mask of the first ``n`` Gaussians."""
+    return (1 << n) - 1
+
+
+@inlined
+def first_of(members: int) -> int:
+    """The position of a mask's first member."""
+    return trailing_zeros(members)  # type: ignore[call-arg]
+
+
+@inlined
+def but_first(members: int) -> int:
+    """A mask without its first member."""
+    return members & (members - 1)
+
+
+@inlined
+def moment_match(gaussians: np.ndarray, members: int) -> Gaussian:
+    """The one Gaussian with the set's total weight, mean and variance."""
+    # Measured from a member, so that equal means give a variance of exactly 0.
+    origin = gaussians[first_of(members)].mean
+    weight = shift = spread = 0.0
+    rest = members
+    while rest:
+        member = gaussians[first_of(rest)]
+        weight += member.weight
+        shift += member.weight * (member.mean - origin)
+        rest = but_first(rest)
+    mean = origin + shift / weight
+    rest = members
+    while rest:
+        member = gaussians[first_of(rest)]
+        spread += member.weight * (member.variance + (member.mean - mean) ** 2)
+        rest = but_first(rest)
+    return Gaussian(weight, mean, spread / weight)
+
+
+@kernel
+def squared_error(
+    gaussians: np.ndarray, members: int, widening: float, single: Gaussian, points: Record
+) -> float:
+    """The squared unscented Hellinger distance from a widened set of two or more to ``single``."""
+    count = _add_sigma_points(points, 0, single)
+    rest = members
+    while rest:
+        count = _add_sigma_points(points, count, widen(load(gaussians[first_of(rest)]), widening))
+        rest = but_first(rest)
+    n_vectors = (count + _LANES - 1) // _LANES  # The last one's surplus is left out of the sum.
+
+    # Most sets are pairs, so the last two members are left to the loop that makes the terms.
+    rest, is_pair = members, True
+    while but_first(but_first(rest)):
+        member = widen(load(gaussians[first_of(rest)]), widening)
+        for i in range(n_vectors * _LANES):
+            earlier = 0.0 if is_pair else points.density[i]
+            points.density[i] = earlier + _density_at(member, points.position[i])
+        rest, is_pair = but_first(rest), False
+    one = widen(load(gaussians[first_of(rest)]), widening)
+    other = widen(load(gaussians[first_of(but_first(rest))]), widening)
+    for vector in range(n_vectors):
+        for lane in range(_LANES):  # With a fixed length, LLVM vectorises even a short loop.
+            i = vector * _LANES + lane
+            x, earlier = points.position[i], 0.0 if is_pair else points.density[i]
+            p, q = earlier + _density_at(one, x) + _density_at(other, x), _density_at(single, x)
+            points.term[i] = points.weight[i] * (math.sqrt(p) - math.sqrt(q)) ** 2 / (p + q)
+    total = 0.0
+    for i in range(0, count, 3):
+        total += points.term[i] + points.term[i + 1] + points.term[i + 2]
+    return total / 2
+
+
+@inlined
+def _add_sigma_points(points: Record, count: int, gaussian: Gaussian) -> int:
+    reach = math.sqrt(3 * gaussian.variance)
+    points.position[count] = gaussian.mean
+    points.position[count + 1] = gaussian.mean + reach
+    points.position[count + 2] = gaussian.mean - reach
+    points.weight[count] = gaussian.weight * (2 / 3)
+    points.weight[count + 1] = points.weight[count + 2] = gaussian.weight * (1 / 6)
+    return count + 3
+
+
+@inlined
+def _density_at(gaussian: Gaussian, x: float) -> float:
+    """The weighted density at x, times √2π."""
+    height = gaussian.weight / math.sqrt(gaussian.variance)
+    return height * exp2(DECAY / gaussian.variance * (x - gaussian.mean) ** 2)
+
+
+@kernel
+def split(gaussians: np.ndarray, members: int, widening: float, start: Gaussian) -> int:
+    """Cluster two or more members around two centres, and return the first side's mask.
+
+    The centres begin as the halves of ``start``.
+    """
+    others = but_first(members)
+    if not but_first(others):
+        return members ^ others
+    first, second = halves(start.mean, start.variance)
+    side = 0
+    for _ in range(_MOST_SPLIT_ROUNDS):
+        nearer = _nearer_to_first(gaussians, members, widening, first, second)
+        if nearer == 0:
+            return members ^ others
+        if nearer == members:
+            return others
+        if nearer == side:
+            break
+        side = nearer
+        first = widen(moment_match(gaussians, side), widening)
+        second = widen(moment_match(gaussians, members ^ side), widening)
+    return side
+
+
+@inlined
+def _nearer_to_first(
+    gaussians: np.ndarray, members: int, widening: float, first: Gaussian, second: Gaussian
+) -> int:
+    """The members whose Kullback-Leibler divergence is no greater from the first centre."""
+    log_ratio = math.log(first.variance / second.variance)
+    nearer = 0
+    while members:
+        i = first_of(members)
+        member = gaussians[i]
+        to_first = first.variance + (first.mean - member.mean) ** 2
+        to_second = second.variance + (second.mean - member.mean) ** 2
+        nearer |= int(to_first - to_second <= log_ratio * (member.variance + widening)) << i
+        members = but_first(members)
+    return nearer
+
+
+MOST_GROUPS = 20  # Leaves room below CAPACITY for new and revived components.
+LEAST_WEIGHT = 1e-100  # Forgetting must not wear a weight down to 0.
+DETAIL_WIDENING = 1 / 8
+_TOLERANCE = 0.1**2  # On the squared error.
+_POINT_VARIANCE = 1e-12
+_BOTH = 0b11
+
+# A lone detail has a second of weight 0.
+DETAIL = np.dtype([("pair", GAUSSIAN, 2)], align=True)
+WORKSPACE = np.dtype(
+    [
+        ("points", SIGMA_POINTS),
+        ("groups", "i8", MOST_GROUPS),
+        ("errors", "f8", MOST_GROUPS),
+        ("matches", GAUSSIAN, MOST_GROUPS),
+        ("details", DETAIL, MOST_GROUPS),
+        ("pool", GAUSSIAN, 2 * CAPACITY),
+    ],
+    align=True,
+)
+
+
+@kernel
+def compress(mixture: Record, bandwidth: float, work: Record) -> None:
+    """Replace the components by as few as describe them within the tolerance."""
+    _revive(mixture, bandwidth, work)
+    n_groups = _group(mixture, bandwidth, work)
+    for g in range(n_groups):
+        _merge_details(mixture, work.groups[g], bandwidth, work.pool, work.details[g])
+    for g in range(n_groups):
+        store(mixture.components[g], load(work.matches[g]))
+        _set_pair(mixture.details[g], load(work.details[g].pair[0]), load(work.details[g].pair[1]))
+    mixture.size = n_groups
+
+
+@inlined
+def place(mixture: Record, i: int, component: Gaussian) -> None:
+    """Make a new component, whose detail is its halves, or itself if it is a point."""
+    store(mixture.components[i], component)
+    if component.variance > _POINT_VARIANCE:
+        first, second = halves(component.mean, component.variance)
+    else:
+        first, second = reweigh(component, 1.0), reweigh(component, 0.0)
+    _set_pair(mixture.details[i], first, second)
+
+
+@inlined
+def _set_pair(detail: Record, first: Gaussian, second: Gaussian) -> None:
+    store(detail.pair[0], first)
+    store(detail.pair[1], second)
+
+
+@inlined
+def _part(detail: Record, weight: float) -> Gaussian:
+    """One of a component's details, weighted by the component."""
+    return reweigh(load(detail), max(weight * detail.weight, LEAST_WEIGHT))
+
+
+@inlined
+def _may_err(whole: Gaussian) -> bool:
+    """Whether a set with this match can exceed the tolerance: its weight bounds its error²."""
+    return whole.variance > NO_VARIANCE and whole.weight > _TOLERANCE
+
+
+@inlined
+def _revive(mixture: Record, bandwidth: float, work: Record) -> None:
+    """Replace each component that no longer resembles its two details by those details."""
+    i = 0
+    while i < mixture.size < CAPACITY:
+        component, pair = load(mixture.components[i]), mixture.details[i].pair
+        if pair[1].weight > 0 and _may_err(component):
+            single = widen(reweigh(component, 1.0), bandwidth)
+            error = component.weight * squared_error(pair, _BOTH, bandwidth, single, work.points)
+            if error > _TOLERANCE:
+                place(mixture, mixture.size, _part(pair[1], component.weight))
+                place(mixture, i, _part(pair[0], component.weight))
+                mixture.size += 1
+        i += 1
+
+
+@inlined
+def _group(mixture: Record, bandwidth: float, work: Record) -> int:
+    """Split the worst group until each resembles its match. Return the number of groups."""
+    components = mixture.components
+    _set_group(components, first_n(mixture.size), bandwidth, 0.0, work, 0)
+    for n_groups in range(1, MOST_GROUPS):
+        worst = 0
+        for g in range(1, n_groups):
+            if work.errors[g] > work.errors[worst]:
+                worst = g
+        if work.errors[worst] <= _TOLERANCE:
+            return n_groups
+        members = work.groups[worst]
+        side = split(components, members, bandwidth, load(work.matches[worst]))
+        _set_group(components, side, bandwidth, bandwidth, work, worst)
+        _set_group(components, members ^ side, bandwidth, bandwidth, work, n_groups)
+    return MOST_GROUPS
+
+
+@inlined
+def _set_group(
+    components: np.ndarray,
+    members: int,
+    bandwidth: float,
+    match_widening: float,
+    work: Record,
+    g: int,
+) -> None:
+    whole = moment_match(components, members)
+    work.groups[g] = members
+    store(work.matches[g], whole)
+    work.errors[g] = 0.0
+    if but_first(members) and _may_err(whole):
+        single = widen(whole, match_widening)
+        work.errors[g] = squared_error(components, members, bandwidth, single, work.points)
+
+
+@inlined
+def _merge_details(
+    mixture: Record, members: int, bandwidth: float, pool: np.ndarray, merged: Record
+) -> None:
+    """Pool a group's details, and reduce them to the two that its merged component keeps."""
+    if not but_first(members):
+        pair = mixture.details[first_of(members)].pair
+        _set_pair(merged, load(pair[0]), load(pair[1]))
+        return
+    count = 0
+    while members:
+        i = first_of(members)
+        for k in range(2):
+            detail = mixture.details[i].pair[k]
+            store(pool[count], _part(detail, mixture.components[i].weight))
+            count += detail.weight > 0
+        members = but_first(members)
+    pooled, widening = first_n(count), DETAIL_WIDENING * bandwidth
+    whole = moment_match(pool, pooled)
+    side = split(pool, pooled, widening, widen(whole, widening))
+    first, second = moment_match(pool, side), moment_match(pool, pooled ^ side)
+    _set_pair(
+        merged,
+        reweigh(first, first.weight / whole.weight),
+        reweigh(second, second.weight / whole.weight),
+    )
+
 
 HEADROOM = 128  # `read` scales by 2^HEADROOM, so that the least densities do not underflow.
 _LEAST_BANDWIDTH = 1e-10

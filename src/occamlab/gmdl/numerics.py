@@ -1,4 +1,8 @@
-"""The package's compiler, and arithmetic that the kernels need in a form that vectorises."""
+"""The arithmetic of both classifiers: forms that vectorise, and running means and scatters.
+
+A ``factor`` is an upper triangular R with scatter = RᵀR. Of a scatter matrix, only the upper
+triangle is kept.
+"""
 
 import math
 
@@ -76,3 +80,124 @@ def steps_from(origin: float, half_step: float, x: float, bits: int) -> float:
     steps = soft_clip(math.copysign(HUGE**3, steps) if math.isinf(steps) else steps)
     scaled = steps * ((1 << (_MANTISSA_BITS + 1 - bits)) + 1)  # Veltkamp's splitting.
     return scaled - (scaled - steps)
+
+
+_FARTHEST = 1e250
+_MANY_VECTORS = 16
+_LEAST_PIVOT = 1e-12  # As a share of the diagonal entry; rounding decides below that.
+
+
+@inlined
+def advance_mean(mean: float, x: float, count: float) -> tuple[float, float]:
+    """Welford's step for the ``count``-th value: the new mean, and the root of the new scatter."""
+    deviation = x - mean
+    return mean + deviation / count, deviation * math.sqrt(1 - 1 / count)
+
+
+@kernel
+def add_outer_square(scatter: np.ndarray, vector: np.ndarray) -> None:
+    """Add vvᵀ to a scatter matrix."""
+    for k in range(len(vector)):
+        add_multiple(scatter[k, k:], vector[k], vector[k:])
+
+
+@kernel
+def rotate_in(factor: np.ndarray, vector: np.ndarray) -> None:
+    """Add vvᵀ to a factor's scatter, by Givens rotations. ``vector`` is used up."""
+    for k in range(len(vector)):
+        if vector[k] == 0:
+            continue
+        row, rest = factor[k, k:], vector[k:]
+        length = math.sqrt(row[0] ** 2 + rest[0] ** 2)
+        cosine, sine = row[0] / length, rest[0] / length
+        for j in range(len(rest)):
+            row[j], rest[j] = cosine * row[j] + sine * rest[j], cosine * rest[j] - sine * row[j]
+
+
+@kernel
+def factorise(matrix: np.ndarray) -> None:
+    """Turn a scatter matrix into its factor, in place. Unlike LAPACK's, it cannot fail."""
+    for k in range(len(matrix)):
+        row = matrix[k, k:]
+        least = _LEAST_PIVOT * row[0]
+        for above in range(k):
+            add_multiple(row, -matrix[above, k], matrix[above, k:])
+        row[0] = max(row[0], least)
+        scale = 1 / math.sqrt(row[0])
+        for j in range(len(row)):
+            row[j] *= scale
+
+
+@kernel
+def replace_prior(factor: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
+    """Exchange one diagonal term of a factor's scatter for another, in O(d³)."""
+    scatter = np.zeros(factor.shape)
+    for k in range(len(factor)):
+        for i in range(k, len(factor)):
+            if factor[k, i]:
+                add_multiple(scatter[i, i:], factor[k, i], factor[k, i:])
+    for i in range(len(factor)):
+        scatter[i, i] = max(scatter[i, i] - old[i], 0.0) + new[i]
+        for j in range(i, len(factor)):
+            factor[i, j] = scatter[i, j]
+    factorise(factor)
+
+
+@kernel
+def squared_distances(factor: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """vᵀ scatter⁻¹ v for each column v of ``vectors``, which is whitened: replaced by R⁻ᵀv."""
+    n_features, n_vectors = vectors.shape
+    distances = np.zeros(n_vectors)
+    if n_vectors >= _MANY_VECTORS:
+        _whiten_together(factor, vectors)
+        for k in range(n_features):
+            for r in range(n_vectors):
+                distances[r] = _bounded(distances[r] + vectors[k, r] ** 2)
+        return distances
+    vector = np.empty(n_features)
+    for r in range(n_vectors):
+        for k in range(n_features):
+            vector[k] = vectors[k, r]
+        _whiten(factor, vector)
+        distances[r] = _bounded(dot(vector, vector))
+        for k in range(n_features):
+            vectors[k, r] = vector[k]
+    return distances
+
+
+@inlined
+def _whiten(factor: np.ndarray, vector: np.ndarray) -> None:
+    """Forward substitution."""
+    for k in range(len(vector)):
+        vector[k] *= 1 / factor[k, k]  # The division need not wait for the step before.
+        add_multiple(vector[k + 1 :], -vector[k], factor[k, k + 1 :])
+
+
+@inlined
+def _whiten_together(factor: np.ndarray, vectors: np.ndarray) -> None:
+    """The same arithmetic, with the innermost loop across the vectors."""
+    for k in range(len(vectors)):
+        row, scale = vectors[k], 1 / factor[k, k]
+        for above in range(k):
+            add_multiple(row, -factor[above, k], vectors[above])
+        for r in range(len(row)):
+            row[r] *= scale
+
+
+@inlined
+def _bounded(distance: float) -> float:
+    return distance if distance < _FARTHEST else _FARTHEST
+
+
+@inlined
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total
+
+
+@inlined
+def add_multiple(target: np.ndarray, multiple: float, source: np.ndarray) -> None:
+    for j in range(len(target)):
+        target[j] += multiple * source[j]

@@ -1,5 +1,6 @@
 """A table as float64 rows: numbers as they are, levels as codes, missing values as NaN."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -7,10 +8,64 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from occamlab.inputs.directions import check_all_numeric, column_units, directions
-from occamlab.inputs.levels import UNKNOWN, Levels, distinct_levels, kinds_of
-from occamlab.inputs.numeric import numbers_beside
-from occamlab.inputs.tables import FEW_ROWS, Table, column_of, names_of
+from occamlab.inputs.text import UNKNOWN, Levels, distinct_levels, kinds_of
+from occamlab.inputs.validation import (
+    FEW_ROWS,
+    NUMERIC_KINDS,
+    Table,
+    all_numbers,
+    column_of,
+    names_of,
+    numbers_beside,
+)
+
+_TINY = np.finfo(np.float64).tiny
+
+
+def check_all_numeric(table: Table, nominal: Sequence[int]) -> None:
+    if nominal:
+        raise ValueError(
+            f"metric='cosine' needs numeric columns, but column {names_of(table)[nominal[0]]!r} is "
+            "nominal. Encode it as numbers (categorical_features=[] reads booleans as 0 and 1), "
+            "or use metric='hvdm'."
+        )
+
+
+def column_units(rows: np.ndarray, *, scale: bool) -> np.ndarray:
+    """1, or with ``scale`` each column's range; a constant column is then left out."""
+    if not scale:
+        return np.ones(rows.shape[1])
+    ranges = np.ptp(rows, axis=0)
+    return np.where(ranges > 0, np.maximum(ranges, _TINY), np.inf)
+
+
+def directions(table: Table, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The unit vector of each row, which is used up.
+
+    Rows of zeros point along one more axis, at right angles to all other rows.
+    """
+    if np.isnan(rows.min()):
+        row, column = np.argwhere(np.isnan(rows))[0]
+        raise ValueError(
+            f"metric='cosine' takes no missing values, but column {names_of(table)[column]!r}, "
+            f"row {row} has one. Impute it, for example with SimpleImputer, or use metric='hvdm'."
+        )
+    if (units != 1).any():
+        _divide_by_largest(rows)
+        rows /= units
+    _divide_by_largest(rows)
+    vectors = np.empty((len(rows), len(units) + 1))
+    norms = np.sqrt(np.square(rows, out=vectors[:, :-1]).sum(axis=1))
+    np.divide(rows, np.where(norms > 0, norms, 1)[:, None], out=vectors[:, :-1])
+    vectors[:, -1] = norms == 0
+    return vectors
+
+
+def _divide_by_largest(rows: np.ndarray) -> None:
+    """This keeps squares in range, and makes a row's exact multiples equal to the last bit."""
+    largest = np.maximum(rows.max(axis=1), -rows.min(axis=1))
+    rows /= np.where(largest > 0, largest, 1)[:, None]
+
 
 #: Beyond this, a distance could overflow.
 LARGEST_VALUE = 1e305
@@ -106,3 +161,60 @@ def fit_directions(
 
 def _only(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     return rows if len(columns) == rows.shape[1] else rows.take(columns, axis=1)
+
+
+#: In one column. Later ones get no code, so that a column of ids cannot make a model grow forever.
+MOST_LEVELS = 16_384
+
+
+class GrowingEncoding(Encoding):
+    """Codes are given in reading order, so they do not depend on how rows are split among calls."""
+
+    @classmethod
+    def blank(cls, n_columns: int, nominal: Sequence[int]) -> Self:
+        return cls({column: Levels([], UNKNOWN + 1) for column in nominal}, np.arange(n_columns))
+
+    def rows(self, table: Table) -> np.ndarray:
+        if not self.levels and type(table) is np.ndarray and table.dtype.kind in NUMERIC_KINDS:
+            return all_numbers(table)
+        rows = numbers_beside(table, self.levels, sys.float_info.max)
+        if self.levels:
+            self._fill_codes(table, rows)
+        return rows
+
+    def admit(self, table: Table, rows: np.ndarray) -> bool:
+        """Give codes to the unknown levels in the table's ``rows``. Return whether there were any.
+
+        A level that is past the limit becomes a missing value.
+        """
+        found, arrivals = {}, []
+        for column, levels in self.levels.items():
+            if (rows[:, column] != UNKNOWN).all():
+                continue
+            unknown = np.flatnonzero(rows[:, column] == UNKNOWN)
+            positions, values = distinct_levels(column_of(table, column)[unknown])
+            found[column] = unknown, positions, values
+            firsts = unknown[np.unique(positions, return_index=True)[1]]
+            room = MOST_LEVELS - len(levels.codes)
+            arrivals += [
+                (row, column, value)
+                for row, value in zip(firsts[:room].tolist(), values, strict=False)
+            ]
+        for code, (_, column, value) in enumerate(sorted(arrivals), self.n_codes):
+            self.levels[column].add(value, code)
+        for column, (unknown, positions, values) in found.items():
+            codes = [self.levels[column].codes.get(value, np.nan) for value in values]
+            rows[unknown, column] = np.array(codes)[positions]
+        return bool(arrivals)
+
+    def stored(self) -> dict[str, Any]:
+        codes = {column: list(levels.codes.values()) for column, levels in self.levels.items()}
+        return super().stored() | {"codes": codes}
+
+    @classmethod
+    def restored(cls, stored: dict[str, Any]) -> Self:
+        encoding = cls.blank(len(stored["varying"]), list(stored["levels"]))
+        for column, levels in encoding.levels.items():
+            for value, code in zip(stored["levels"][column], stored["codes"][column], strict=True):
+                levels.add(value, code)
+        return encoding

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from occamlab.inputs.encoding import Encoding, fit_encoding
-from occamlab.inputs.tables import Table
+from occamlab.inputs.validation import Table
 
 #: A column with up to so many levels has an indicator for each, whatever the size of the table.
 FEW_LEVELS = 100

@@ -1,16 +1,15 @@
 """Stored rows, of which any subset can be searched: its *members*."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import kernel, long_step, step
 from occamlab.neighbors.metric import Metric, length
-from occamlab.neighbors.partition import compact_order
 from occamlab.neighbors.projection import Projection, Space, fit_projection, project
-from occamlab.neighbors.tree import Tree, build_tree, mark_unique, occupy, tree_axes
+from occamlab.neighbors.tree import Tree, build_tree, compact_order, mark_unique, occupy, tree_axes
 from occamlab.neighbors.uniques import Rows, Uniques, assign_members, find_uniques, lay_out, toggle
-from occamlab.runtime.references import by_reference
+from occamlab.runtime.compilation import kernel, long_step, step
+from occamlab.runtime.numba_internals import by_reference
 
 
 @by_reference
@@ -109,3 +108,29 @@ def toggle_members(index: Index, rows: np.ndarray) -> None:
 @step
 def distance_to(index: Index, query: np.ndarray, unique: int) -> float:
     return length(index.metric, query, index.uniques.values[unique]) / index.uniques.radius[unique]
+
+
+def stored_index(index: Index) -> dict[str, Any]:
+    """The rows are in their presentation order, which decides ties."""
+    metric, uniques = index.metric, index.rows.unique
+    return {
+        "metric": {
+            "nominal": metric.nominal,
+            "unit": metric.unit,
+            "missing_cost": metric.missing_cost,
+            "class_shares": metric.class_shares,
+            "one": metric.one,
+        },
+        "values": index.uniques.values[uniques],
+        "labels": index.rows.label,
+        "radii": index.uniques.radius[uniques],
+        "is_member": index.rows.is_member,
+    }
+
+
+def restored_index(stored: dict[str, Any]) -> Index:
+    fields, values = stored["metric"], stored["values"]
+    metric = Metric(is_numeric=not fields["nominal"].any(), **fields)
+    index = build_index(metric, values, stored["labels"], stored["radii"])
+    set_members(index, stored["is_member"])
+    return index

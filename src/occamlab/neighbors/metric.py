@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.inputs.encoding import Encoding
-from occamlab.neighbors.compiled import step
-from occamlab.neighbors.loops import COLUMNS_AT_ONCE, leading_squares
-from occamlab.runtime.references import by_reference
+from occamlab.neighbors.simd import COLUMNS_AT_ONCE, leading_squares
+from occamlab.runtime.compilation import step
+from occamlab.runtime.numba_internals import by_reference
 
 METRICS = ("euclidean", "adaptive", "hvdm", "cosine")
 #: Differences up to 2 to this power can be squared and summed without overflow.

@@ -1,17 +1,78 @@
-"""What an index can be asked for many queries at once, and the choice of how to answer."""
+"""What an index can be asked for many queries at once: their nearest rows, and their vote.
+
+Results hold NONE and infinity in the places that there are too few rows to fill.
+"""
 
 import math
 
 import numpy as np
 
-from occamlab.neighbors.compiled import kernel
-from occamlab.neighbors.executor import Executor
-from occamlab.neighbors.index import Index, distance_to
-from occamlab.neighbors.lanes import LANES
-from occamlab.neighbors.nearest import Queries, Ranking, new_queries, new_ranking, walk_for_each
+from occamlab.neighbors.index import Index, distance_to, packed
 from occamlab.neighbors.scan import SPARE_CANDIDATES, is_mutual, scan
-from occamlab.neighbors.uniques import NONE, find_uniques
-from occamlab.neighbors.walk import new_walk
+from occamlab.neighbors.simd import LANES
+from occamlab.neighbors.uniques import NONE, WORD, assign_members, find_uniques
+from occamlab.neighbors.walk import (
+    Queries,
+    Ranking,
+    new_queries,
+    new_ranking,
+    new_walk,
+    stored_queries,
+    walk_for_each,
+)
+from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.threads import Executor
+
+#: Added to a tied winner's votes, so that the largest share always names the winner.
+CASTING_VOTE = 1e-9
+
+
+@step
+def vote(labels: np.ndarray, voters: np.ndarray) -> int:
+    """The winning class among ``voters``, rows given nearest first; NONE if there are none."""
+    winner, most, uncounted, counted_labels = NONE, 0, len(voters), 0
+    for first in range(len(voters)):
+        if most >= uncounted:
+            break
+        label, votes = labels[voters[first]], 1
+        if label < WORD and counted_labels >> label & 1:
+            continue
+        for other in range(first + 1, len(voters)):
+            votes += labels[voters[other]] == label
+        if votes > most:
+            winner, most = label, votes
+        # A class beyond the word's bits may be counted again, so only its first vote is struck.
+        uncounted -= votes if label < WORD else 1
+        counted_labels |= 1 << label if label < WORD else 0
+    return winner
+
+
+def winners(labels: np.ndarray, voters: np.ndarray) -> np.ndarray:
+    """The vote of each row of ``voters``, which may be filled up with NONE."""
+    found = np.empty(len(voters), np.int64)
+    _vote_all(labels, voters, found)
+    return found
+
+
+@kernel
+def _vote_all(labels: np.ndarray, voters: np.ndarray, found: np.ndarray) -> None:
+    for query in range(len(voters)):
+        count = voters.shape[1]
+        while count > 0 and voters[query, count - 1] == NONE:
+            count -= 1
+        found[query] = vote(labels, voters[query, :count])
+
+
+def vote_shares(labels: np.ndarray, voters: np.ndarray, n_classes: int) -> np.ndarray:
+    """Each class's share of the votes, for each row of ``voters``."""
+    queries = np.arange(len(voters))
+    votes = np.zeros((len(voters), n_classes))
+    for ballots in labels[voters].T:
+        votes[queries, ballots] += 1
+    tied = np.count_nonzero(votes == votes.max(axis=1, keepdims=True), axis=1) > 1
+    votes[queries, winners(labels, voters)] += CASTING_VOTE * tied
+    return votes / votes.sum(axis=1, keepdims=True)
+
 
 TRIAL_WALKS = 16
 #: With fewer queries, or less work for all pairs, a scan is not worth preparing.
@@ -126,3 +187,51 @@ def _measure(index: Index, queries: np.ndarray, uniques: np.ndarray, found: np.n
     for query in range(len(queries)):
         for place in range(len(uniques)):
             found[query, place] = distance_to(index, queries[query], uniques[place])
+
+
+def selection(index: Index, rows: np.ndarray) -> Index:
+    """An index whose members are these rows. It shares the points, and leaves ``index`` alone."""
+    uniques = index.uniques._replace(
+        n_members=index.uniques.n_members.copy(), member_bits=index.uniques.member_bits.copy()
+    )
+    own_rows = index.rows._replace(is_member=index.rows.is_member.copy())
+    assign_members(uniques, own_rows, np.bincount(rows, minlength=len(own_rows.label)) > 0)
+    return packed(index._replace(uniques=uniques, rows=own_rows, size=np.array([len(rows)])))
+
+
+def nearest_rows(
+    index: Index,
+    rows: np.ndarray,
+    among: np.ndarray,
+    k: int,
+    executor: Executor,
+    *,
+    enemies: bool = False,
+) -> Ranking:
+    """For each of ``rows``, the ``k`` nearest of ``among``: it may be itself, or only enemies."""
+    if not (len(rows) and len(among)):
+        return new_ranking(len(rows), k)
+    # Equal rows share a query, and near ones follow each other.
+    is_asked = np.bincount(index.rows.unique[rows]) > 0
+    queries = stored_queries(index, np.flatnonzero(is_asked))
+    if enemies:
+        queries = queries._replace(except_label=index.uniques.label[queries.chosen])
+    found = search(selection(index, among), queries, k, executor)
+    places = is_asked.cumsum()[index.rows.unique[rows]] - 1
+    return Ranking(*(part.take(places, axis=0) for part in found))
+
+
+def nearest_friends(index: Index, among: np.ndarray, k: int, executor: Executor) -> Ranking:
+    """For every row, the ``k`` nearest of ``among`` in its own class: it may be itself."""
+    labels = index.rows.label
+    found = new_ranking(len(labels), k)
+    for label in np.unique(labels[among]):
+        rows, friends = np.flatnonzero(labels == label), among[labels[among] == label]
+        found.rows[rows], found.distances[rows] = nearest_rows(index, rows, friends, k, executor)
+    return found
+
+
+def leave_one_out(found: Ranking, rows: np.ndarray) -> Ranking:
+    """The rankings of these rows, one place shorter, without the rows themselves."""
+    is_past_own = np.logical_or.accumulate(found.rows[:, :-1] == rows[:, None], axis=1)
+    return Ranking(*(np.where(is_past_own, part[:, 1:], part[:, :-1]) for part in found))

@@ -10,16 +10,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import kernel, long_step, step
-from occamlab.neighbors.executor import Executor
 from occamlab.neighbors.index import Index, distance_to
-from occamlab.neighbors.lanes import LANES, aligned_zeros, first_bit, load, repeat, smaller, store
-from occamlab.neighbors.loops import compare_groups
-from occamlab.neighbors.nearest import Queries, Ranking, rank_unique
+from occamlab.neighbors.simd import (
+    LANES,
+    aligned_zeros,
+    compare_groups,
+    first_bit,
+    load,
+    repeat,
+    smaller,
+    store,
+)
 from occamlab.neighbors.tree import in_lanes, points_in_lanes, radius_shares
 from occamlab.neighbors.uniques import NONE
-from occamlab.neighbors.walk import OPERATIONS_BESIDE_AXES, ROUNDING, UNDERFLOW
-from occamlab.runtime.references import by_reference
+from occamlab.neighbors.walk import (
+    OPERATIONS_BESIDE_AXES,
+    ROUNDING,
+    UNDERFLOW,
+    Queries,
+    Ranking,
+    rank_unique,
+)
+from occamlab.runtime.compilation import kernel, long_step, step
+from occamlab.runtime.numba_internals import by_reference
+from occamlab.runtime.threads import Executor
 
 #: Room in a shortlist for ties, and for near ties that float32 cannot tell apart.
 SPARE_CANDIDATES = 20

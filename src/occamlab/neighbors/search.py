@@ -1,25 +1,205 @@
-"""The fitted distances and the neighbour search, for those who write their own reducer."""
+"""Where a user's table meets the compiled search: the fitted distance and `NeighborSearch`."""
 
+import inspect
+import re
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from occamlab.inputs.encoding import Encoding
-from occamlab.inputs.labels import check_labels
-from occamlab.inputs.nominal import nominal_columns
-from occamlab.inputs.parameters import random_generator
-from occamlab.inputs.tables import check_table
-from occamlab.neighbors.estimator import NeighborEstimator
-from occamlab.neighbors.index import Index, set_members, toggle_members
-from occamlab.neighbors.metric import cosine_distances
-from occamlab.neighbors.nearest import Ranking, stored_queries
-from occamlab.neighbors.queries import all_distances, enemy_distances, nearest_members, search
-from occamlab.neighbors.selection import leave_one_out
-from occamlab.neighbors.stored import restored_index, stored_index
-from occamlab.neighbors.training import Training
+from occamlab.estimator import Estimator
+from occamlab.inputs.encoding import Encoding, fit_directions, fit_encoding
+from occamlab.inputs.parameters import check_choice, check_count, check_n_jobs, random_generator
+from occamlab.inputs.validation import Table, check_labels, check_table, nominal_columns
+from occamlab.neighbors.index import (
+    Index,
+    build_index,
+    restored_index,
+    set_members,
+    stored_index,
+    toggle_members,
+    with_radii,
+)
+from occamlab.neighbors.metric import METRICS, cosine_distances, fit_chords, fit_euclidean, fit_hvdm
+from occamlab.neighbors.queries import (
+    all_distances,
+    enemy_distances,
+    leave_one_out,
+    nearest_members,
+    search,
+    winners,
+)
 from occamlab.neighbors.uniques import NONE
-from occamlab.neighbors.vote import winners
+from occamlab.neighbors.walk import Queries, Ranking, new_queries, stored_queries
+from occamlab.runtime.threads import Executor
+
+#: HVDM learns nothing from a value seen once, or an id column would give the label away.
+FEWEST_FOR_CLASS_SHARES = 2
+
+
+@dataclass(frozen=True)
+class Training:
+    """Row i of ``index`` is row ``order[i]`` of the table."""
+
+    encoding: Encoding
+    index: Index
+    order: np.ndarray
+    is_adaptive: bool
+
+    def index_of(self, positions: np.ndarray) -> Index:
+        """An index of these rows of the table alone, under the same distance and order."""
+        index = self.index
+        rows = np.repeat(
+            np.arange(len(self.order)),
+            np.bincount(positions, minlength=len(self.order))[self.order],
+        )
+        uniques = index.rows.unique[rows]
+        return build_index(
+            index.metric,
+            index.uniques.values[uniques],
+            index.uniques.label[uniques],
+            index.uniques.radius[uniques],
+        )
+
+    def index_of_new(self, table: Table, labels: np.ndarray, executor: Executor) -> Index:
+        """An index of other rows than the table's, under the same distance."""
+        index, values = self.index, self.encoding.rows(table)
+        radii = np.full(len(values), index.metric.one)
+        if self.is_adaptive:
+            euclidean = with_radii(index, np.full(len(index.uniques.label), index.metric.one))
+            radii = _adaptive_radii(euclidean, new_queries(euclidean, values), labels, executor)
+        return build_index(index.metric, values, labels, radii)
+
+
+def fit_training(
+    table: Table,
+    nominal: list[int],
+    labels: np.ndarray,
+    order: np.ndarray,
+    executor: Executor,
+    *,
+    metric: str,
+    scale: bool,
+) -> Training:
+    check_choice("metric", metric, METRICS)
+    check_choice("scale", scale, (True, False))
+    if metric == "hvdm":
+        encoding, values = fit_encoding(table, nominal, fewest=FEWEST_FOR_CLASS_SHARES)
+        fitted = fit_hvdm(encoding, values, labels)
+    elif metric == "cosine":
+        encoding, values = fit_directions(table, nominal, scale=scale)
+        fitted = fit_chords(values.shape[1])
+    else:
+        encoding, values = fit_encoding(table, nominal)
+        fitted = fit_euclidean(encoding, values, scale=scale)
+    radii = np.full(len(order), fitted.one)
+    index = build_index(fitted, values, labels, radii, order)
+    if metric == "adaptive":
+        radii = _adaptive_radii(index, stored_queries(index), index.uniques.label, executor)
+        index = with_radii(index, radii)
+    return Training(encoding, index, order, metric == "adaptive")
+
+
+def _adaptive_radii(
+    euclidean: Index, queries: Queries, labels: np.ndarray, executor: Executor
+) -> np.ndarray:
+    """The length to the nearest enemy at a positive distance, or that of 1 if there is none."""
+    distances = enemy_distances(euclidean, queries, labels, executor, beyond=0.0)
+    return np.where(np.isinf(distances), 1.0, distances) * euclidean.metric.one
+
+
+class NeighborEstimator(Estimator):
+    """
+    Parameters
+    ----------
+    n_neighbors : int, default=3
+        The number of neighbours that vote.
+    metric : {"hvdm", "euclidean", "adaptive", "cosine"}, default="hvdm"
+        The distance. Its statistics come from the whole training set. "cosine" takes neither
+        nominal columns nor missing values.
+    categorical_features : "from_dtype", list of str, int or bool, default="from_dtype"
+        The nominal columns, as names, positions or a mask; the others are read as numbers.
+        "from_dtype" takes the columns of categories, booleans and text, unless that text spells
+        numbers.
+    scale : bool, default=False
+        Divide each numeric column by its range. HVDM scales columns itself.
+    shuffle : bool, default=True
+        Present the rows in a random order. Of equally distant rows, the later is the nearer.
+    random_state : int, RandomState, Generator or None, default=0
+        Seeds that order, which is the same for every method.
+    n_jobs : int or None, default=None
+        Threads for the neighbour searches; -1 for all cores. It changes no result.
+    verbose : bool, default=False
+        Show progress.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        The number of columns of ``X``.
+    feature_names_in_ : ndarray of shape (features,)
+        Their names, if ``X`` had names that are all text.
+    """
+
+    #: The parameters that an estimator with its own constructor adds, or describes anew.
+    _parameters_doc = ""
+    #: What a kind of estimator adds to the attributes above.
+    _attributes_doc = ""
+
+    def __init__(
+        self,
+        *,
+        n_neighbors: int = 3,
+        metric: str = "hvdm",
+        categorical_features: Any = "from_dtype",
+        scale: bool = False,
+        shuffle: bool = True,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.metric = metric
+        self.categorical_features = categorical_features
+        self.scale = scale
+        self.shuffle = shuffle
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.verbose = verbose
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """Let ``help`` show the shared sections under each class's own description."""
+        super().__init_subclass__(**options)
+        if cls.__doc__ and (cls.__init__ is NeighborEstimator.__init__ or cls._parameters_doc):
+            description, heading, rest = inspect.cleandoc(cls.__doc__).partition("\n\nReferences")
+            shared = inspect.cleandoc(NeighborEstimator.__doc__ or "")
+            if own := inspect.cleandoc(cls._parameters_doc):
+                for name in re.findall(r"^\w+ :", own, re.MULTILINE):
+                    shared = re.sub(rf"\n{name}.*(\n    .*)+", "", shared)
+                shared = shared.replace("-\n", f"-\n{own}\n", 1)
+            attributes = inspect.cleandoc(cls._attributes_doc)
+            cls.__doc__ = f"{description}\n\n{shared}\n{attributes}{heading}{rest}"
+
+    @property
+    def _executor(self) -> Executor:
+        return Executor(self.n_jobs, type(self).__name__ if self.verbose else None)
+
+    def _fit_training(
+        self, table: Table, nominal: list[int], labels: np.ndarray, generator: np.random.Generator
+    ) -> Training:
+        check_count("n_neighbors", self.n_neighbors)
+        check_n_jobs(self.n_jobs)
+        check_choice("shuffle", self.shuffle, (True, False))
+        check_choice("verbose", self.verbose, (True, False))
+        return fit_training(
+            table,
+            nominal,
+            labels,
+            generator.permutation(len(labels)) if self.shuffle else np.arange(len(labels)),
+            self._executor,
+            metric=self.metric,
+            scale=self.scale,
+        )
 
 
 class NeighborSearch(NeighborEstimator):

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import kernel, step
-from occamlab.neighbors.lanes import first_bit
-from occamlab.runtime.references import by_reference
+from occamlab.neighbors.simd import first_bit
+from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.numba_internals import by_reference
 
 #: No row, unique sample or class.
 NONE = -1

@@ -1,17 +1,18 @@
-"""A walk through the tree that meets every unique sample within a limit, nearer branches first.
+"""Searches by a walk through the tree: a query's nearest members, and those within a radius.
 
 The limit may shrink on the way. Unique samples a little beyond it are met too, since the walk knows
 only lower bounds; the caller computes exact distances.
 """
 
 import math
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import step, unordered_sum
-from occamlab.neighbors.index import Index
-from occamlab.neighbors.lanes import (
+from occamlab.neighbors.index import Index, distance_to, packed
+from occamlab.neighbors.projection import Space, project
+from occamlab.neighbors.simd import (
     LANES,
     count_bits,
     fill_missing,
@@ -24,10 +25,11 @@ from occamlab.neighbors.lanes import (
     smaller,
     store,
 )
-from occamlab.neighbors.projection import Space
 from occamlab.neighbors.tree import TOP, Tree, is_leaf
-from occamlab.neighbors.uniques import NONE
-from occamlab.runtime.references import by_reference
+from occamlab.neighbors.uniques import NONE, Uniques, member_slot
+from occamlab.runtime.compilation import kernel, long_step, step, unordered_sum
+from occamlab.runtime.numba_internals import by_reference
+from occamlab.runtime.threads import Executor
 
 # Rounding to float32 can move the query and a point near it apart by 2⁻²³ of the query's norm,
 # and each later operation adds a relative error of 2⁻²⁴. The allowances are twice those or more.
@@ -196,3 +198,175 @@ def _square(index: Index, point: np.ndarray, unique: int, start: int, stop: int)
         apart, cost = point[axis] - other[axis], costs[axis]
         total += cost if math.isnan(apart) else apart * apart
     return total  # type: ignore[return-value]
+
+
+class Query(NamedTuple):
+    """An encoded row and its point, and which members count."""
+
+    values: np.ndarray
+    point: np.ndarray
+    #: Members of this class, and those no farther than ``beyond``, are passed over.
+    except_label: int
+    beyond: float
+    #: Whether any members within the limit will do as well as the nearest.
+    takes_any: bool
+
+
+@by_reference
+class Queries(NamedTuple):
+    """The ``chosen`` rows of ``values`` and ``points``, with a label and a limit for each."""
+
+    values: np.ndarray
+    points: np.ndarray
+    chosen: np.ndarray
+    except_label: np.ndarray
+    limit: np.ndarray
+    beyond: float = -1.0
+    takes_any: bool = False
+
+    def part(self, places: slice | np.ndarray) -> "Queries":
+        chosen, except_label, limit = (np.ascontiguousarray(each[places]) for each in self[2:5])
+        return self._replace(chosen=chosen, except_label=except_label, limit=limit)
+
+
+@step
+def stored_query(index: Index, unique: int) -> Query:
+    return Query(index.uniques.values[unique], index.points[unique], NONE, -1.0, False)
+
+
+def stored_queries(index: Index, uniques: np.ndarray | None = None) -> Queries:
+    """Queries from these unique samples of the index, or from all."""
+    uniques = np.arange(len(index.points)) if uniques is None else uniques
+    return _plain_queries(index.uniques.values, index.points, uniques)
+
+
+def new_queries(index: Index, values: np.ndarray) -> Queries:
+    """Queries from encoded rows."""
+    chosen = np.arange(len(values))
+    return _plain_queries(values, project(index.metric, index.projection, values, chosen), chosen)
+
+
+def _plain_queries(values: np.ndarray, points: np.ndarray, chosen: np.ndarray) -> Queries:
+    return Queries(values, points, chosen, np.full(len(chosen), NONE), np.full(len(chosen), np.inf))
+
+
+class Ranking(NamedTuple):
+    """Room for a fixed number of rows, the nearest first."""
+
+    rows: np.ndarray
+    distances: np.ndarray
+
+
+def new_ranking(*shape: int) -> Ranking:
+    return Ranking(np.full(shape, NONE), np.full(shape, np.inf))
+
+
+@step
+def is_nearer(ranking: Ranking, place: int, row: int, distance: float) -> bool:
+    """Whether a row belongs before that place. At equal distances, the later row is nearer."""
+    other = ranking.distances[place]
+    return distance < other or (distance == other and row > ranking.rows[place])
+
+
+@step
+def rank(ranking: Ranking, count: int, row: int, distance: float) -> bool:
+    """Insert a row among the ``count`` ranked so far, unless it would fall off the end."""
+    room, place = len(ranking.rows), count
+    while place > 0 and is_nearer(ranking, place - 1, row, distance):
+        if place < room:
+            ranking.rows[place] = ranking.rows[place - 1]
+            ranking.distances[place] = ranking.distances[place - 1]
+        place -= 1
+    if place < room:
+        ranking.rows[place] = row
+        ranking.distances[place] = distance
+    return place < room
+
+
+@step
+def rank_unique(
+    uniques: Uniques, ranking: Ranking, count: int, unique: int, distance: float
+) -> int:
+    """Rank a unique sample's members, and return the new count."""
+    slot = uniques.start[unique] - 1
+    for _ in range(uniques.n_members[unique]):
+        slot = member_slot(uniques, slot + 1)
+        if not rank(ranking, count, uniques.row_in_slot[slot], distance):
+            break
+        count += count < len(ranking.rows)
+    return count
+
+
+@long_step
+def find_nearest(index: Index, walk: Walk, query: Query, limit: float, ranking: Ranking) -> int:
+    """Fill the ranking with the nearest members within ``limit``; return how many there are."""
+    count, room = 0, len(ranking.rows)
+    start_walk(index, walk, query.point)
+    while not (query.takes_any and count == room):
+        unique = next_unique(index, walk, query.point, limit, query.except_label)
+        if unique == NONE:
+            break
+        distance = distance_to(index, query.values, unique)
+        if query.beyond < distance <= limit:
+            count = rank_unique(index.uniques, ranking, count, unique, distance)
+            if count == room:
+                limit = ranking.distances[room - 1]
+    return count
+
+
+@kernel
+def walk_for_each(
+    index: Index, walk: Walk, queries: Queries, places: np.ndarray, found: Ranking, depth: int
+) -> None:
+    """Answer the queries in these places, each with up to ``depth`` members."""
+    for place in places:
+        row, label = queries.chosen[place], queries.except_label[place]
+        values, point = queries.values[row], queries.points[row]
+        query = Query(values, point, label, queries.beyond, queries.takes_any)
+        ranking = Ranking(found.rows[place][:depth], found.distances[place][:depth])
+        find_nearest(index, walk, query, queries.limit[place], ranking)
+
+
+def count_within(
+    index: Index, radii: np.ndarray, executor: Executor
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each member: how many others are inside its radius, and inside how many others' it is.
+
+    ``radii`` and the counts are in the members' order. Equal rows of a class have equal radii.
+    """
+    unique_of = index.rows.unique[index.rows.is_member]
+    uniques, firsts = np.unique(unique_of, return_index=True)
+    radius_of = radii[firsts]
+    holds, held_by = np.zeros((2, len(index.uniques.label)), np.int64)
+    index, adding = packed(index), Lock()
+
+    def count(piece: slice) -> None:
+        held_by_piece = np.zeros_like(held_by)
+        _count(index, new_walk(index.tree), uniques[piece], radius_of[piece], holds, held_by_piece)
+        with adding:
+            held_by[:] += held_by_piece
+
+    executor.in_threads("local sets", len(uniques), count)
+    return holds[unique_of], held_by[unique_of]
+
+
+@kernel
+def _count(
+    index: Index,
+    walk: Walk,
+    centres: np.ndarray,
+    radii: np.ndarray,
+    holds: np.ndarray,
+    held_by: np.ndarray,
+) -> None:
+    n_members = index.uniques.n_members
+    for place, centre in enumerate(centres):
+        values, point = index.uniques.values[centre], index.points[centre]
+        start_walk(index, walk, point)
+        while True:
+            unique = next_unique(index, walk, point, radii[place], NONE)
+            if unique == NONE:
+                break
+            if distance_to(index, values, unique) < radii[place]:
+                holds[centre] += n_members[unique] - (unique == centre)
+                held_by[unique] += n_members[centre] - (unique == centre)

@@ -3,12 +3,9 @@
 from occamlab.estimator import publish
 from occamlab.reduction.base import KeepAll, ReductionWarning
 from occamlab.reduction.classifier import ReducedKNNClassifier
-from occamlab.reduction.condensing import CNN, IB2, RNN
-from occamlab.reduction.drop import DROP1, DROP2, DROP3, DROP4, DROP5
-from occamlab.reduction.editing import ENN, RENN, AllKNN
-from occamlab.reduction.encoding_length import DEL
-from occamlab.reduction.fcnn import FCNN
-from occamlab.reduction.hmnei import HMNEI
+from occamlab.reduction.condensing import CNN, FCNN, IB2, RNN
+from occamlab.reduction.drop import DEL, DROP1, DROP2, DROP3, DROP4, DROP5
+from occamlab.reduction.editing import ENN, HMNEI, RENN, AllKNN
 from occamlab.reduction.ib3 import IB3
 from occamlab.reduction.local_sets import ICF, LSBo, LSSm
 from occamlab.reduction.mdl import MDLReducer

@@ -1,19 +1,61 @@
-"""What all reducers share: the way from a user's table to the kept rows."""
+"""What all reducers share: the way from a user's table to the subset of rows that is kept."""
 
+import math
 import warnings
 from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 from sklearn.utils import _safe_indexing
 
-from occamlab.inputs.labels import check_labels
-from occamlab.inputs.nominal import nominal_columns
-from occamlab.inputs.parameters import random_generator
-from occamlab.inputs.tables import Table, check_table
-from occamlab.neighbors.estimator import NeighborEstimator
-from occamlab.neighbors.training import Training
-from occamlab.reduction.subset import Subset
+from occamlab.inputs.parameters import is_integer, random_generator
+from occamlab.inputs.validation import Table, check_labels, check_table, nominal_columns
+from occamlab.neighbors.index import Index, set_members
+from occamlab.neighbors.search import NeighborEstimator, Training
+from occamlab.runtime.threads import Executor
+
+
+@dataclass
+class Subset:
+    """S is the members of ``index``. Rows are numbered in their presentation order."""
+
+    index: Index
+    #: The labels that the index knows by their positions here.
+    classes: np.ndarray
+    k: int
+    generator: np.random.Generator
+    executor: Executor
+    #: One flag, which compiled code can set: a removal was skipped, lest S become empty.
+    spared: np.ndarray = field(default_factory=lambda: np.zeros(1, bool))
+
+    def __len__(self) -> int:
+        return int(self.index.size[0])
+
+    @property
+    def is_member(self) -> np.ndarray:
+        return self.index.rows.is_member
+
+    def in_order(self) -> np.ndarray:
+        return np.flatnonzero(self.is_member)
+
+    def clear(self) -> None:
+        set_members(self.index, np.zeros_like(self.is_member))
+
+    def keep_only(self, wanted: np.ndarray) -> bool:
+        """Remove all other members at once, unless none would remain. Return whether any went."""
+        remaining = self.is_member & wanted
+        count = np.count_nonzero(remaining)
+        self.spared |= count == 0
+        if count in (0, len(self)):
+            return False
+        set_members(self.index, remaining)
+        return True
+
+    def keep_rows(self, rows: np.ndarray) -> bool:
+        """As ``keep_only``, for rows given by their numbers."""
+        return self.keep_only(np.bincount(rows, minlength=len(self.is_member)) > 0)
 
 
 class ReductionWarning(UserWarning):
@@ -107,3 +149,71 @@ class KeepAll(Reducer):
 
     def _reduce(self, subset: Subset) -> None:
         pass
+
+
+class OneNeighborReducer(Reducer):
+    _parameters_doc = """
+    n_neighbors : int, default=1
+        The number of neighbours that vote in ``ReducedKNNClassifier``. The rows kept do not
+        depend on it.
+    """
+
+    def __init__(
+        self,
+        *,
+        n_neighbors: int = 1,
+        metric: str = "hvdm",
+        categorical_features: Any = "from_dtype",
+        scale: bool = False,
+        shuffle: bool = True,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        super().__init__(
+            n_neighbors=n_neighbors,
+            metric=metric,
+            categorical_features=categorical_features,
+            scale=scale,
+            shuffle=shuffle,
+            random_state=random_state,
+            n_jobs=n_jobs,
+            verbose=verbose,
+        )
+
+
+def rows_for(size: Any, labels: np.ndarray, *, grows_to_fit: bool) -> int:
+    """The number of rows that ``size`` stands for: at most all, and at least one a class.
+
+    A share that leaves out a class is an error, unless it ``grows_to_fit``.
+    """
+    n_rows, n_classes = len(labels), int(labels.max()) + 1
+    if is_integer(size) and size >= 1:
+        count = min(int(size), n_rows)
+    elif isinstance(size, Real) and not isinstance(size, bool) and 0 < float(size) <= 1:
+        count = math.floor(float(size) * n_rows * (1 + 1e-7))  # 0.29 * 100 falls short of 29.
+        count = min(max(count, n_classes if grows_to_fit else 0), n_rows)
+    else:
+        raise ValueError(
+            "size must be a number of rows (an integer of 1 or more) or a share of them "
+            f"(above 0, up to 1.0); got {size!r}."
+        )
+    if count < n_classes:
+        raise ValueError(
+            f"size={size!r} keeps {count} of the {n_rows} rows, but each of the {n_classes} "
+            f"classes needs one. Give a size of {n_classes} or more."
+        )
+    return count
+
+
+def stratified_draw(
+    labels: np.ndarray, count: int, generator: np.random.Generator, *, first: int = 1
+) -> np.ndarray:
+    """``count`` random rows: the ``first`` few of each class, then by the classes' shares."""
+    shuffled = generator.permutation(len(labels))
+    rows = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    class_sizes = np.bincount(labels)
+    rank = np.arange(len(rows)) - np.repeat(class_sizes.cumsum() - class_sizes, class_sizes)
+    # Webster's apportionment, which favours neither large classes nor small ones.
+    turn = np.where(rank < first, rank - first, (rank + 0.5) / class_sizes[labels[rows]])
+    return rows[np.argsort(turn, kind="stable")[:count]]

@@ -1,33 +1,208 @@
 """A nearest-neighbour classifier that stores only the rows that a reducer keeps."""
 
-from typing import Any, Self
+import inspect
+from copy import deepcopy
+from functools import cache
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import ClassifierMixin
+import pandas as pd
+from sklearn.base import ClassifierMixin, clone
 from sklearn.utils import _safe_indexing
 from sklearn.utils.validation import check_is_fitted
 
 from occamlab.estimator import Estimator
-from occamlab.inputs.encoding import Encoding
-from occamlab.inputs.labels import check_labels
+from occamlab.inputs.encoding import Encoding, fit_encoding
 from occamlab.inputs.one_hot import OneHot, fit_one_hot
-from occamlab.inputs.parameters import check_count, random_generator
-from occamlab.inputs.tables import Table, check_table
-from occamlab.neighbors.executor import Executor
-from occamlab.neighbors.queries import nearest_members
-from occamlab.neighbors.stored import restored_index, stored_index
-from occamlab.neighbors.training import Training, fit_training
-from occamlab.neighbors.vote import vote_shares, winners
+from occamlab.inputs.parameters import check_count, is_integer, random_generator
+from occamlab.inputs.validation import (
+    Table,
+    check_labels,
+    check_table,
+    is_from_dtype,
+    nominal_columns,
+)
+from occamlab.neighbors.index import restored_index, stored_index
+from occamlab.neighbors.metric import METRICS
+from occamlab.neighbors.queries import nearest_members, vote_shares, winners
+from occamlab.neighbors.search import Training, fit_training
 from occamlab.reduction.base import Reducer
 from occamlab.reduction.drop import DROP3
-from occamlab.reduction.resampling import resample
-from occamlab.reduction.settings import (
-    copy_of,
-    fits_the_distance,
-    share_nominal_columns,
-    takes_nominal_columns,
-    vote_settings,
-)
+from occamlab.runtime.threads import Executor
+
+VOTE_PARAMETERS = ("metric", "scale", "n_neighbors", "random_state")
+
+
+def copy_of(reducer: Any) -> Any:
+    if isinstance(reducer, type) or not hasattr(reducer, "fit_resample"):
+        raise ValueError(
+            f"reducer must be None or an object with fit_resample, like DROP3(); got {reducer!r}."
+        )
+    # Cloning takes a tenth of a small fit, and ours keep nothing from one fit to the next.
+    return deepcopy(reducer) if isinstance(reducer, Reducer) else clone(reducer, safe=False)
+
+
+def share_nominal_columns(reducer: Any, categorical_features: Any, table: Table) -> list[int]:
+    """The columns that the classifier or the reducer calls nominal. The reducer is told them."""
+    own: Any = getattr(reducer, "categorical_features", None)
+    is_ours = isinstance(reducer, Reducer)
+    is_set = not is_from_dtype(own) if is_ours else np.ndim(own) == 1
+    if categorical_features is None:
+        return nominal_columns(table, own if is_set else "from_dtype")
+    nominal = nominal_columns(table, categorical_features)
+    if is_set and nominal_columns(table, own) != nominal:
+        raise ValueError(
+            f"categorical_features is {categorical_features!r} on the classifier, but {own!r} on "
+            f"its {type(reducer).__name__}. Both describe the same table: set only one of them."
+        )
+    if not is_set and takes_nominal_columns(reducer):
+        if not hasattr(reducer, "categorical_features"):
+            raise ValueError(
+                f"{type(reducer).__name__} cannot be given categorical_features: its constructor "
+                "must store that parameter as self.categorical_features."
+            )
+        # Another library's reducer need know neither masks nor "from_dtype".
+        reducer.categorical_features = categorical_features if is_ours else nominal
+    return nominal
+
+
+def vote_settings(classifier: Any, reducer: Any) -> dict[str, Any]:
+    """The classifier's values; for None, the reducer's if they mean what ours do, else defaults."""
+    defaults = _defaults(Reducer)
+    own = {name: getattr(reducer, name, defaults[name]) for name in VOTE_PARAMETERS}
+    if not isinstance(reducer, Reducer):
+        is_usable = {
+            "metric": own["metric"] in METRICS,
+            "scale": isinstance(own["scale"], bool),
+            "n_neighbors": is_integer(own["n_neighbors"]),
+            "random_state": own["random_state"] is not None,
+        }
+        own = {name: own[name] if is_usable[name] else defaults[name] for name in own}
+    given = {name: getattr(classifier, name) for name in VOTE_PARAMETERS}
+    return own | {name: value for name, value in given.items() if value is not None}
+
+
+def fits_the_distance(reducer: Any, settings: dict[str, Any]) -> bool:
+    """Whether the reducer is one of ours, and its distance and order serve the final vote."""
+    return isinstance(reducer, Reducer) and all(
+        _same(getattr(reducer, name), settings[name])
+        for name in ("metric", "scale", "random_state")
+    )
+
+
+def takes_nominal_columns(reducer: Any) -> bool:
+    return isinstance(reducer, Reducer) or "categorical_features" in _defaults(reducer.__class__)
+
+
+@cache
+def _defaults(kind: type) -> dict[str, Any]:
+    return {name: each.default for name, each in inspect.signature(kind).parameters.items()}
+
+
+def _same(a: Any, b: Any) -> bool:
+    return a is b or (np.isscalar(a) and np.isscalar(b) and a == b)
+
+
+class Sample(NamedTuple):
+    rows: Table
+    #: Positions in ``classes``.
+    labels: np.ndarray
+    #: Which training rows these are; None if some are new.
+    positions: np.ndarray | None
+
+
+def resample(
+    reducer: Any, table: Table, nominal: list[int], classes: np.ndarray, labels: np.ndarray
+) -> Sample:
+    name = type(reducer).__name__
+    result = reducer.fit_resample(table.copy(), classes[labels])
+    rows, new_labels = _checked(result, name, table, classes)
+    ids, new_ids = _identify(table, rows, nominal)
+    if (indices := getattr(reducer, "sample_indices_", None)) is None:
+        positions = _match(ids * len(classes) + labels, new_ids * len(classes) + new_labels)
+        return Sample(rows, new_labels, _match(ids, new_ids) if positions is None else positions)
+
+    positions = _checked_positions(indices, name, len(table), len(rows))
+    # The rows may come in another order, or transformed.
+    are_training_rows = np.isin(new_ids, ids).all()
+    if not _same_items(labels[positions], new_labels) or (
+        are_training_rows and not _same_items(ids[positions], new_ids)
+    ):
+        raise ValueError(
+            f"{name}.sample_indices_ names other rows or labels than fit_resample returned. It "
+            "must hold their positions in the X that was passed."
+        )
+    return Sample(rows, labels[positions], positions)
+
+
+def _checked(result: Any, name: str, table: Table, classes: np.ndarray) -> tuple[Table, np.ndarray]:
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        raise ValueError(f"{name}.fit_resample must return a pair: the rows and their labels.")
+    rows, y = result
+    if not isinstance(rows, pd.DataFrame):
+        # numpy would turn the numbers in a list into text, if any value is text.
+        rows = np.asarray(rows, object if isinstance(rows, list) else None)
+    elif isinstance(table, pd.DataFrame) and set(rows) == set(table) and rows.columns.is_unique:
+        rows = rows[table.columns]
+    y = np.ravel(y)
+    if rows.ndim and len(rows) != len(y):
+        raise ValueError(f"{name}.fit_resample returned {len(rows)} rows, but {len(y)} labels.")
+    if not len(y):
+        raise ValueError(f"{name} kept no rows.")
+    if rows.shape[1:] != table.shape[1:]:
+        raise ValueError(
+            f"{name}.fit_resample was given {table.shape[1]} columns, but returned rows of shape "
+            f"{rows.shape}. It must return the same columns."
+        )
+    labels = pd.Index(classes).get_indexer(y)
+    if (labels < 0).any():
+        raise ValueError(
+            f"{name} returned a label that is not in y: {y[labels < 0].tolist()[0]!r}."
+        )
+    return rows, labels
+
+
+def _checked_positions(indices: Any, name: str, n_rows: int, n_returned: int) -> np.ndarray:
+    positions = np.asarray(indices)
+    if positions.dtype == bool and positions.shape == (n_rows,):
+        positions = np.flatnonzero(positions)
+    is_vector = positions.ndim == 1 and positions.dtype.kind in "iu"
+    if not is_vector or ((positions < 0) | (positions >= n_rows)).any():
+        raise ValueError(
+            f"{name}.sample_indices_ must be a vector of integer positions from 0 to {n_rows - 1}; "
+            f"got {np.array2string(positions, threshold=6)}."
+        )
+    if len(positions) != n_returned:
+        raise ValueError(
+            f"{name}.sample_indices_ names {len(positions)} rows, but fit_resample returned "
+            f"{n_returned}."
+        )
+    return positions.astype(np.intp)
+
+
+def _identify(table: Table, rows: Table, nominal: list[int]) -> list[np.ndarray]:
+    """A number for each row of either table, the same for equal rows."""
+    encoding, values = fit_encoding(table, nominal)
+    both = np.vstack([values, encoding.rows(rows)])
+    if isinstance(rows, np.ndarray) and rows.dtype == np.float32:
+        both = both.astype(np.float32)  # The reducer has rounded them.
+    both = np.where(np.isnan(both), np.inf, both + 0)  # One pattern of bits for NaN, one for ±0.
+    ids, _ = pd.factorize(np.array([row.tobytes() for row in both], object))
+    return np.split(ids, [len(values)])
+
+
+def _match(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray | None:
+    """A position in ``ids`` for each of ``wanted``, if all are there. Copies take turns."""
+    order = np.argsort(ids, kind="stable")
+    first, end = (np.searchsorted(ids[order], wanted, side) for side in ("left", "right"))
+    if (first == end).any():
+        return None
+    turns = pd.Series(wanted).groupby(wanted).cumcount().to_numpy()
+    return order[first + turns % (end - first)]
+
+
+def _same_items(a: np.ndarray, b: np.ndarray) -> bool:
+    return np.array_equal(np.sort(a), np.sort(b))
 
 
 class ReducedKNNClassifier(ClassifierMixin, Estimator):

@@ -1,16 +1,21 @@
-"""DROP1 to DROP5 (Wilson and Martinez 2000): remove the members that others can do without."""
+"""DROP1 to DROP5 and DEL (Wilson and Martinez 2000): remove members that others can do without."""
 
+import math
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import kernel
-from occamlab.reduction.associates import Shrinking, effect_of_removal, remove
-from occamlab.reduction.base import Reducer
+from occamlab.reduction.base import Reducer, Subset
 from occamlab.reduction.editing import edit
-from occamlab.reduction.lists import is_misclassified
-from occamlab.reduction.passes import Passes
-from occamlab.reduction.subset import Subset
+from occamlab.reduction.shrinking import (
+    Passes,
+    Shrinking,
+    effect_of_removal,
+    is_misclassified,
+    remove,
+)
+from occamlab.runtime.compilation import kernel, long_step, step
 
 
 class DROP1(Reducer):
@@ -158,3 +163,103 @@ def _drop(state: Shrinking, candidates: np.ndarray, only_misclassified: bool) ->
 
 _drop_any = partial(_drop, only_misclassified=False)
 _drop_misclassified = partial(_drop, only_misclassified=True)
+
+
+#: A rise of fewer bits than this is rounding error.
+TOLERANCE = 1e-9
+#: A term that is this small beside the sum so far ends a series.
+NEGLIGIBLE = 1e-17
+
+
+class Ledger(NamedTuple):
+    n_classes: int
+    #: One number: how many rows outside S are misclassified.
+    n_exceptions: np.ndarray
+
+
+class DEL(Reducer):
+    """Decremental encoding length (Wilson and Martinez 2000).
+
+    Removes a row if that does not lengthen the code for the kept rows and for the other rows
+    that they misclassify: first the misclassified rows, in order, then all, those farthest from
+    another class first, until a pass removes nothing.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
+    Machine Learning 38, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import DEL
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = DEL().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 24)
+    """
+
+    def _reduce(self, subset: Subset) -> None:
+        passes = Passes(subset)
+        ledger = Ledger(int(subset.index.uniques.label.max()) + 1, np.zeros(1, np.int64))
+        shorten = partial(_shorten, ledger=ledger)
+        passes.once(partial(shorten, only_misclassified=True), subset.in_order())
+        passes.until_stable(partial(shorten, only_misclassified=False), passes.far_first())
+
+
+@kernel
+def _shorten(
+    state: Shrinking, candidates: np.ndarray, ledger: Ledger, only_misclassified: bool
+) -> None:
+    index = state.index
+    n_rows = len(index.rows.unique)
+    cost = _cost(n_rows, index.size[0], ledger.n_exceptions[0], ledger.n_classes)
+    for member in candidates:
+        misclassified = is_misclassified(index, state.lists, state.scratch, member)
+        if only_misclassified and not misclassified:
+            continue
+        effect = effect_of_removal(state, member)
+        n_exceptions = ledger.n_exceptions[0] + misclassified - effect.on_outsiders
+        new_cost = _cost(n_rows, index.size[0] - 1, n_exceptions, ledger.n_classes)
+        if new_cost <= cost + TOLERANCE and remove(state, member):
+            cost, ledger.n_exceptions[0] = new_cost, n_exceptions
+
+
+@step
+def _cost(n_rows: int, n_members: int, n_exceptions: int, n_classes: int) -> float:
+    """The bits that say which rows are kept and which are exceptions, and their classes."""
+    return (
+        _choice_bits(n_members, n_rows)
+        + n_members * math.log2(n_classes)
+        + _choice_bits(n_exceptions, n_rows - n_members)
+        + n_exceptions * math.log2(max(n_classes - 1, 1))
+    )
+
+
+@long_step
+def _choice_bits(most: int, among: int) -> float:
+    """log* of the number of ways to choose up to ``most`` things."""
+    if most >= among:
+        term = float(among)
+    elif 2 * most < among:
+        term = _log2_lower_tail(most, among)
+    else:
+        term = among + math.log2(1 - math.exp2(_log2_lower_tail(among - most - 1, among) - among))
+    total = 0.0
+    while term > 0:
+        total += term
+        term = math.log2(term)
+    return total
+
+
+@step
+def _log2_lower_tail(most: int, among: int) -> float:
+    """log₂ Σ binomial(among, j) for j ≤ most < among / 2, where the terms fall quickly."""
+    total, term = 1.0, 1.0
+    for j in range(most, 0, -1):
+        term *= j / (among - j + 1)
+        total += term
+        if term < total * NEGLIGIBLE:
+            break
+    largest = math.lgamma(among + 1) - math.lgamma(among - most + 1) - math.lgamma(most + 1)
+    return largest / math.log(2) + math.log2(total)

@@ -5,15 +5,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.index import Index, distance_to, toggle_member
-from occamlab.neighbors.nearest import Ranking, new_ranking, rank, stored_query
+from occamlab.neighbors.queries import vote
 from occamlab.neighbors.uniques import NONE, member_slot, scramble
-from occamlab.neighbors.vote import vote
-from occamlab.neighbors.walk import Walk, new_walk, next_unique, start_walk
-from occamlab.reduction.base import Reducer
-from occamlab.reduction.subset import Subset
-from occamlab.runtime.references import by_reference
+from occamlab.neighbors.walk import (
+    Ranking,
+    Walk,
+    new_ranking,
+    new_walk,
+    next_unique,
+    rank,
+    start_walk,
+    stored_query,
+)
+from occamlab.reduction.base import Reducer, Subset
+from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.numba_internals import by_reference
 
 Z_ACCEPTABLE = 0.9
 Z_POOR = 0.7

@@ -5,13 +5,11 @@ Only the replication uses them, so the package does not export them.
 
 import numpy as np
 
-from occamlab.neighbors.selection import leave_one_out, nearest_rows
+from occamlab.neighbors.queries import leave_one_out, nearest_rows, winners
 from occamlab.neighbors.uniques import NONE
-from occamlab.neighbors.vote import winners
-from occamlab.reduction.base import Reducer
+from occamlab.reduction.base import Reducer, Subset
 from occamlab.reduction.condensing import _condense, _remove_harmless
-from occamlab.reduction.passes import Passes
-from occamlab.reduction.subset import Subset
+from occamlab.reduction.shrinking import Passes
 
 ALL_KNN_NEIGHBORS = 2
 

@@ -8,18 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.compiled import kernel
 from occamlab.neighbors.index import Index, toggle_member
-from occamlab.neighbors.nearest import Ranking, find_nearest, new_ranking, stored_query
-from occamlab.neighbors.selection import nearest_rows
+from occamlab.neighbors.queries import nearest_rows
 from occamlab.neighbors.uniques import NONE
-from occamlab.neighbors.walk import Walk, new_walk
-from occamlab.neighbors.within import count_within
-from occamlab.reduction.base import Reducer
+from occamlab.neighbors.walk import (
+    Ranking,
+    Walk,
+    count_within,
+    find_nearest,
+    new_ranking,
+    new_walk,
+    stored_query,
+)
+from occamlab.reduction.base import OneNeighborReducer, Reducer, Subset
 from occamlab.reduction.editing import edit
-from occamlab.reduction.lists import new_lists
-from occamlab.reduction.single import OneNeighborReducer
-from occamlab.reduction.subset import Subset
+from occamlab.reduction.shrinking import new_lists
+from occamlab.runtime.compilation import kernel
 
 
 class ICF(Reducer):

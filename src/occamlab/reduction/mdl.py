@@ -1,17 +1,277 @@
-"""MDLReducer: keep the rows that describe the labels most briefly."""
+"""MDLReducer: keep the rows that describe the labels most briefly.
+
+The pool holds the subset's members and some candidates. Each training row lists its nearest
+friends (rows of its class) and enemies in the pool, so pricing a move needs no new distance and
+visits only the rows that list the candidate. What each member's removal would cost is kept up to
+date, and so one visit prices a candidate's swaps with all members, as in FasterPAM.
+Costs are counted in exceptions: a label that is certainly wrong costs 1.
+"""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from occamlab.inputs.parameters import class_weights
-from occamlab.neighbors.selection import leave_one_out, nearest_friends, nearest_rows
+from occamlab.neighbors.queries import leave_one_out, nearest_friends, nearest_rows
 from occamlab.neighbors.uniques import NONE
-from occamlab.reduction.base import Reducer
-from occamlab.reduction.mdl_search import ENEMIES, FRIENDS, Code, Pool, improve, share_wrong
-from occamlab.reduction.sizes import rows_for, stratified_draw
-from occamlab.reduction.subset import Subset
+from occamlab.reduction.base import Reducer, Subset, rows_for, stratified_draw
+from occamlab.runtime.compilation import kernel, long_step, step
+
+FRIENDS, ENEMIES = 0, 1
+#: A move must save more than rounding errors can add up to.
+LEAST_SAVING = 1e-6
+#: After so many candidates, the members that are cheapest to remove are looked up anew.
+CANDIDATES_PER_PIECE = 256
+
+
+class Pool(NamedTuple):
+    """Pool rows are numbered from 0, the members first. The lists go by row, side and place."""
+
+    label: np.ndarray
+    listed: np.ndarray
+    distance: np.ndarray
+    #: By row and side: the distance assumed where too few of the listed rows are kept.
+    fallback: np.ndarray
+
+
+class Code(NamedTuple):
+    #: How fast a label's probability falls with the ratio of its two distances.
+    sharpness: int
+    #: What a kept row costs. Infinite, if the size is fixed.
+    price: float
+    #: How many times each row's label counts.
+    weight: np.ndarray
+    #: No removal takes a class below this many rows.
+    fewest_of_a_class: int
+
+
+class Search(NamedTuple):
+    pool: Pool
+    code: Code
+    #: The inverse lists. Pool row p has the entries from start[p] up to start[p + 1], and each
+    #: names a list that holds it (2 * row + side) and its distance there.
+    start: np.ndarray
+    entry_list: np.ndarray
+    entry_distance: np.ndarray
+    is_kept: np.ndarray
+    kept_of_class: np.ndarray
+    #: By row and side: the nearest kept rows. The last but one decides, and the last stands by.
+    nearest: np.ndarray
+    nearest_distance: np.ndarray
+    #: By row: its label's cost. By row and side: the change, should the one that stands by decide.
+    cost: np.ndarray
+    cost_on_loss: np.ndarray
+    #: By pool row: the sum of those changes that its removal would bring.
+    removal_cost: np.ndarray
+    #: Scratch: what the present candidate changes in those sums, and where.
+    correction: np.ndarray
+    corrected: np.ndarray
+    is_corrected: np.ndarray
+
+
+def improve(pool: Pool, code: Code, n_members: int, majority: int) -> Search:
+    """Offer each candidate once. Unless the size is fixed, remove what does not pay."""
+    search = start_search(pool, code, n_members, majority)
+    candidates = np.arange(n_members, len(pool.label))
+    if math.isinf(code.price):
+        for start in range(0, len(candidates), CANDIDATES_PER_PIECE):
+            piece = candidates[start : start + CANDIDATES_PER_PIECE]
+            offer(search, piece, _cheapest(search, CANDIDATES_PER_PIECE))
+    else:
+        _remove_costly(search, _cheapest(search, len(pool.label)))
+        for start in range(0, len(candidates), CANDIDATES_PER_PIECE):
+            offer(search, candidates[start : start + CANDIDATES_PER_PIECE], np.empty(0, np.int64))
+        _remove_costly(search, _cheapest(search, len(pool.label)))
+    return search
+
+
+def share_wrong(distances: np.ndarray, weight: np.ndarray) -> float:
+    """Given each row's distance to either side. A tie counts half."""
+    friend, enemy = distances.T
+    return float(np.average((friend > enemy) + 0.5 * (friend == enemy), weights=weight))
+
+
+def _cheapest(search: Search, count: int) -> np.ndarray:
+    """The members whose removal costs least, in that order."""
+    members = np.flatnonzero(search.is_kept)
+    costs = search.removal_cost[members]
+    if len(members) > count:
+        is_cheap = costs <= np.partition(costs, count)[count]
+        members, costs = members[is_cheap], costs[is_cheap]
+    return members[np.argsort(costs, kind="stable")[:count]]
+
+
+def start_search(pool: Pool, code: Code, n_members: int, majority: int) -> Search:
+    """A row's distance to either side is that to its ``majority``-th nearest kept row there."""
+    n_rows, n_pool = len(pool.listed), len(pool.label)
+    start = np.bincount(pool.listed.ravel() + 1, minlength=n_pool + 1)
+    start[0] = 0
+    start = start.cumsum()
+    search = Search(
+        pool,
+        code,
+        start,
+        entry_list=np.empty(start[-1], np.int64),
+        entry_distance=np.empty(start[-1]),
+        is_kept=np.arange(n_pool) < n_members,
+        kept_of_class=np.bincount(pool.label[:n_members], minlength=pool.label.max() + 1),
+        nearest=np.full((n_rows, 2, majority + 1), NONE),
+        nearest_distance=np.empty((n_rows, 2, majority + 1)),
+        cost=np.zeros(n_rows),
+        cost_on_loss=np.zeros((n_rows, 2)),
+        removal_cost=np.zeros(n_pool),
+        correction=np.zeros(n_pool),
+        corrected=np.empty(n_pool, np.int64),
+        is_corrected=np.zeros(n_pool, bool),
+    )
+    _fill(search, start.copy())
+    return search
+
+
+@kernel
+def _fill(search: Search, next_entry: np.ndarray) -> None:
+    for row in range(len(search.cost)):
+        for side in range(2):
+            for place, listed in enumerate(search.pool.listed[row, side]):
+                if listed != NONE:
+                    search.entry_list[next_entry[listed]] = 2 * row + side
+                    search.entry_distance[next_entry[listed]] = search.pool.distance[
+                        row, side, place
+                    ]
+                    next_entry[listed] += 1
+        _refresh(search, row)
+
+
+@kernel
+def _remove_costly(search: Search, members: np.ndarray) -> None:
+    """Remove, in this order, the members that save less than they cost."""
+    n_kept = len(members)
+    for member in members:
+        is_costly = search.removal_cost[member] < search.code.price
+        if is_costly and n_kept > 1 and _is_dispensable(search, member):
+            _toggle(search, member)
+            n_kept -= 1
+
+
+@step
+def _is_dispensable(search: Search, member: int) -> bool:
+    return search.kept_of_class[search.pool.label[member]] > search.code.fewest_of_a_class
+
+
+@kernel
+def offer(search: Search, candidates: np.ndarray, spare: np.ndarray) -> None:
+    """Add each candidate, or swap it for a member, if that shortens the description.
+
+    It may replace any member that shares a training row with it, or one of ``spare``.
+    """
+    label = search.pool.label
+    for candidate in candidates:
+        change, n_corrected = _price_addition(search, candidate)
+        for member in spare:
+            n_corrected = _correct(search, member, 0.0, n_corrected)
+        least, leaving = search.code.price, NONE
+        for member in search.corrected[:n_corrected]:
+            cost = search.removal_cost[member] + search.correction[member]
+            search.correction[member], search.is_corrected[member] = 0.0, False
+            may_leave = _is_dispensable(search, member) or label[member] == label[candidate]
+            if cost < least and search.is_kept[member] and may_leave:
+                least, leaving = cost, member
+        if change + least < -LEAST_SAVING:
+            _toggle(search, candidate)
+            if leaving != NONE:
+                _toggle(search, leaving)
+
+
+@step
+def _price_addition(search: Search, candidate: int) -> tuple[float, int]:
+    """The change in the labels' cost, and the number of members whose removal it corrects."""
+    change, n_corrected, decides = 0.0, 0, search.nearest.shape[2] - 2
+    for entry in range(search.start[candidate], search.start[candidate + 1]):
+        row, side = search.entry_list[entry] // 2, search.entry_list[entry] % 2
+        new, near = search.entry_distance[entry], search.nearest_distance[row]
+        if new >= near[side, decides + 1]:
+            continue
+        before = near[side, decides - 1] if decides else 0.0
+        here, there = max(before, min(new, near[side, decides])), near[1 - side, decides]
+        cost = _cost(search.code, row, side, here, there)
+        change += cost - search.cost[row]
+        without_there = _cost(search.code, row, side, here, near[1 - side, decides + 1])
+        for place in range(decides + 1):
+            moved_up = max(new, before if place == decides else near[side, decides])
+            without_here = (
+                cost if moved_up == here else _cost(search.code, row, side, moved_up, there)
+            )
+            for lost, without in ((side, without_here), (1 - side, without_there)):
+                amount = without - cost - search.cost_on_loss[row, lost]
+                n_corrected = _correct(
+                    search, search.nearest[row, lost, place], amount, n_corrected
+                )
+    return change, n_corrected
+
+
+@step
+def _correct(search: Search, member: int, amount: float, n_corrected: int) -> int:
+    if member == NONE:
+        return n_corrected
+    search.correction[member] += amount
+    if search.is_corrected[member]:
+        return n_corrected
+    search.is_corrected[member], search.corrected[n_corrected] = True, member
+    return n_corrected + 1
+
+
+@long_step
+def _toggle(search: Search, pool_row: int) -> None:
+    search.is_kept[pool_row] = not search.is_kept[pool_row]
+    search.kept_of_class[search.pool.label[pool_row]] += 1 if search.is_kept[pool_row] else -1
+    for entry in range(search.start[pool_row], search.start[pool_row + 1]):
+        row, side = search.entry_list[entry] // 2, search.entry_list[entry] % 2
+        if search.entry_distance[entry] <= search.nearest_distance[row, side, -1]:
+            _refresh(search, row)
+
+
+@step
+def _refresh(search: Search, row: int) -> None:
+    """Find a row's nearest kept rows anew, with its cost and its part in the costs of removals."""
+    pool, nearest, near = search.pool, search.nearest[row], search.nearest_distance[row]
+    last = nearest.shape[1] - 1
+    _charge(search, row, -1.0)
+    for side in range(2):
+        for place in range(last + 1):
+            nearest[side, place], near[side, place] = NONE, pool.fallback[row, side]
+        for slot, listed in enumerate(pool.listed[row, side]):
+            distance = pool.distance[row, side, slot]
+            if distance < near[side, last] and search.is_kept[listed]:
+                place = last
+                while place > 0 and distance < near[side, place - 1]:
+                    nearest[side, place] = nearest[side, place - 1]
+                    near[side, place] = near[side, place - 1]
+                    place -= 1
+                nearest[side, place], near[side, place] = listed, distance
+    search.cost[row] = _cost(search.code, row, FRIENDS, near[0, last - 1], near[1, last - 1])
+    for side in range(2):
+        without = _cost(search.code, row, side, near[side, last], near[1 - side, last - 1])
+        search.cost_on_loss[row, side] = without - search.cost[row]
+    _charge(search, row, 1.0)
+
+
+@step
+def _charge(search: Search, row: int, sign: float) -> None:
+    for side in range(2):
+        for place in range(search.nearest.shape[2] - 1):
+            member = search.nearest[row, side, place]
+            if member != NONE:
+                search.removal_cost[member] += sign * search.cost_on_loss[row, side]
+
+
+@step
+def _cost(code: Code, row: int, side: int, here: float, there: float) -> float:
+    """What a row's label costs, given its distances to one side and to the other."""
+    friend, enemy = (here, there) if side == FRIENDS else (there, here)
+    odds = 1.0 if friend == enemy else (enemy / friend) ** code.sharpness
+    return code.weight[row] / (1 + odds)
+
 
 # The code. docs/mdl-reducer.md gives the formulas, and the tables that these were chosen on.
 SHARPNESS_PER_BIT = 3.5

@@ -5,22 +5,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from occamlab.inputs.parameters import check_count
-from occamlab.neighbors.compiled import kernel, step
 from occamlab.neighbors.index import Index, distance_to, toggle_member
-from occamlab.neighbors.nearest import (
+from occamlab.neighbors.queries import vote
+from occamlab.neighbors.uniques import NONE
+from occamlab.neighbors.walk import (
     Ranking,
+    Walk,
     find_nearest,
     is_nearer,
     new_ranking,
+    new_walk,
     rank,
     stored_query,
 )
-from occamlab.neighbors.uniques import NONE
-from occamlab.neighbors.vote import vote
-from occamlab.neighbors.walk import Walk, new_walk
-from occamlab.reduction.base import Reducer
-from occamlab.reduction.sizes import rows_for, stratified_draw
-from occamlab.reduction.subset import Subset
+from occamlab.reduction.base import Reducer, Subset, rows_for, stratified_draw
+from occamlab.runtime.compilation import kernel, step
 
 #: So many distances take well under a second, so that Ctrl-C is heard.
 DISTANCES_PER_PIECE = 2**20

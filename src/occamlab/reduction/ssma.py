@@ -6,13 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from occamlab.inputs.parameters import check_count
-from occamlab.neighbors.compiled import kernel, step
-from occamlab.neighbors.executor import Executor
-from occamlab.neighbors.queries import all_distances
+from occamlab.neighbors.queries import all_distances, vote
 from occamlab.neighbors.uniques import NONE
-from occamlab.neighbors.vote import vote
-from occamlab.reduction.base import Reducer
-from occamlab.reduction.subset import Subset
+from occamlab.reduction.base import Reducer, Subset
+from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.threads import Executor
 
 #: Every pair of rows takes four bytes: 400 MB at this limit.
 MOST_ROWS = 10_000

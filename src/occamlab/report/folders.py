@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from occamlab.runtime.paths import content_digest, files_at
+from occamlab.runtime.files import content_digest, files_at
 
 LEDGER = ".occamlab.json"
 _SNAKEMAKE_STAMP = ".snakemake_timestamp"

@@ -10,7 +10,7 @@ from occamlab.report.statistics import ALPHA
 from occamlab.report.table import Cell, Table, Value, columns_of, mark_best
 from occamlab.report.view import View, pivot
 from occamlab.report.wording import counted, slug
-from occamlab.runtime.paths import file_name
+from occamlab.runtime.files import file_name
 
 P_FORMAT = ".4g"
 _FORMATS = dict.fromkeys(("wins", "ties", "losses"), "")

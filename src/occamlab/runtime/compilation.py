@@ -1,9 +1,13 @@
-"""The decorator that compiles a hot loop and caches it on disk."""
+"""The decorators that compile a hot loop and cache it on disk.
+
+None allows allocation. That spares the reference counting of every array at every call, which
+would cost more than the calls' own work.
+"""
 
 import hashlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -12,11 +16,11 @@ from llvmlite.binding import get_host_cpu_name
 from numba.core import caching, codegen
 from platformdirs import user_cache_dir
 
-from occamlab.runtime.digest import source_digest
-from occamlab.runtime.linking import dispatcher_for
+from occamlab.runtime.files import source_digest
+from occamlab.runtime.numba_internals import dispatcher_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_OWN_SOURCES = (__name__, "occamlab.runtime.linking", "occamlab.runtime.references")
+_OWN_SOURCES = (__name__, "occamlab.runtime.numba_internals")
 
 
 def compiler(*sources: str, **options: Any) -> Callable[[Function], Function]:
@@ -74,3 +78,15 @@ def _processor() -> str:
         features = codegen.get_host_cpu_features()
     digest = hashlib.sha256(features.encode()).hexdigest()[:8]
     return f"{numba.config.CPU_NAME or get_host_cpu_name()}-{digest}"
+
+
+_compiler = partial(compiler, "occamlab.neighbors", "occamlab.reduction", _nrt=False)
+
+#: Called from Python.
+kernel = _compiler()
+#: Called from compiled code, and copied into each caller.
+step = _compiler(forceinline=True)
+#: The same, but too long to be copied.
+long_step = _compiler()
+#: A long step whose sum may be taken in any order, and so in parallel.
+unordered_sum = _compiler(fastmath={"reassoc", "nsz"})

@@ -14,7 +14,7 @@ from occamlab.report.folders import replacing
 from occamlab.report.formats import write_table
 from occamlab.report.page import Block, Folded, Image, Section, Text, folded, templates, write_page
 from occamlab.report.table import Table
-from occamlab.runtime.paths import file_name
+from occamlab.runtime.files import file_name
 from occamlab.studies.claims.verdicts import write_claims
 from occamlab.studies.contents import Chapter, Contents
 from occamlab.studies.recommended import comparison_of, recommended_datasets

@@ -16,7 +16,7 @@ from occamlab.evaluation.records import Record, read_records
 from occamlab.evaluation.scores import cell_scores
 from occamlab.evaluation.specs import Dataset, Roles, Settings
 from occamlab.report.view import procedures, with_conditions
-from occamlab.runtime.paths import file_name
+from occamlab.runtime.files import file_name
 from occamlab.studies.study import Scope, Study, StudyView
 
 

@@ -14,9 +14,8 @@ from occamlab.datasets import own
 from occamlab.datasets.encoding import indicator_codes, level_codes, one_hot, take_rows
 from occamlab.datasets.table import Reading, Table
 from occamlab.estimator import Estimator
-from occamlab.inputs.labels import check_labels
 from occamlab.inputs.parameters import check_choice
-from occamlab.inputs.tables import check_table
+from occamlab.inputs.validation import check_labels, check_table
 from occamlab.tabular.columns import find_levels, typed_frame
 from occamlab.tabular.standardiser import Standardiser
 

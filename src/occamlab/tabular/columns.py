@@ -7,10 +7,8 @@ import pandas as pd
 
 from occamlab.datasets.table import as_nominal
 from occamlab.inputs.encoding import LARGEST_VALUE
-from occamlab.inputs.levels import UNKNOWN, Levels, distinct_levels
-from occamlab.inputs.nominal import nominal_columns
-from occamlab.inputs.numeric import numbers_beside
-from occamlab.inputs.tables import Table, column_of, names_of
+from occamlab.inputs.text import UNKNOWN, Levels, distinct_levels
+from occamlab.inputs.validation import Table, column_of, names_of, nominal_columns, numbers_beside
 
 
 def find_levels(table: Table, categorical_features: Any) -> dict[int, list[Any]]:

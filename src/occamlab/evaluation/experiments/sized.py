@@ -7,7 +7,7 @@ import numpy as np
 from imblearn.under_sampling import ClusterCentroids
 
 from occamlab.reduction import MDLReducer
-from occamlab.reduction.sizes import rows_for, stratified_draw
+from occamlab.reduction.base import rows_for, stratified_draw
 
 
 class SizedMDLReducer(MDLReducer):

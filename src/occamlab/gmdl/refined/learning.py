@@ -1,23 +1,361 @@
-"""How the refined classifier learns a row.
+"""How the refined classifier codes a row's label, blends its codes, and learns the row.
+
+When a refresh is due depends on the count of rows alone, never on how they were split among calls.
 
 The row is first a *trial*: it is coded, and what depends on errors takes a step. Then it joins the
 densities, the means and the memory. All else waits for the next refresh.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.gmdl.compression import WORKSPACE
-from occamlab.gmdl.density import add
-from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import bare
-from occamlab.gmdl.refined.additive import learn_term, level_term
-from occamlab.gmdl.refined.blend import learn_blend
-from occamlab.gmdl.refined.densities import settle
-from occamlab.gmdl.refined.lengths import NO_TERM, Work, code_row, new_work
-from occamlab.gmdl.refined.memory import N_NEIGHBORS, learn_weight, to_pulls
-from occamlab.gmdl.refined.model import ADDITIVE, DENSITIES, N_CODES, TREND, Model, Settings
+from occamlab.gmdl.density import WORKSPACE, Record, add
+from occamlab.gmdl.numerics import bare, factorise
+from occamlab.gmdl.refined import student
+from occamlab.gmdl.refined.codes import (
+    FLOOR,
+    N_NEIGHBORS,
+    RECENT_ROWS,
+    SURPRISE_HALF_LIFE,
+    WHITENED_FLOOR,
+    add_distances,
+    charge_level,
+    charge_nearest,
+    charge_neighbors,
+    charge_number,
+    charge_term,
+    find_neighbors,
+    learn_term,
+    learn_weight,
+    level_term,
+    refresh_densities,
+    rows_to_keep,
+    settle,
+    slope_term,
+    to_pulls,
+    whitened_distances,
+)
+from occamlab.gmdl.refined.state import (
+    ADDITIVE,
+    DENSITIES,
+    N_CODES,
+    NEAREST,
+    NEIGHBORS,
+    POOLED,
+    PREVIOUS,
+    PRIOR,
+    PROTOTYPE,
+    RECENT,
+    TERMS_PER_COLUMN,
+    TREND,
+    WHITENED,
+    Model,
+    Settings,
+    padded,
+    to_points,
+    to_vectors,
+    update_ranges,
+    update_ranks,
+)
+from occamlab.gmdl.refined.student import student_length, whiten
+from occamlab.runtime.numba_internals import by_reference
+
+_FADING = 0.999  # Of a row's say in the weights, with each later row.
+# Toward the first weights: the precisions of a Gaussian prior. Most tables have no drift, and
+# there two of its codes would add much noise, so they need more evidence.
+_PULLS = np.where(np.isin(np.arange(N_CODES), (RECENT, TREND)), 80.0, 12.0)
+_IMPOSSIBLE = 1e3  # In nats: a probability of exactly 0, in a length that stays finite.
+
+
+@bare
+def normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
+    """Shift lengths, in nats, so that they are a code for the classes that have rows."""
+    shortest, total = np.inf, 0.0
+    for c in range(len(lengths)):
+        if class_rows[c]:
+            shortest = min(shortest, lengths[c])
+    for c in range(len(lengths)):
+        if class_rows[c]:
+            total += math.exp(shortest - lengths[c])
+    log_total = math.log(total)
+    for c in range(len(lengths)):
+        lengths[c] = lengths[c] - shortest + log_total if class_rows[c] else _IMPOSSIBLE
+
+
+@bare
+def blend(state: Record, codes: np.ndarray, class_rows: np.ndarray, lengths: np.ndarray) -> None:
+    """Fill ``lengths`` with the normalised, weighted sum of ``codes``, codes × classes."""
+    for c in range(len(lengths)):
+        lengths[c] = 0.0
+        for code in range(N_CODES):
+            lengths[c] += state.weights[code] * codes[code, c]
+    normalise(lengths, class_rows)
+
+
+@bare
+def learn_blend(
+    state: Record, codes: np.ndarray, lengths: np.ndarray, c: int, system: np.ndarray
+) -> None:
+    """One online Newton step on the length of the label ``c``. ``codes`` is used up."""
+    matrix, step = system[:N_CODES], system[N_CODES]
+    for k in range(N_CODES):
+        step[k] = 0.0
+        for m in range(k, N_CODES):
+            state.curvature[k, m] *= _FADING
+    for label in range(len(lengths)):
+        probability = math.exp(-lengths[label])
+        for k in range(N_CODES):
+            step[k] += probability * codes[k, label]
+    for label in range(len(lengths)):
+        probability = math.exp(-lengths[label])
+        for k in range(N_CODES - 1, -1, -1):
+            codes[k, label] -= step[k]
+            for m in range(k, N_CODES):
+                state.curvature[k, m] += probability * codes[k, label] * codes[m, label]
+
+    for k in range(N_CODES):
+        strayed = state.weights[k] - state.first_weights[k]
+        step[k] = codes[k, c] + (1 - _FADING) * _PULLS[k] * strayed
+        for m in range(k, N_CODES):
+            matrix[k, m] = state.curvature[k, m] + _PULLS[k] * (k == m)
+    factorise(matrix)
+    for k in range(N_CODES):
+        for m in range(k):
+            step[k] -= matrix[m, k] * step[m]
+        step[k] /= matrix[k, k]
+    for k in range(N_CODES - 1, -1, -1):
+        for m in range(k + 1, N_CODES):
+            step[k] -= matrix[k, m] * step[m]
+        step[k] /= matrix[k, k]
+        state.weights[k] -= step[k]
+
+
+NO_TERM = -1
+
+
+@by_reference
+class Work(NamedTuple):
+    """What is worked out about one row. Learning goes on from there."""
+
+    vector: np.ndarray  # 1 × slots
+    point: np.ndarray  # columns × 1
+    whitened: np.ndarray  # 1 × slots
+    terms: np.ndarray  # For each column, its slope or its level; NO_TERM if it tells nothing.
+    distances: np.ndarray
+    neighbors: np.ndarray
+    radii: np.ndarray
+    codes: np.ndarray  # codes × classes, in nats
+    unlimited: np.ndarray  # The same before the soft limit.
+    lengths: np.ndarray  # The blend's, in nats.
+    spare: np.ndarray  # 2 × slots
+    axes: np.ndarray
+
+
+def new_work(model: Model) -> Work:
+    (n_classes, n_slots), (n_columns, n_rows) = model.class_means.shape, model.points.shape
+    return Work(
+        np.empty((1, n_slots)),
+        np.empty((n_columns, 1), np.float32),
+        np.empty((1, n_slots)),
+        np.empty(n_columns, np.int64),
+        np.empty(n_rows, np.float32),
+        np.empty(N_NEIGHBORS, np.int64),
+        np.empty(N_NEIGHBORS),
+        np.empty((N_CODES, n_classes)),
+        np.empty((N_CODES, n_classes)),
+        np.empty(n_classes),
+        np.empty((2, n_slots)),
+        np.empty(model.pooled_whitener.shape[1:]),
+    )
+
+
+@bare
+def describe(
+    model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarray, work: Work
+) -> None:
+    """Fill ``lengths``, rows × classes, in bits."""
+    class_rows, nats = model.class_rows, work.lengths
+    for r in range(len(X)):
+        code_row(model, settings, X[r : r + 1], work)
+        for c in range(len(nats)):
+            lengths[r, c] = nats[c] / math.log(2) if class_rows[c] else np.inf
+
+
+@bare
+def code_row(model: Model, settings: Settings, row: np.ndarray, work: Work) -> None:
+    """Fill ``work`` for a table of one row."""
+    state, columns, codes = model.state[0], model.columns, work.codes
+    class_rows, terms, is_used = model.class_rows, model.class_terms, state.is_used
+    to_vectors(columns, model.level_slots, row, work.vector)
+    to_points(columns, row, work.vector, work.point)
+    whiten(model.pooled_whitener, model.centre, work.vector, work.whitened)
+    n = state.n_remembered
+    labels, distances = model.labels[:n], work.distances[:n]
+    for i in range(n):
+        distances[i] = 0.0
+    for c in range(len(class_rows)):
+        for code in range(N_CODES):
+            codes[code, c] = 0.0
+        codes[PRIOR, c] = codes[ADDITIVE, c] = -math.log(max(class_rows[c], 1))
+
+    floor = 0.0
+    for j in range(len(columns)):
+        column, x = columns[j], work.point[j, 0]
+        term = work.terms[j] = _term_of(terms, len(columns), j, column, row[0, j])
+        if term == NO_TERM:
+            continue
+        if is_used[DENSITIES] and column.slot >= 0:
+            value = work.vector[0, column.slot : column.slot + 1]
+            charge_number(model.class_densities, j, column, value, codes[DENSITIES], work.spare[0])
+        elif is_used[DENSITIES]:
+            charge_level(model.class_densities, j, terms, term, codes[DENSITIES])
+        charge_term(terms, term, column.slot >= 0, x, codes[ADDITIVE], codes[TREND])
+        add_distances(column, x, model.points[j], distances)
+        floor += FLOOR * math.exp(column.log_weight)
+
+    floor = floor or 1.0
+    k, start = min(N_NEIGHBORS, n), max(n - RECENT_ROWS, 0)
+    find_neighbors(distances, floor, work.neighbors[:k], work.radii[:k])
+    charge_neighbors(work.neighbors[:k], work.radii[:k], labels, codes[NEIGHBORS])
+    charge_nearest(distances, labels, floor, codes[NEAREST])
+    charge_nearest(distances[start:], labels[start:], floor, codes[RECENT])
+    if n:
+        codes[PREVIOUS, labels[-1]] = -1.0
+    if is_used[WHITENED]:
+        floor = WHITENED_FLOOR * math.sqrt(max(_n_varying(model.pooled_whitener), 1))
+        whitened_distances(work.whitened[0], model.whitened, distances)
+        charge_nearest(distances, labels, floor, codes[WHITENED])
+
+    _charge_students(model, settings.degrees_of_freedom, work)
+    _limit(state, codes, class_rows, work.unlimited)
+    blend(state, codes, class_rows, work.lengths)
+
+
+@bare
+def _charge_students(model: Model, tails: float, work: Work) -> None:
+    state, vector, mean, deviation = model.state[0], work.vector, work.spare[0], work.spare[1:]
+    for c in range(len(model.class_rows)):
+        if not (model.class_rows[c] and (state.is_used[PROTOTYPE] or state.is_used[POOLED])):
+            continue
+        for slot in range(len(mean)):
+            is_known = model.class_counts[c, slot] > 0
+            mean[slot] = model.class_means[c, slot] if is_known else model.centre[slot]
+        scale = 1 + 1 / model.class_rows[c]  # The mean is uncertain too.
+        whitener, log_det = model.pooled_whitener, state.pooled_log_det
+        whiten(whitener, mean, vector, deviation)
+        length = student_length(whitener, log_det, vector[0], deviation[0], scale, tails, work.axes)
+        work.codes[POOLED, c] = length
+        if model.class_has_whitener[c] and state.is_used[PROTOTYPE]:
+            whitener, log_det = model.class_whiteners[c], model.class_log_dets[c]
+            whiten(whitener, mean, vector, deviation)
+            length = student_length(
+                whitener, log_det, vector[0], deviation[0], scale, tails, work.axes
+            )
+        work.codes[PROTOTYPE, c] = length
+
+
+@bare
+def _term_of(terms: np.ndarray, n_columns: int, j: int, column: Record, x: float) -> int:
+    """A missing value, a constant column and a level that no learnt row had tell nothing."""
+    if math.isnan(x):
+        return NO_TERM
+    if column.slot >= 0:
+        return slope_term(j) if column.spread else NO_TERM
+    term = level_term(n_columns, x)
+    for c in range(len(terms)):
+        if terms[c, term].count:
+            return term
+    return NO_TERM
+
+
+@bare
+def _n_varying(whitener: np.ndarray) -> int:
+    count = 0
+    for block in range(len(whitener)):
+        for i in range(whitener.shape[1]):
+            count += whitener[block, i, i] != 0
+    return count
+
+
+@bare
+def _limit(state: Record, codes: np.ndarray, class_rows: np.ndarray, unlimited: np.ndarray) -> None:
+    """Sums over many columns are overconfident, so their lengths grow only logarithmically."""
+    for code in range(N_CODES):
+        if not state.is_used[code]:
+            for c in range(len(class_rows)):
+                codes[code, c] = 0.0
+        if DENSITIES <= code <= ADDITIVE or code == TREND:
+            normalise(codes[code], class_rows)
+            for c in range(len(class_rows)):
+                unlimited[code, c] = codes[code, c]
+                limited = state.soft_limit * math.log1p(codes[code, c] / state.soft_limit)
+                codes[code, c] = limited * state.is_used[code]
+
+
+LONGEST_INTERVAL = 512
+_GROWTH, _WIDE_GROWTH = 8, 2  # The next one is due when the rows have grown by one part in so many.
+_ENOUGH_ROWS = 32  # To measure a range by.
+
+
+def refreshed(model: Model, settings: Settings, memory: int) -> Model:
+    """The model after a refresh. The one passed in is used up."""
+    state, columns = model.state[0], model.columns
+    n, n_rows = int(state["n_remembered"]), int(state["n_rows"])
+    rows, labels = model.rows[:n], model.labels[:n]
+    n_numeric = int(np.count_nonzero(columns["slot"] >= 0))
+    model = student.widened(model, max(n_numeric, _last_indicator(model) + 1, 1))
+
+    rescaled = np.empty(0, np.int64)
+    if n:
+        # A model from an earlier release has learnt many rows, and remembers none of them.
+        is_typical = n >= min(n_rows / 2, max(memory, _ENOUGH_ROWS))
+        rescaled = update_ranges(columns, rows, is_typical | (columns["half_unit"] == 0))
+        student.forget_slots(model, columns["slot"][rescaled])
+        model.class_densities[np.ix_(model.class_rows > 0, rescaled)] = 0
+    vectors = np.empty((n, model.class_past_means.shape[1]))
+    to_vectors(columns, model.level_slots, rows, vectors)
+    weights = student.row_weights(model.whitened[:, :n])
+    model = student.reshaped(model, settings.shrinkage, vectors, labels, weights)
+    if state["is_used"][DENSITIES]:
+        spare = np.zeros(1, WORKSPACE)
+        refresh_densities(model.class_densities, columns, rescaled, vectors, labels, n_rows, spare)
+    if n:
+        update_ranks(columns, vectors[:, :n_numeric])
+
+    is_kept = rows_to_keep(labels, model.surprises[:n], memory)
+    if not is_kept.all():
+        model = student.with_past(model, vectors[~is_kept], labels[~is_kept], weights[~is_kept])
+    growth = _GROWTH if len(model.pooled_whitener) == 1 else _WIDE_GROWTH
+    interval = min(max(n_rows // growth, 1), LONGEST_INTERVAL)
+    return _remembering(model, is_kept, vectors[is_kept], interval)
+
+
+def _last_indicator(model: Model) -> int:
+    """The last slot of a level that has been learnt, not just met in a later row of the call."""
+    counts = model.class_terms["count"][:, TERMS_PER_COLUMN * len(model.columns) :]
+    return int(model.level_slots[counts.any(axis=0)].max(initial=-1))
+
+
+def _remembering(model: Model, is_kept: np.ndarray, vectors: np.ndarray, interval: int) -> Model:
+    """The model with those rows in its memory, under the present scales, and room for more."""
+    kept = np.flatnonzero(is_kept)
+    rows, size, n_columns = model.rows[kept], len(kept) + interval, len(model.columns)
+    points, whitened = np.zeros((n_columns, size), np.float32), np.empty(vectors.shape)
+    to_points(model.columns, rows, vectors, points)
+    student.whiten(model.pooled_whitener, model.centre, vectors, whitened)
+    model = model._replace(
+        rows=padded(rows, size, n_columns),
+        labels=padded(model.labels[kept], size),
+        surprises=padded(model.surprises[kept] * 0.5 ** (interval / SURPRISE_HALF_LIFE), size),
+        points=points,
+        whitened=padded(whitened.T.astype(np.float32), vectors.shape[1], size),
+        state=model.state.copy(),
+    )
+    model.state["n_remembered"] = len(kept)
+    return model
+
 
 _MOST_MISSES = 100  # In a row. Then feedback is taken to hold mistakes only.
 

@@ -8,10 +8,9 @@ import math
 
 import numpy as np
 
-from occamlab.gmdl.gaussians import NO_VARIANCE
-from occamlab.gmdl.numerics import bare
-from occamlab.gmdl.prototypes import add_multiple, add_outer_square, dot, factorise
-from occamlab.gmdl.refined.model import Model, padded
+from occamlab.gmdl.density import NO_VARIANCE
+from occamlab.gmdl.numerics import add_multiple, add_outer_square, bare, dot, factorise
+from occamlab.gmdl.refined.state import Model, padded
 
 #: Covariance is kept within blocks of so many slots, so that the cost is linear in the columns.
 BLOCK = 128

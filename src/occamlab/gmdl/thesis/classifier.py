@@ -12,13 +12,20 @@ from sklearn.utils import check_random_state
 from occamlab.gmdl.base import OnlineMDLClassifier
 from occamlab.gmdl.density import DENSITY, evaluate
 from occamlab.gmdl.numerics import HUGE
-from occamlab.gmdl.thesis.learning import learn_columns, learn_prototype, learn_rows
-from occamlab.gmdl.thesis.lengths import describe
-from occamlab.gmdl.thesis.model import Model, Settings, blank_model
-from occamlab.gmdl.thesis.units import UNIT, learn_units
+from occamlab.gmdl.thesis.kernels import (
+    UNIT,
+    Model,
+    Settings,
+    blank_model,
+    describe,
+    learn_columns,
+    learn_prototype,
+    learn_rows,
+    learn_units,
+)
 from occamlab.inputs.parameters import Range, check_choice, settings_reader
 from occamlab.runtime.threads import run_pieces
-from occamlab.storage.plain import join_records
+from occamlab.storage import join_records
 
 _read_settings = settings_reader(
     Settings,

@@ -1,12 +1,142 @@
-"""The local codes, which read the remembered rows; their distance; and which rows stay."""
+"""The codes of a label besides the Student-t ones: regressions, densities and remembered rows.
+
+A numeric column has a slope in both, and an effect for each of its bins in the additive code. A
+level has an effect in both.
+"""
 
 import math
 from typing import Any
 
 import numpy as np
 
-from occamlab.gmdl.gaussians import Record
-from occamlab.gmdl.numerics import bare, bare_inlined
+from occamlab.gmdl.density import HEADROOM, Record, add, bandwidth, read, settle_with
+from occamlab.gmdl.numerics import bare, bare_inlined, log2
+from occamlab.gmdl.refined.state import BINS, TERMS_PER_COLUMN
+
+_BINS_PER_UNIT = 2
+_ADDITIVE_RATE, _ADDITIVE_FADING = 0.15, 0.999
+_TREND_RATE, _TREND_FADING = 0.4, 0.998
+
+
+@bare_inlined
+def level_term(n_columns: int, code: float) -> int:
+    return TERMS_PER_COLUMN * n_columns + int(code)
+
+
+@bare_inlined
+def slope_term(j: int) -> int:
+    return TERMS_PER_COLUMN * j + BINS
+
+
+@bare_inlined
+def _bin_term(slope: int, x: float) -> int:
+    return slope - BINS + int(min(max(_BINS_PER_UNIT * x + BINS / 2, 0.0), BINS - 1.0))
+
+
+@bare
+def charge_term(
+    terms: np.ndarray, term: int, is_slope: bool, x: float, additive: np.ndarray, trend: np.ndarray
+) -> None:
+    """Take one column's effects off each class's two lengths."""
+    value = x if is_slope else 1.0
+    for c in range(len(terms)):
+        additive[c] -= terms[c, term].effect * value
+        trend[c] -= terms[c, term].trend * value
+        if is_slope:
+            additive[c] -= terms[c, _bin_term(term, x)].effect
+
+
+@bare
+def learn_term(
+    terms: np.ndarray,
+    term: int,
+    is_slope: bool,
+    x: float,
+    errors: np.ndarray,
+    trend_errors: np.ndarray,
+) -> None:
+    """One gradient step for a column, given each class's error under the two codes."""
+    value = x if is_slope else 1.0
+    for c in range(len(terms)):
+        own = terms[c, term]
+        own.trend = _TREND_FADING * own.trend + _TREND_RATE * trend_errors[c] * value
+        _step(own, errors[c] * value)
+        if is_slope:
+            _step(terms[c, _bin_term(term, x)], errors[c])
+
+
+@bare_inlined
+def _step(term: Record, gradient: float) -> None:
+    term.gradient_squares = _ADDITIVE_FADING * term.gradient_squares + gradient**2
+    term.effect += _ADDITIVE_RATE * gradient / math.sqrt(term.gradient_squares + 1)
+
+
+_ESCAPE_VALUES = 0.1  # The escape code weighs as much as so many of a density's values.
+_COMMON_WIDENING = 0.1
+_PRIOR_LEVELS = 2.0  # A class's counts start from so many rows' worth of all classes' shares.
+
+
+@bare
+def charge_number(
+    densities: np.ndarray,
+    j: int,
+    column: Record,
+    value: np.ndarray,
+    lengths: np.ndarray,
+    spare: np.ndarray,
+) -> None:
+    """Add the length of ``value[0]`` under each class, mixed with a Cauchy that all share."""
+    score = (value[0] - column.mean) ** 2 / column.variance
+    cauchy = 1 / (math.pi * math.sqrt(column.variance) * (1 + score))
+    for c in range(len(lengths)):
+        density = densities[c, j]
+        read(density, value, spare)
+        escape = _ESCAPE_VALUES / (density.n_values + _ESCAPE_VALUES)
+        lengths[c] -= math.log(2) * log2((1 - escape) * 2.0**-HEADROOM * spare[0] + escape * cauchy)
+
+
+@bare
+def charge_level(
+    densities: np.ndarray, j: int, terms: np.ndarray, term: int, lengths: np.ndarray
+) -> None:
+    """Add the length of a level under each class."""
+    n_level, n_column = 0.0, 0
+    for c in range(len(lengths)):
+        n_level += terms[c, term].count
+        n_column += densities[c, j].n_values
+    for c in range(len(lengths)):
+        count = terms[c, term].count + _PRIOR_LEVELS * n_level / n_column
+        lengths[c] -= math.log(count / (densities[c, j].n_values + _PRIOR_LEVELS))
+
+
+@bare
+def settle(density: Record, spread: float, n_rows: int) -> None:
+    """Widen by the bandwidth and a floor that fades with the counts, in place of GMDL's noise."""
+    if density.size:
+        floor = spread * (1 / density.n_values + _COMMON_WIDENING * n_rows**-0.4)
+        settle_with(density, bandwidth(density) + floor)
+
+
+@bare
+def refresh_densities(
+    densities: np.ndarray,
+    columns: np.ndarray,
+    emptied: np.ndarray,
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    n_rows: int,
+    spare: np.ndarray,
+) -> None:
+    """Learn the ``emptied`` columns from the vectors, and widen all by the present spreads."""
+    for j in emptied:
+        for r in range(len(labels)):
+            z = vectors[r, columns[j].slot]
+            if not math.isnan(z):
+                add(densities[labels[r], j], z, 1.0, spare[0])
+    for c in range(len(densities)):
+        for j in range(len(columns)):
+            settle(densities[c, j], columns[j].spread, n_rows)
+
 
 N_NEIGHBORS = 24
 RECENT_ROWS = 64
@@ -19,7 +149,7 @@ _VOTE_DECAY, _VOTE_SMOOTHING = 3.0, 0.05
 _FAR = 1e30
 # How the columns' weights are learnt.
 _ATTENTION_POWER, _LEAST_ATTENTION = 5.0, 0.1
-_RATE, _FIRST_SQUARES, _SQUARES_FADING = 0.4, 0.3, 0.999
+_WEIGHT_RATE, _FIRST_SQUARES, _WEIGHT_FADING = 0.4, 0.3, 0.999
 _WEIGHT_FADING, _MOST_LOG_WEIGHT = 0.9999, 10.0
 # Which rows stay.
 _LATEST_SHARE = 4  # One place in so many is for the latest rows, and as many for each class's.
@@ -140,8 +270,8 @@ def learn_weight(
     for place in range(len(pulls)):
         gradient += pulls[place] * (_distance(x, points[neighbors[place]], cap) + FLOOR)
     gradient *= math.exp(column.log_weight)
-    column.gradient_squares = _SQUARES_FADING * column.gradient_squares + gradient**2
-    step = _RATE * gradient / math.sqrt(column.gradient_squares + _FIRST_SQUARES)
+    column.gradient_squares = _WEIGHT_FADING * column.gradient_squares + gradient**2
+    step = _WEIGHT_RATE * gradient / math.sqrt(column.gradient_squares + _FIRST_SQUARES)
     # Fading lets a column come back: at a weight near zero its gradient vanishes.
     log_weight = _WEIGHT_FADING * column.log_weight + step
     column.log_weight = min(max(log_weight, -_MOST_LOG_WEIGHT), _MOST_LOG_WEIGHT)

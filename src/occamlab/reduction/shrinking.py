@@ -1,0 +1,401 @@
+"""A shrinking subset S: each row's nearest members, and passes that may remove each member.
+
+A list is deeper than a vote needs. Removed rows are dropped from it when it is next used, and
+only a list that has run short costs a new search. A unique sample's own rows are listed like any
+other; a leave-one-out vote passes over one of them.
+
+A sorted pass peels a class like an onion, and every row already removed would have to follow the
+retreating edge with search after search. So a long sorted pass runs in phases, and a unique sample
+sleeps through a phase if it is *sheltered*: enough members that the phase will not visit are nearer
+to it than any enemy. Its vote is then right whatever the phase removes.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from occamlab.neighbors.index import Index, distance_to, packed, set_members, toggle_member
+from occamlab.neighbors.queries import (
+    enemy_distances,
+    have_members_within,
+    scan_is_quicker,
+    search,
+    vote,
+)
+from occamlab.neighbors.uniques import NONE, assign_members
+from occamlab.neighbors.walk import (
+    Ranking,
+    Walk,
+    find_nearest,
+    new_walk,
+    stored_queries,
+    stored_query,
+)
+from occamlab.reduction.base import Subset
+from occamlab.runtime.compilation import kernel, long_step, step
+from occamlab.runtime.numba_internals import by_reference
+
+
+@by_reference
+class Lists(NamedTuple):
+    rows: np.ndarray
+    length: np.ndarray
+    #: Its length after the last search.
+    found: np.ndarray
+    #: Whether a list holds all of S, so that a search could add nothing.
+    is_complete: np.ndarray
+    #: How many members a list must hold, if S has so many.
+    needed: int
+    #: How many a walk through the tree looks for. A scan may fill a list beyond that.
+    depth: int
+
+
+@by_reference
+class Scratch(NamedTuple):
+    """One thread's working space."""
+
+    walk: Walk
+    distances: np.ndarray
+    voters: np.ndarray
+
+
+def new_lists(subset: Subset, needed: int, spare: int = 0, room: int = 0) -> Lists:
+    n_uniques, depth = len(subset.index.uniques.label), needed + spare
+    rows = np.empty((n_uniques, max(depth, room)), np.int64)
+    length, found = np.zeros((2, n_uniques), np.int64)
+    return Lists(rows, length, found, np.zeros(n_uniques, bool), needed, depth)
+
+
+def new_scratch(subset: Subset, lists: Lists, k: int) -> Scratch:
+    return Scratch(new_walk(subset.index.tree), np.empty(lists.depth), np.empty(k, np.int64))
+
+
+def update_lists(
+    subset: Subset, lists: Lists, uniques: np.ndarray, staying: np.ndarray | None = None
+) -> None:
+    """Refill, all at once, the lists that hold too few members, or too few that stay."""
+    index, is_member = subset.index, subset.is_member
+    is_short = np.empty(len(uniques), bool)
+    _prune_all(lists, uniques, is_member, is_member if staying is None else staying, is_short)
+    short = uniques[is_short]
+    queries = stored_queries(index, short)
+    rows = search(index, queries, lists.depth, subset.executor, room=lists.rows.shape[1]).rows
+    lists.rows[short] = rows
+    lists.length[short] = lists.found[short] = np.count_nonzero(rows != NONE, axis=1)
+    lists.is_complete[short] = lists.length[short] == len(subset)
+
+
+@kernel
+def _prune_all(
+    lists: Lists,
+    uniques: np.ndarray,
+    is_member: np.ndarray,
+    staying: np.ndarray,
+    is_short: np.ndarray,
+) -> None:
+    for place in range(len(uniques)):
+        unique, n_staying = uniques[place], 0
+        for position in range(_prune(lists, unique, is_member)):
+            n_staying += staying[lists.rows[unique, position]]
+        could_grow = lists.length[unique] < max(lists.needed, lists.found[unique] - lists.needed)
+        is_short[place] = n_staying < lists.needed and could_grow and not lists.is_complete[unique]
+
+
+@step
+def _prune(lists: Lists, unique: int, is_member: np.ndarray) -> int:
+    """Drop the rows that have left S, and return how many remain."""
+    count = 0
+    for place in range(lists.length[unique]):
+        row = lists.rows[unique, count] = lists.rows[unique, place]
+        count += is_member[row]
+    lists.length[unique] = count
+    return count
+
+
+@step
+def update_list(index: Index, lists: Lists, scratch: Scratch, unique: int) -> None:
+    """Drop the rows that have left S, and search again if too few remain."""
+    if _prune(lists, unique, index.rows.is_member) < lists.needed and not lists.is_complete[unique]:
+        ranking = Ranking(lists.rows[unique][: lists.depth], scratch.distances)
+        count = find_nearest(index, scratch.walk, stored_query(index, unique), np.inf, ranking)
+        lists.length[unique] = lists.found[unique] = count
+        lists.is_complete[unique] = count == index.size[0]
+
+
+@step
+def is_correct(
+    index: Index, lists: Lists, scratch: Scratch, unique: int, left_out: int, also_left_out: int
+) -> bool:
+    """Whether the vote for a unique sample is right, with up to two rows left out of S."""
+    voters, count = scratch.voters, 0
+    for place in range(lists.length[unique]):
+        row = lists.rows[unique, place]
+        if row != left_out and row != also_left_out:
+            voters[count] = row
+            count += 1
+            if count == len(voters):
+                break
+    return vote(index.rows.label, voters[:count]) == index.uniques.label[unique]
+
+
+@step
+def is_settled(index: Index, lists: Lists, unique: int) -> bool:
+    """Whether so many, or so few, of the needed rows are enemies that no two of them matter."""
+    if lists.length[unique] < lists.needed:
+        return False
+    n_enemies = 0
+    for place in range(lists.needed):
+        n_enemies += index.rows.label[lists.rows[unique, place]] != index.uniques.label[unique]
+    return 2 * n_enemies < lists.needed - 2 or n_enemies == lists.needed
+
+
+@step
+def is_misclassified(index: Index, lists: Lists, scratch: Scratch, row: int) -> bool:
+    """Whether the rest of S votes for another class than this row's."""
+    return not is_correct(index, lists, scratch, index.rows.unique[row], row, NONE)
+
+
+def listed_enemy_distances(index: Index, lists: Lists) -> np.ndarray:
+    """Each unique sample's distance to the first enemy in its list; NaN if it lists none."""
+    found = np.full(len(lists.length), np.nan)
+    _find_listed_enemies(index, lists, found)
+    return found
+
+
+@kernel
+def _find_listed_enemies(index: Index, lists: Lists, found: np.ndarray) -> None:
+    for unique in range(len(found)):
+        for row in lists.rows[unique, : lists.length[unique]]:
+            if index.rows.label[row] != index.uniques.label[unique]:
+                found[unique] = distance_to(
+                    index, index.uniques.values[unique], index.rows.unique[row]
+                )
+                break
+
+
+@by_reference
+class Associates(NamedTuple):
+    """For each member, a chain of the unique samples whose lists hold it in their needed part.
+
+    A unique sample owns as many links as its list needs rows. When a member goes, each link in its
+    chain moves to the member that takes its place.
+    """
+
+    first_link: np.ndarray
+    next_link: np.ndarray
+
+
+@by_reference
+class Shrinking(NamedTuple):
+    """All that a compiled pass over S works with."""
+
+    index: Index  # type: ignore[assignment]  # Hides tuple.index.
+    lists: Lists
+    associates: Associates
+    scratch: Scratch
+    #: Whether rows outside S are associates too.
+    counts_outsiders: bool
+    spared: np.ndarray
+
+
+class Effect(NamedTuple):
+    """What a removal would change."""
+
+    #: The change in the number of other members that are classified correctly, leave-one-out.
+    on_members: int
+    #: The same for the rows outside S.
+    on_outsiders: int
+    #: Whether some row would turn from right to wrong, if members vote for themselves too.
+    spoils_a_row: bool
+
+
+def link_associates(index: Index, lists: Lists, uniques: np.ndarray) -> Associates:
+    """Chain these unique samples, whose lists must be up to date."""
+    associates = Associates(
+        np.full(len(index.rows.unique), NONE), np.empty(len(lists.length) * lists.needed, np.int64)
+    )
+    _link_all(lists, associates, uniques)
+    return associates
+
+
+@kernel
+def _link_all(lists: Lists, associates: Associates, uniques: np.ndarray) -> None:
+    for unique in uniques:
+        for place in range(min(lists.needed, lists.length[unique])):
+            _link(associates, lists.rows[unique, place], unique * lists.needed + place)
+
+
+@step
+def _link(associates: Associates, member: int, link: int) -> None:
+    associates.next_link[link] = associates.first_link[member]
+    associates.first_link[member] = link
+
+
+@long_step
+def effect_of_removal(state: Shrinking, member: int) -> Effect:
+    uniques, lists = state.index.uniques, state.lists
+    on_members, on_outsiders, spoils_a_row = 0, 0, False
+    link = state.associates.first_link[member]
+    while link != NONE:
+        unique, link = link // lists.needed, state.associates.next_link[link]
+        if not _counts(state, unique) or is_settled(state.index, lists, unique):
+            continue
+        # The unique sample's rows all get the same vote, but for those that are in the list
+        # themselves.
+        change = _change(state, unique, NONE, member)
+        spoils_a_row |= change < 0
+        on_outsiders += change * (
+            uniques.start[unique + 1] - uniques.start[unique] - uniques.n_members[unique]
+        )
+        on_members += change * uniques.n_members[unique]
+        for place in range(min(lists.needed, lists.length[unique])):
+            row = lists.rows[unique, place]
+            if state.index.rows.unique[row] == unique:
+                on_members += _change(state, unique, row, member) - change
+    return Effect(on_members, on_outsiders if state.counts_outsiders else 0, spoils_a_row)
+
+
+@step
+def _counts(state: Shrinking, unique: int) -> bool:
+    return state.counts_outsiders or state.index.uniques.n_members[unique] > 0
+
+
+@step
+def _change(state: Shrinking, unique: int, own_row: int, member: int) -> int:
+    """1 if the vote would turn right without ``member``, -1 if it would turn wrong, else 0."""
+    without = is_correct(state.index, state.lists, state.scratch, unique, own_row, member)
+    return int(without) - int(
+        is_correct(state.index, state.lists, state.scratch, unique, own_row, NONE)
+    )
+
+
+@long_step
+def remove(state: Shrinking, member: int) -> bool:
+    """Remove a member and mend the lists that held it, unless it is the last."""
+    index, lists, associates = state.index, state.lists, state.associates
+    if index.size[0] == 1:
+        state.spared[0] = True
+        return False
+    toggle_member(index, member)
+    link = associates.first_link[member]
+    while link != NONE:
+        following = associates.next_link[link]
+        unique = link // lists.needed
+        if _counts(state, unique):
+            update_list(index, lists, state.scratch, unique)
+            if lists.length[unique] >= lists.needed:
+                _link(associates, lists.rows[unique, lists.needed - 1], link)
+        link = following
+    return True
+
+
+#: A compiled function that is given some of the candidates, and removes those it chooses.
+Visit = Callable[[Shrinking, np.ndarray], None]
+
+SPARE_NEIGHBOURS = 7
+#: Where all pairs are compared, a search costs much and a longer list little.
+SPARE_SCANNED_NEIGHBOURS = 35
+#: There, lists are also refilled ahead, all at once, for this share of the members at a time.
+SHARE_PER_REFILL = 0.25
+#: A phase leaves this share of the remaining candidates for later, until few remain.
+SHARE_LEFT = 0.25
+FEW_CANDIDATES = 1000
+
+
+class Passes:
+    """The lists that successive passes share.
+
+    A vote may leave out the voter's own row and the candidate, so a list needs k + 2 members.
+    Without ``counts_outsiders``, a row stops being an associate when it leaves S.
+    """
+
+    def __init__(self, subset: Subset, *, counts_outsiders: bool = True) -> None:
+        self.subset = subset
+        needed, spare = subset.k + 2, max(SPARE_NEIGHBOURS, subset.k // 2)
+        self._scans = scan_is_quicker(subset.index, stored_queries(subset.index), needed + spare)
+        room = needed + spare + SPARE_SCANNED_NEIGHBOURS * self._scans
+        self.lists = new_lists(subset, needed, spare, room)
+        self._counts_outsiders = counts_outsiders
+        self._uniques = np.arange(len(self.lists.length))
+        # No enemy is nearer to each unique sample than this. Known once the members are sorted.
+        self._clearance: np.ndarray | None = None
+
+    def far_first(self) -> np.ndarray:
+        """The members, by falling distance to their nearest enemy in S; ties stay in order."""
+        subset, index = self.subset, self.subset.index
+        update_lists(subset, self.lists, self._uniques)
+        clearance = listed_enemy_distances(index, self.lists)
+        unlisted = np.flatnonzero(np.isnan(clearance))
+        clearance[unlisted] = enemy_distances(
+            index, stored_queries(index, unlisted), index.uniques.label[unlisted], subset.executor
+        )
+        self._clearance, members = clearance, subset.in_order()
+        return members[np.argsort(-clearance[index.rows.unique[members]], kind="stable")]
+
+    def once(self, visit: Visit, candidates: np.ndarray) -> bool:
+        """Make one pass, and return whether it removed anything."""
+        size = len(self.subset)
+        while self._clearance is not None and len(candidates) > FEW_CANDIDATES:
+            phase, candidates = np.split(candidates, [-round(len(candidates) * SHARE_LEFT)])
+            self._run_phase(visit, phase, self._unsheltered(phase, self._clearance))
+        self._run_phase(visit, candidates, self._uniques)
+        set_members(self.subset.index, self.subset.is_member)
+        return len(self.subset) < size
+
+    def until_stable(self, visit: Visit, order: np.ndarray) -> None:
+        """Repeat a pass in this order until one removes nothing."""
+        while self.once(visit, order[self.subset.is_member[order]]):
+            pass
+
+    def _run_phase(self, visit: Visit, candidates: np.ndarray, awake: np.ndarray) -> None:
+        while len(candidates):
+            subset, count = self._packed(), len(candidates)
+            staying = subset.is_member.copy()
+            if self._scans:
+                count = max(round(len(subset) * SHARE_PER_REFILL), 1)
+                staying[candidates[:count]] = False
+            if not self._counts_outsiders:
+                awake = awake[subset.index.uniques.n_members[awake] > 0]
+            update_lists(subset, self.lists, awake, staying)
+            self._visit(visit, subset, candidates[:count], awake)
+            candidates = candidates[count:]
+
+    def _visit(
+        self, visit: Visit, subset: Subset, candidates: np.ndarray, awake: np.ndarray
+    ) -> None:
+        state = Shrinking(
+            subset.index,
+            self.lists,
+            link_associates(subset.index, self.lists, awake),
+            new_scratch(subset, self.lists, subset.k),
+            self._counts_outsiders,
+            subset.spared,
+        )
+        subset.executor.in_order(
+            "removing", len(candidates), lambda piece: visit(state, candidates[piece])
+        )
+
+    def _packed(self) -> Subset:
+        """S with a tree of its own, which is worth building unless the table is small."""
+        if len(self._uniques) <= FEW_CANDIDATES:
+            return self.subset
+        return replace(self.subset, index=packed(self.subset.index))
+
+    def _unsheltered(self, phase: np.ndarray, clearance: np.ndarray) -> np.ndarray:
+        """Only those with no enemy in their list may sleep: such a list, if stale, votes right."""
+        subset = self.subset
+        index, members = subset.index, subset.is_member.copy()
+        sheltered = np.isnan(listed_enemy_distances(index, self.lists))
+        unvisited = members.copy()
+        unvisited[phase] = False
+        assign_members(index.uniques, index.rows, unvisited)
+        queries, limits = stored_queries(index, np.flatnonzero(sheltered)), clearance[sheltered]
+        # A majority of the vote, and the unique sample's own row, which may be left out.
+        enough = subset.k // 2 + 2
+        sheltered[sheltered.copy()] = have_members_within(
+            packed(index), queries, limits, enough, subset.executor
+        )
+        assign_members(index.uniques, index.rows, members)
+        return np.flatnonzero(~sheltered)

@@ -1,1 +1,0 @@
-"""Stored models: their plain form, and the way from each older format to the present one."""
