@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from occamlab.datasets.fetch import Sources, fetch
+from occamlab.catalog.fetch import Sources, fetch
 
 ROOT = Path(__file__).parents[1]
 CATALOG = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]

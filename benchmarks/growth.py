@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import peak_megabytes
-from occamlab.datasets.table import Table, load_table, write_table
+from occamlab.evaluation.cross_validation import Offline
 from occamlab.evaluation.experiment import Task
-from occamlab.evaluation.experiments.incremental import Incremental
-from occamlab.evaluation.experiments.offline import Offline
 from occamlab.evaluation.metrics import MACRO_F
 from occamlab.evaluation.specs import Method
+from occamlab.evaluation.streams import Incremental
+from occamlab.table import Table, load_table, write_table
 
 COLUMNS = 18
 SCENARIOS = ("offline", "immediate", "limited", "delayed")

@@ -68,16 +68,16 @@ paper_methods:
     # `runs_as` is a class that predicts the same, with less overhead for each row.
     MLP:
       class: sklearn.neural_network.MLPClassifier
-      runs_as: occamlab.evaluation.experiments.perceptron.StreamingMLPClassifier
+      runs_as: occamlab.evaluation.fast_baselines.StreamingMLPClassifier
       batch: baselines
     PA:
       class: sklearn.linear_model.SGDClassifier
       parameters: { learning_rate: pa1, penalty: null, eta0: 1.0 }
-      runs_as: occamlab.evaluation.experiments.linear.StreamingSGDClassifier
+      runs_as: occamlab.evaluation.fast_baselines.StreamingSGDClassifier
       batch: baselines
     SGD:
       class: sklearn.linear_model.SGDClassifier
-      runs_as: occamlab.evaluation.experiments.linear.StreamingSGDClassifier
+      runs_as: occamlab.evaluation.fast_baselines.StreamingSGDClassifier
       batch: baselines
 
 # The reducers that the field benchmark adds to the papers'. See docs/field.md.
@@ -97,10 +97,10 @@ study_methods:
         curve: &sizes { size: [0.01, 0.02, 0.05, 0.1, 0.2] }
         batch: baselines
       ClusterCentroids:
-        class: occamlab.evaluation.experiments.sized.cluster_centroids
+        class: occamlab.evaluation.sized.cluster_centroids
         batch: baselines
       MDLReducer:
         class: occamlab.reduction.MDLReducer
-        runs_as: occamlab.evaluation.experiments.sized.SizedMDLReducer
+        runs_as: occamlab.evaluation.sized.SizedMDLReducer
         curve: *sizes
         shipped: true

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from occamlab.datasets.table import Table
-from occamlab.evaluation.folds import Fold
+from occamlab.evaluation.experiment import Fold
+from occamlab.table import Table
 
 
 def as_table(X, y, nominal=(), **split_columns):

@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 import occamlab
-from occamlab.cli import main
-from occamlab.commands.init import TEMPLATE_PARTS
+from occamlab.cli import TEMPLATE_PARTS, main
 from tests.conftest import ROOT
 
 PAGES = [
@@ -39,7 +38,7 @@ def test_the_library_loads_none_of_the_workflows_packages():
 
 def test_planning_a_run_loads_neither_scikit_learn_nor_numba():
     modules = "occamlab.studies.gmdl, occamlab.studies.reduction, occamlab.studies.report"
-    program = f"import sys, {modules}, occamlab.evaluation.jobs; print(*sys.modules)"
+    program = f"import sys, {modules}, occamlab.workflow.jobs; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
     assert not loaded & {"sklearn", "numba", "scipy.stats"}
 

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from occamlab.comparison.call import compare as compare
     from occamlab.comparison.result import Comparison as Comparison
-    from occamlab.datasets.own import read_table as read_table
     from occamlab.gmdl import GMDLClassifier as GMDLClassifier
     from occamlab.gmdl import RefinedGMDLClassifier as RefinedGMDLClassifier
+    from occamlab.reading import read_table as read_table
     from occamlab.reduction import CNN as CNN
     from occamlab.reduction import DEL as DEL
     from occamlab.reduction import DROP1 as DROP1
@@ -45,7 +45,7 @@ _REDUCERS = (
     *("RandomSubset", "ICF", "LSSm", "LSBo", "FCNN", "HMNEI", "RMHC", "SSMA"),
 )
 _MODULES = {
-    "datasets.own": ("read_table",),
+    "reading": ("read_table",),
     "comparison.call": ("compare",),
     "comparison.result": ("Comparison",),
     "tabular": ("TableClassifier",),

@@ -1,9 +1,14 @@
-"""The ``occamlab`` command. A subcommand is imported only when it runs, so that help is instant."""
+"""The ``occamlab`` command. A subcommand imports its needs when it runs, so help is instant."""
 
 import argparse
+import shlex
+import shutil
 import signal
 import sys
-from importlib import import_module
+import tempfile
+import warnings
+from argparse import Namespace
+from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +29,7 @@ def main(arguments: list[str] | None = None) -> None:
     }
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        import_module(f"occamlab.commands.{options.command}").run(options)
+        options.run(options)
     except (OSError, ValueError, RuntimeError) as error:
         parser.exit(1, f"occamlab: {error}\n")
     except KeyboardInterrupt:
@@ -44,10 +49,14 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"occamlab {occamlab.__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    def command(name: str, summary: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+    def command(name: str, run: Any, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=f"{summary.capitalize()}.")
+        added.set_defaults(run=run)
+        return added
 
-    compare = command("compare", "rank reducers and classifiers on a table, and save the best")
+    compare = command(
+        "compare", _run_compare, "rank reducers and classifiers on a table, and save the best"
+    )
     compare.add_argument(
         "files", type=Path, nargs="+", metavar="FILE", help="one table, or several"
     )
@@ -63,7 +72,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--out", type=Path, metavar="DIR", help="default: NAME-comparison, for the file NAME")
     _running_options(compare)
 
-    reduce = command("reduce", "write the rows of a table that a reducer keeps")
+    reduce = command("reduce", _run_reduce, "write the rows of a table that a reducer keeps")
     reduce.add_argument("file", type=Path, metavar="FILE")
     _reading_options(reduce)
     add = reduce.add_argument
@@ -79,7 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--out", type=Path, required=True, metavar="FILE", help="in the format of the input")
     _running_options(reduce)
 
-    init = command("init", "lay out the workflow, its config and bundled data")
+    init = command("init", _run_init, "lay out the workflow, its config and bundled data")
     init.add_argument("folder", type=Path, metavar="DIR")
     return parser
 
@@ -107,3 +116,147 @@ def _running_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     parser.add_argument("--jobs", type=int, default=-1, metavar="N", help="default: all cores")
     parser.add_argument("--quiet", action="store_true", help="show no progress")
+
+
+def _run_compare(options: Namespace) -> None:
+    from occamlab.comparison.call import compare_subjects
+    from occamlab.comparison.tables import from_file
+
+    files = list(dict.fromkeys(options.files))
+    stems = [file.name.partition(".")[0] or file.name for file in files]
+    names = stems if len(set(stems)) == len(stems) else list(map(str, files))
+    out = (options.out or Path(f"{stems[0]}-comparison")).expanduser()
+    _check_folder(out, files)
+    subjects = {
+        name: from_file(name, file, options.reading)
+        for name, file in zip(names, files, strict=True)
+    }
+    result = compare_subjects(
+        subjects,
+        methods=_split(options.methods),
+        cv=options.folds,
+        metric=_split(options.metric) or "hvdm",
+        n_neighbors=options.n_neighbors,
+        focus=options.focus,
+        seed=options.seed,
+        n_jobs=options.jobs,
+        verbose=not options.quiet,
+    )
+    for problem in result.problems:
+        note(problem)
+    print(result, flush=True)
+    print(f"\nThe report is {result.write_report(out)}", end="")
+    print(f", and the model {out / 'model.joblib'}." if result.best_model is not None else ".")
+
+
+def _split(names: list[str] | None) -> list[str] | None:
+    """People also write lists with commas."""
+    return names and [name for words in names for name in words.replace(",", " ").split()]
+
+
+def _check_folder(out: Path, files: list[Path]) -> None:
+    """Before the long work."""
+    for file in (one.expanduser().resolve() for one in files):
+        is_in_the_way = (
+            file == (out / "scores.csv").resolve() or file.parent == (out / "tables").resolve()
+        )
+        if is_in_the_way or out.resolve().is_relative_to(file):
+            raise ValueError(
+                f"The report in {out} would be mixed with the input. Choose another --out."
+            )
+    tempfile.TemporaryFile(
+        dir=next(one for one in (out, *out.absolute().parents) if one.exists())
+    ).close()
+
+
+DEFAULT_METHOD = "MDLReducer"
+#: A shorter table is reduced before a progress bar could be read.
+QUIET_ROWS = 10_000
+
+
+def _run_reduce(options: Namespace) -> None:
+    from occamlab import reading
+    from occamlab.comparison.methods import REDUCERS, known_name
+    from occamlab.report.wording import listed
+
+    method = REDUCERS[known_name(options.method or DEFAULT_METHOD, REDUCERS)]
+    size = None if options.size is None else _size(options.size)
+    for option, value in (("size", size), ("class_weight", options.class_weight)):
+        if value is not None and option not in method.recipe().defaults:
+            others = [name for name, one in REDUCERS.items() if option in one.recipe().defaults]
+            raise ValueError(
+                f"{method.name} takes no --{option.replace('_', '-')}. Choose a --method that "
+                f"does: {listed(others, 'or')}."
+            )
+    reading.check_output(options.file, options.out)
+    table, notes = reading.read_own(options.file, **options.reading)
+    reducer = method.recipe(
+        size=size,
+        # As `compare` scores it. Unweighted, a rare class could be missing from the file.
+        class_weight=None if options.class_weight == "none" else "balanced",
+        metric=options.metric,
+        n_neighbors=options.n_neighbors,
+        scale=True,
+        random_state=options.seed,
+        n_jobs=options.jobs,
+        verbose=not options.quiet and len(table.labels) > QUIET_ROWS,
+    ).build()
+    with warnings.catch_warnings(record=True) as caught:
+        kept = reducer.fit(table.features, table.labels).sample_indices_
+    notes += [str(warning.message) for warning in caught]
+    for message in [
+        *notes,
+        *reading.write_rows(options.file, kept, options.out, **options.reading),
+    ]:
+        note(message)
+    share = f"{len(kept):,} of {len(table.labels):,} rows ({len(kept) / len(table.labels):.1%})"
+    print(f"{method.name} kept {share} in {options.out}.")
+    print(f"They are chosen for a vote of k = {reducer.n_neighbors} under {reducer.metric}.")
+
+
+def _size(text: str) -> int | float:
+    """A number of rows, or a share."""
+    if text.isdecimal():
+        return int(text)
+    try:
+        share = Decimal(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 < share <= 1:
+            return float(share)
+    except InvalidOperation:
+        pass
+    raise ValueError(
+        f"--size must be a number of rows, or a share such as 5% or 0.05; got {text!r}."
+    )
+
+
+TEMPLATE_PARTS = (
+    "Snakefile",
+    "config",
+    "data/bundled",
+    "data/published",
+    "examples",
+    "profiles",
+    "workflow",
+)
+
+
+def _run_init(options: Namespace) -> None:
+    lay_out(options.folder)
+    print(f"Next: cd {shlex.quote(str(options.folder))} && snakemake --cores all")
+
+
+def lay_out(folder: Path) -> None:
+    """Copy the workflow into ``folder``, or nothing if that would replace anything."""
+    taken = [part for part in TEMPLATE_PARTS if (folder / part).exists()]
+    if taken:
+        raise FileExistsError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
+    package = Path(__file__).parent
+    # A wheel carries the template; an editable install reads it from the checkout.
+    template = package / "template" if (package / "template").is_dir() else package.parents[1]
+    folder.mkdir(parents=True, exist_ok=True)
+    for part in TEMPLATE_PARTS:
+        if (template / part).is_dir():
+            ignore = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(template / part, folder / part, ignore=ignore)
+        else:
+            shutil.copy(template / part, folder / part)

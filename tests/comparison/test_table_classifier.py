@@ -10,9 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from occamlab import DROP3, ReducedKNNClassifier, TableClassifier
 from occamlab.comparison.methods import KNOWN, is_reducer
 from occamlab.comparison.tables import from_memory
-from occamlab.evaluation.experiments.offline import Offline
-from occamlab.evaluation.experiments.reduction import Reduction
-from occamlab.evaluation.folds import count_predictions
+from occamlab.evaluation.cross_validation import Offline, Reduction
+from occamlab.evaluation.experiment import count_predictions
 from occamlab.evaluation.splits import Rows
 from tests.comparison.awkward import awkward_table
 

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from occamlab.datasets.errors import DataError
-from occamlab.datasets.fetch import Sources
-from occamlab.datasets.own import load_own
+from occamlab.catalog.fetch import Sources
+from occamlab.reading import load_own
+from occamlab.table import DataError
 from tests.datasets.server import IRIS, Server, as_arff
 
 ROOT = Path(__file__).parents[2]

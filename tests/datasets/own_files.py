@@ -5,7 +5,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from occamlab.datasets.own import read_own
+from occamlab.reading import read_own
 
 
 def saved(folder, content, name="table.csv"):

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from occamlab.datasets.fetch import fetch
+from occamlab.catalog.fetch import fetch
 from tests.datasets.conftest import FIELD, ROOT
 
 BUNDLED = sorted(path.name.split(".")[0] for path in (ROOT / "data/bundled").glob("*.csv.gz"))

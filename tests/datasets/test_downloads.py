@@ -7,9 +7,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from occamlab.datasets import downloads
-from occamlab.datasets.fetch import fetch
-from occamlab.datasets.outages import forget_outages
+from occamlab.catalog import download
+from occamlab.catalog.download import forget_outages
+from occamlab.catalog.fetch import fetch
 from tests.datasets.server import IRIS, zipped
 
 DESCRIPTION, ZIP = "/api/v1/xml/data/61", "/static/public/53/iris.zip"
@@ -22,7 +22,7 @@ def pauses(monkeypatch):
     """The pauses between tries, which take no time."""
     seconds = []
     clock = SimpleNamespace(sleep=seconds.append, monotonic=time.monotonic)
-    monkeypatch.setattr(downloads, "time", clock)
+    monkeypatch.setattr(download, "time", clock)
     return seconds
 
 

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from occamlab.datasets.fetch import fetch
-from occamlab.datasets.own import load_own
+from occamlab.catalog.fetch import fetch
+from occamlab.reading import load_own
 from tests.datasets.server import IRIS, as_arff
 
 REVERSED = b"".join(IRIS.splitlines(keepends=True)[::-1])

@@ -5,7 +5,7 @@ import gzip
 import numpy as np
 import pytest
 
-from occamlab.datasets.fetch import fetch
+from occamlab.catalog.fetch import fetch
 from tests.datasets.server import zipped
 
 VALUES = np.random.default_rng(0).normal(size=(3, 54))

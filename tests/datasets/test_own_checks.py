@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from occamlab.datasets.fetch import fetch
+from occamlab.catalog.fetch import fetch
 from tests.datasets.conftest import ROOT
 
 

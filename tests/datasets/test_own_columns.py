@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from occamlab.datasets.own import read_own
+from occamlab.reading import read_own
 from tests.datasets.own_files import message_for, read_rows, saved
 
 

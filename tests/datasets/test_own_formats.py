@@ -20,7 +20,7 @@ import pytest
 from openpyxl.chart import BarChart, Reference
 
 from occamlab import read_table
-from occamlab.datasets.own import read_own, reading
+from occamlab.reading import read_own, reading
 from tests.datasets.own_files import message_for, read_rows, saved, write_ods
 
 CASES = Path(__file__).parent / "cases"

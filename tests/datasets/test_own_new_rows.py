@@ -6,8 +6,8 @@ import json
 import pandas as pd
 import pytest
 
-from occamlab.datasets.own import read_columns, read_own
-from occamlab.datasets.table import load_table, write_table
+from occamlab.reading import read_columns, read_own
+from occamlab.table import load_table, write_table
 from tests.datasets.own_files import saved
 
 TEXT = """id;kind; Dose ;cost;ward;code;city;ok;care;mass

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from occamlab import read_table
-from occamlab.datasets.own import read_own
+from occamlab.reading import read_own
 from tests.datasets.own_files import message_for, saved
 
 MOMENTS = pd.to_datetime(["2024-02-13 21:05", "2023-12-01 00:30", "2024-01-02 12:00"])

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from occamlab.datasets.own import write_rows, writing
+from occamlab.reading import write_rows, writing
 from tests.datasets.own_files import read_rows, saved, write_ods
 from tests.datasets.test_own_formats import ARFF_FORMS
 from tests.datasets.test_own_forms import FORMS

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from occamlab.datasets.status import read_status, write_status
-from occamlab.datasets.table import Table, as_nominal, load_table, write_table
+from occamlab.table import Table, as_nominal, load_table, read_status, write_status, write_table
 
 
 def make(numbers=(1.5, np.nan, 0.0), levels=("10", None, "2"), labels=("b", "a", "b")):
@@ -56,9 +55,9 @@ def test_the_fingerprint_sees_values_and_order_but_not_bit_patterns():
 
 def test_imports_are_light():
     code = """
-import sys, occamlab.datasets.status
+import sys, occamlab.table
 assert "pandas" not in sys.modules
-import occamlab.datasets.fetch, occamlab.datasets.own
+import occamlab.catalog.fetch, occamlab.reading
 assert not {"openml", "sklearn", "numba"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

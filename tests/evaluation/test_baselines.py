@@ -6,8 +6,11 @@ from sklearn.datasets import make_classification
 from sklearn.linear_model import SGDClassifier
 from sklearn.neural_network import MLPClassifier
 
-from occamlab.evaluation.experiments.linear import COMPILED_SETTINGS, StreamingSGDClassifier
-from occamlab.evaluation.experiments.perceptron import StreamingMLPClassifier
+from occamlab.evaluation.fast_baselines import (
+    COMPILED_SETTINGS,
+    StreamingMLPClassifier,
+    StreamingSGDClassifier,
+)
 
 pytestmark = pytest.mark.parametrize("classes", [2, 4])
 

@@ -10,7 +10,7 @@ FILES = {
     "beside.py": "",
 }
 PRINT_DIGESTS = (
-    "from occamlab.evaluation.dependencies import code_digest as digest;"
+    "from occamlab.workflow.session import code_digest as digest;"
     "print(digest('lab.first'), digest('lab.second'), digest('lab.absent', 'absent'))"
 )
 

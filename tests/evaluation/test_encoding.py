@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from occamlab.datasets import encoding
-from occamlab.datasets.table import Table
-from occamlab.evaluation.data import encoded
+from occamlab.evaluation.splits import encoded
+from occamlab.inputs import preparation as encoding
+from occamlab.table import Table
 
 TABLE = Table(
     pd.DataFrame({"colour": pd.Categorical(["red", None, "blue"]), "size": [1.5, 2.5, np.nan]}),

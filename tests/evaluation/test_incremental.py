@@ -3,13 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from occamlab.evaluation.data import Data
-from occamlab.evaluation.experiments.feedback import SCENARIOS, FeedbackLoop, schedule
-from occamlab.evaluation.experiments.incremental import Incremental
-from occamlab.evaluation.experiments.streams import make_stream
-from occamlab.evaluation.folds import pool
+from occamlab.evaluation.experiment import pool
 from occamlab.evaluation.specs import Method
-from occamlab.evaluation.splits import Rows
+from occamlab.evaluation.splits import Data, Rows
+from occamlab.evaluation.stream_scaling import make_stream
+from occamlab.evaluation.streams import SCENARIOS, FeedbackLoop, Incremental, schedule
 from tests.tables import as_table, run
 
 BUILT = []

@@ -10,11 +10,11 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from occamlab.evaluation.experiments.offline import Offline
-from occamlab.evaluation.experiments.tuning import predict_candidates
+from occamlab.evaluation.cross_validation import Offline
 from occamlab.evaluation.metrics import ACCURACY, LOG_LOSS
 from occamlab.evaluation.specs import Method, Sweep
 from occamlab.evaluation.splits import Rows, shuffled_folds
+from occamlab.evaluation.tuning import predict_candidates
 from tests.tables import as_table, counts_of, run
 
 TUNED = Offline(folds=3)

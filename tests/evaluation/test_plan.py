@@ -1,9 +1,9 @@
 import pytest
 
-from occamlab.evaluation.config import ConfigError, read_config
-from occamlab.evaluation.experiments.incremental import Incremental
-from occamlab.evaluation.plan import Plan
+from occamlab.evaluation.streams import Incremental
 from occamlab.runtime.files import file_name
+from occamlab.workflow.config import ConfigError, read_config
+from occamlab.workflow.plan import Plan
 from tests.studies.runs import make_config
 
 MINE = {"mine": {"path": "mine.csv", "label": "y"}}

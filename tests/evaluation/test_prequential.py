@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from river import evaluate, forest, metrics, stream
 
-from occamlab.evaluation.experiments.prequential import Prequential
-from occamlab.evaluation.folds import pool
+from occamlab.evaluation.experiment import pool
 from occamlab.evaluation.metrics import ACCURACY
 from occamlab.evaluation.specs import Method
+from occamlab.evaluation.streams import Prequential
 from occamlab.studies.outputs import write_figures, write_tables
 from tests.studies.runs import Run
 from tests.tables import as_table, run

@@ -5,17 +5,16 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from benchmarks.data import load
-from occamlab.datasets.table import Table, as_nominal
-from occamlab.evaluation.experiments.incremental import Incremental
-from occamlab.evaluation.experiments.offline import Offline
-from occamlab.evaluation.experiments.streaming import SCALINGS
+from occamlab.evaluation.cross_validation import Offline
 from occamlab.evaluation.metrics import MACRO_F
 from occamlab.evaluation.specs import Method
+from occamlab.evaluation.streams import SCALINGS, Incremental
+from occamlab.table import Table, as_nominal
 from tests.conftest import ROOT
 from tests.tables import run
 
 PUBLISHED = pd.read_csv(ROOT / "data/published/gmdl_macro_f.csv", index_col=[0, 1, 2])["macro_f"]
-MLP = Method("MLP", "occamlab.evaluation.experiments.perceptron.StreamingMLPClassifier")
+MLP = Method("MLP", "occamlab.evaluation.fast_baselines.StreamingMLPClassifier")
 
 
 def bundled(name):

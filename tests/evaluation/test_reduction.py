@@ -9,8 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
 from occamlab import CNN
-from occamlab.evaluation.experiments.cross_validation import flip_labels
-from occamlab.evaluation.experiments.reduction import Reduction
+from occamlab.evaluation.cross_validation import Reduction, flip_labels
 from occamlab.evaluation.metrics import STORAGE
 from occamlab.evaluation.specs import Method
 from occamlab.evaluation.splits import Rows, shuffled_folds

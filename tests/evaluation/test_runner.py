@@ -4,12 +4,11 @@ import time
 
 import pytest
 
-from occamlab.datasets.table import write_table
-from occamlab.evaluation.experiment import Task
-from occamlab.evaluation.records import read_records, write_records
+from occamlab.evaluation.experiment import Task, read_records, write_records
 from occamlab.evaluation.runner import run_tasks
 from occamlab.evaluation.specs import Method
 from occamlab.evaluation.workers import Pool, WorkerError
+from occamlab.table import write_table
 from tests.evaluation.misbehaving import Misbehaving
 from tests.tables import as_table
 

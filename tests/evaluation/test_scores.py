@@ -3,11 +3,9 @@ import pytest
 from scipy.stats import hmean
 from sklearn import metrics
 
-from occamlab.evaluation.experiment import Task
-from occamlab.evaluation.experiments.reduction import Reduction
-from occamlab.evaluation.folds import count_predictions, macro_f
+from occamlab.evaluation.cross_validation import Reduction
+from occamlab.evaluation.experiment import Record, Task, count_predictions, macro_f
 from occamlab.evaluation.metrics import ACCURACY, BALANCED_ACCURACY, MACRO_F, RUN_TIME, STORAGE
-from occamlab.evaluation.records import Record
 from occamlab.evaluation.scores import cell_scores, fold_scores
 from occamlab.evaluation.specs import Method
 from tests.tables import counts_of, fold_of

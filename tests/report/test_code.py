@@ -7,7 +7,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.svm import SVC
 
 from occamlab import ENN, ReducedKNNClassifier
-from occamlab.report.code import Program, UnprintableError
+from occamlab.report.source import Program, UnprintableError
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from scipy import stats
 
 from occamlab.evaluation.metrics import ACCURACY, STORAGE
 from occamlab.report import statistics
-from occamlab.report.ranking import rank
+from occamlab.report.statistics import rank
 
 
 def grid(values):

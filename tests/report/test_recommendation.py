@@ -2,12 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from occamlab.evaluation.experiment import Task
-from occamlab.evaluation.experiments.offline import Offline
-from occamlab.evaluation.experiments.reduction import Reduction
-from occamlab.evaluation.records import Record
+from occamlab.evaluation.cross_validation import Offline, Reduction
+from occamlab.evaluation.experiment import Record, Task
 from occamlab.evaluation.specs import Method
-from occamlab.report.plots.storage import front
+from occamlab.report.plots import front
 from occamlab.report.recommendation import Recommendation, model_names, model_scores
 from occamlab.report.view import View
 from tests.tables import fold_of

@@ -7,12 +7,12 @@ import numpy as np
 import yaml
 from snakemake.utils import update_config
 
-from occamlab.datasets.status import Status, write_status
-from occamlab.evaluation.config import read_config
-from occamlab.evaluation.plan import Plan
-from occamlab.evaluation.records import Record, write_records
-from occamlab.studies.contents import Contents
+from occamlab.evaluation.experiment import Record, write_records
+from occamlab.studies.report import Contents
 from occamlab.studies.results import Results
+from occamlab.table import Status, write_status
+from occamlab.workflow.config import read_config
+from occamlab.workflow.plan import Plan
 from tests.tables import fold_of
 
 ROOT = Path(__file__).parents[2]

@@ -5,14 +5,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from occamlab.evaluation.experiments.feedback import SCENARIOS
-from occamlab.evaluation.experiments.streaming import SCALINGS
+from occamlab.evaluation.streams import SCALINGS, SCENARIOS
 from occamlab.report.view import MEAN, with_conditions
 from occamlab.report.wording import p_text
 from occamlab.studies import gmdl as gmdl_study
 from occamlab.studies import reduction as reduction_study
-from occamlab.studies.claims.evidence import Evidence, Figures
-from occamlab.studies.claims.findings import within_margin
+from occamlab.studies.claims import Evidence, Figures, within_margin
 from occamlab.studies.gmdl import claims as gmdl
 from occamlab.studies.reduction import claims as reduction
 from tests.studies.runs import PUBLISHED, ROOT

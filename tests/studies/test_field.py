@@ -9,11 +9,11 @@ import pytest
 from sklearn.datasets import load_wine
 
 from occamlab import RandomSubset, ReducedKNNClassifier
-from occamlab.evaluation.config import ConfigError
-from occamlab.evaluation.experiments.sized import SizedMDLReducer, cluster_centroids
-from occamlab.studies.field.leaders import front_in_words, standings
+from occamlab.evaluation.sized import SizedMDLReducer, cluster_centroids
+from occamlab.studies.field import front_in_words, standings
 from occamlab.studies.outputs import write_scores
 from occamlab.studies.report import write_report
+from occamlab.workflow.config import ConfigError
 from tests.evaluation.test_plan import MINE, plan
 from tests.studies.runs import Run, scoring
 

@@ -6,9 +6,7 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from occamlab.report.plots.figure import STYLE
-from occamlab.report.plots.labels import place_labels
-from occamlab.report.plots.style import method_styles
+from occamlab.report.figure import STYLE, method_styles, place_labels
 from occamlab.studies.outputs import view_figures, write_figures
 from tests.studies.runs import Run
 

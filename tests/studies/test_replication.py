@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from occamlab.evaluation.records import Record
+from occamlab.evaluation.experiment import Record
 from occamlab.report.view import MEAN
 from occamlab.studies.reduction import slides
 from occamlab.studies.replication import misses_tables, prediction_reach, replicas

@@ -4,9 +4,9 @@ from html import unescape
 import pytest
 from PIL import Image
 
-from occamlab.evaluation.records import Record
+from occamlab.evaluation.experiment import Record
+from occamlab.report.figure import Figure
 from occamlab.report.folders import replacing
-from occamlab.report.plots.figure import Figure
 from occamlab.studies.docs import write_docs
 from occamlab.studies.outputs import write_figures, write_tables
 from occamlab.studies.report import write_report

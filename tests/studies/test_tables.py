@@ -8,11 +8,10 @@ from itertools import pairwise
 import pandas as pd
 import pytest
 
-from occamlab.evaluation.records import Record
-from occamlab.report.formats import latex_text, markdown_text, write_table
-from occamlab.report.table import Table, Value, mark_best
-from occamlab.studies.claims.verdicts import write_claims
+from occamlab.evaluation.experiment import Record
+from occamlab.report.formats import Table, Value, latex_text, mark_best, markdown_text, write_table
 from occamlab.studies.outputs import write_figures, write_scores, write_tables
+from occamlab.studies.verdicts import write_claims
 from tests.studies.runs import Run, random_record, scoring
 
 NAME = r"=1+1 <b>&$x_1$ 50% #{a}|[b]*\c~^"

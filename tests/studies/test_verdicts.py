@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
-from occamlab.evaluation.records import Record
-from occamlab.studies.claims.verdicts import judgements, write_claims
-from occamlab.studies.gmdl.defects import SETTING_NAMES
+from occamlab.evaluation.experiment import Record
+from occamlab.studies.gmdl import SETTING_NAMES
+from occamlab.studies.verdicts import judgements, write_claims
 from tests.studies.runs import Run, scoring
 
 IMMEDIATE = "With immediate feedback GMDL beats PA and SGD"

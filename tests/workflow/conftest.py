@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from occamlab.commands.init import lay_out
+from occamlab.cli import lay_out
 
 SCORES = ["results/reduction/scores.csv", "results/gmdl/scores.csv"]
 TINY = ["sources=[bundled]", "folds=2", "repeats=1", "reseeds=0", "subset_rows=60"]

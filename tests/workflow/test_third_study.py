@@ -7,11 +7,9 @@ import pandas as pd
 import pytest
 import yaml
 
-from occamlab.evaluation.data import encoded
-from occamlab.evaluation.experiment import Axis, Experiment
-from occamlab.evaluation.folds import Fold, count_predictions, recalls
+from occamlab.evaluation.experiment import Axis, Experiment, Fold, count_predictions, recalls
 from occamlab.evaluation.metrics import ACCURACY, Metric
-from occamlab.evaluation.splits import shuffled_folds
+from occamlab.evaluation.splits import encoded, shuffled_folds
 from occamlab.studies.study import Study
 from tests.conftest import ROOT
 

@@ -1,8 +1,8 @@
 # What the analysis reads and writes, and which of its files a new selection outdates.
 
 from occamlab.report.folders import withdraw
-from occamlab.studies import recommended
-from occamlab.studies.contents import Contents
+from occamlab.studies import outputs
+from occamlab.studies.report import Contents
 from occamlab.studies.outputs import write_scores
 from occamlab.studies.report import write_report
 from occamlab.studies.results import Results
@@ -111,7 +111,7 @@ def contents(benchmark=None):
 
 
 def model_files(wildcards):
-    datasets = recommended.recommended_datasets(plan())
+    datasets = outputs.recommended_datasets(plan())
     return [
         f"{RESULTS}/models/{file_name(one.name)}/.complete"
         for one in datasets
@@ -133,7 +133,7 @@ def save_scores(study, path, log):
 
 def save_model(dataset, table, marker, log):
     arguments = contents().studies, DATASETS[dataset], table, Path(marker).parent
-    POOL.call(log, recommended.write_model, *arguments)
+    POOL.call(log, outputs.write_model, *arguments)
 
 
 def save_report(benchmark, output, log):

@@ -18,6 +18,6 @@ rule fetch:
         runtime=lambda wildcards: needs.reading_minutes(DATASETS[wildcards.dataset]),
     params:
         inputs=lambda wildcards: table_inputs(wildcards.dataset),
-        code=code_digest("occamlab.evaluation.fetching"),
+        code=code_digest("occamlab.workflow.fetching"),
     run:
         fetch_or_refuse(DATASETS[wildcards.dataset], output, log[0])

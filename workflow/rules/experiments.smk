@@ -1,7 +1,7 @@
 # The runs: some methods on one dataset, with their records.
 
-from occamlab.evaluation.jobs import run_job
-from occamlab.evaluation.warm_up import warm_up
+from occamlab.workflow.jobs import run_job
+from occamlab.workflow.jobs import warm_up
 
 
 rule compile:

@@ -2,10 +2,10 @@
 
 import signal
 
-from occamlab.datasets.outages import forget_outages
-from occamlab.evaluation.jobs import reopen_failed, reopen_unavailable
-from occamlab.runtime.locks import lock_until_exit
-from occamlab.runtime.progress_line import ProgressLine
+from occamlab.catalog.download import forget_outages
+from occamlab.workflow.jobs import reopen_failed, reopen_unavailable
+from occamlab.workflow.session import lock_until_exit
+from occamlab.workflow.session import ProgressLine
 
 PROGRESS = ProgressLine()
 settings = workflow.output_settings

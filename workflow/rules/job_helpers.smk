@@ -2,10 +2,10 @@
 
 import math
 
-from occamlab.datasets.sources import Sources
-from occamlab.evaluation import resources as needs
-from occamlab.evaluation.fetching import fetch_dataset
-from occamlab.evaluation.warm_up import COMPILED_PACKAGES
+from occamlab.catalog.entries import Sources
+from occamlab.workflow import plan as needs
+from occamlab.workflow.fetching import fetch_dataset
+from occamlab.workflow.jobs import COMPILED_PACKAGES
 from occamlab.runtime.files import content_digest
 
 LIMIT = CONFIG.max_job_minutes

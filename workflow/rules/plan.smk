@@ -7,9 +7,9 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 from snakemake.utils import min_version, validate
 
-from occamlab.evaluation.config import ConfigError, describe_fault, read_config
-from occamlab.evaluation.dependencies import code_digest
-from occamlab.evaluation.plan import Plan
+from occamlab.workflow.config import ConfigError, describe_fault, read_config
+from occamlab.workflow.session import code_digest
+from occamlab.workflow.plan import Plan
 from occamlab.evaluation.workers import Pool
 from occamlab.runtime.files import file_name
 

@@ -17,7 +17,7 @@ rule model:
         table=f"{RESULTS}/datasets/{{dataset}}.parquet",
         records=lambda wildcards: [
             records_file(job)
-            for job in recommended.candidate_jobs(plan(), DATASETS[wildcards.dataset])
+            for job in outputs.candidate_jobs(plan(), DATASETS[wildcards.dataset])
         ],
     output:
         touch(f"{RESULTS}/models/{{dataset}}/.complete"),
@@ -29,7 +29,7 @@ rule model:
             DATASETS[wildcards.dataset], LIMIT
         ),
     params:
-        code=code_digest("occamlab.studies.recommended"),
+        code=code_digest("occamlab.studies.outputs"),
     run:
         save_model(wildcards.dataset, input.table, output[0], log[0])
 

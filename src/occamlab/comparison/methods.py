@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 import occamlab
-from occamlab.datasets.encoding import MOST_LEVELS
-from occamlab.datasets.table import Table
-from occamlab.evaluation.config import choose
 from occamlab.evaluation.specs import Encoding, Method, is_left_open
+from occamlab.inputs.preparation import MOST_LEVELS
+from occamlab.table import Table
+from occamlab.workflow.config import choose
 
 BASELINE = "Majority"
 # The classes are weighted, since the methods are ranked on balanced accuracy.

@@ -7,16 +7,24 @@ import cloudpickle
 
 from occamlab.comparison.result import Comparison
 from occamlab.evaluation.metrics import ACCURACY, BALANCED_ACCURACY, FIT_TIME, STORAGE
-from occamlab.report import rank_tables, score_tables, sections
+from occamlab.report.figure import Figure, method_styles, save_figures
 from occamlab.report.folders import replacing
-from occamlab.report.formats import write_csv, write_table
-from occamlab.report.page import Block, Folded, Image, Section, Text, folded, write_page
-from occamlab.report.plots.figure import Figure, save_figures
-from occamlab.report.plots.ranks import critical_differences
-from occamlab.report.plots.storage import against_storage
-from occamlab.report.plots.style import method_styles
+from occamlab.report.formats import Table, write_csv, write_table
+from occamlab.report.page import (
+    Block,
+    Folded,
+    Image,
+    Section,
+    Text,
+    folded,
+    origins,
+    problems,
+    result_blocks,
+    write_page,
+)
+from occamlab.report.plots import against_storage, critical_differences
 from occamlab.report.recommendation import SHOWN
-from occamlab.report.table import Table
+from occamlab.report.tables import by_dataset, means, rank_tables, versus
 from occamlab.runtime.files import file_name
 
 FILES = (
@@ -35,8 +43,8 @@ def write_report(result: Comparison, folder: Path) -> Path:
         else:
             page = _several_tables(result, images, scratch)
         statuses = {name: source.status for name, source in result.sources.items()}
-        page.append(sections.problems(result.cells, statuses))
-        page.append(sections.origins(statuses, {"Seed": str(result.records[0].task.seed)}, FILES))
+        page.append(problems(result.cells, statuses))
+        page.append(origins(statuses, {"Seed": str(result.records[0].task.seed)}, FILES))
         subject = next(iter(statuses)) if len(statuses) == 1 else f"{len(statuses)} tables"
         has_lost = (result.cells["status"] != "ok").any()
         warnings = ["Some methods failed. See the problems below."] * bool(has_lost)
@@ -53,7 +61,7 @@ def _figures(result: Comparison) -> Iterator[Figure]:
 def _one_table(result: Comparison, images: list[Image], folder: Path) -> list[Section]:
     (recommendation,), (source,) = result.by_dataset, result.sources.values()
     write_table(recommendation.table(), folder / "tables")
-    blocks = list(sections.result_blocks(recommendation, source.status.notes, result.code))
+    blocks = list(result_blocks(recommendation, source.status.notes, result.code))
     if result.best_model is not None:
         write_table(recommendation.recall_table(), folder / "tables")
         (folder / "model.py").write_text(result.code, encoding="utf-8")
@@ -65,19 +73,19 @@ def _one_table(result: Comparison, images: list[Image], folder: Path) -> list[Se
 
 def _several_tables(result: Comparison, images: list[Image], folder: Path) -> list[Section]:
     view = result.view
-    first = [score_tables.means(view, SHOWN)]
-    first += rank_tables.versus(view, result.focus) if result.ranking else ()
+    first = [means(view, SHOWN)]
+    first += versus(view, result.focus) if result.ranking else ()
     rest: list[Table] = [
-        score_tables.by_dataset(view, metric, methods_down=False, errors=metric is not FIT_TIME)
+        by_dataset(view, metric, methods_down=False, errors=metric is not FIT_TIME)
         for metric in (BALANCED_ACCURACY, ACCURACY, STORAGE, FIT_TIME)
     ]
-    rest += rank_tables.rank_tables(view)
+    rest += rank_tables(view)
     for table in (*first, *rest):
         write_table(table, folder / "tables")
     each: list[Block] = []
     for name, recommendation in zip(result.sources, result.by_dataset, strict=True):
         write_table(recommendation.table(), folder / "tables" / file_name(name), [file_name(name)])
-        each.append(Folded(name, list(sections.result_blocks(recommendation, (), ""))))
+        each.append(Folded(name, list(result_blocks(recommendation, (), ""))))
     headline, *others = result.sentences()
     opening: list[Block] = [
         Text(headline, "lead"),

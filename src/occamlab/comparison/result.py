@@ -10,17 +10,17 @@ from typing import Any, cast
 import pandas as pd
 
 from occamlab.comparison.tables import Source
-from occamlab.evaluation.config import choose
-from occamlab.evaluation.experiments.cross_validation import CrossValidation
+from occamlab.evaluation.cross_validation import CrossValidation
+from occamlab.evaluation.experiment import Record
 from occamlab.evaluation.metrics import BALANCED_ACCURACY
-from occamlab.evaluation.recipes import Recipe
-from occamlab.evaluation.records import Record
 from occamlab.evaluation.scores import fold_scores
-from occamlab.report.code import Program, UnprintableError
-from occamlab.report.ranking import Ranking
+from occamlab.evaluation.specs import Recipe
 from occamlab.report.recommendation import METRICS, Recommendation, model_names, model_scores
+from occamlab.report.source import Program, UnprintableError
+from occamlab.report.statistics import Ranking
 from occamlab.report.view import View, lost_runs, procedures
 from occamlab.report.wording import counted
+from occamlab.workflow.config import choose
 
 _FIRST_COLUMNS = ["method", "accuracy", "balanced_accuracy", "storage", "seconds"]
 _MORE_COLUMNS = ["balanced_accuracy_error", "log_loss", "macro_f", "predict_seconds", "kilobytes"]

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from occamlab.datasets import own
-from occamlab.datasets.status import Status
-from occamlab.datasets.table import Table
 from occamlab.evaluation.copies import keep_copies_together
+from occamlab.reading import read_own, warnings_about
+from occamlab.table import Status, Table
 
 _ORDERED = ("integer", "floating", "date", "datetime", "datetime64", "timedelta64", "period")
 
@@ -36,7 +35,7 @@ class Subject:
 
 
 def from_file(name: str, path: Path, settings: Mapping[str, Any]) -> Subject:
-    table, notes = own.read_own(path, **settings)
+    table, notes = read_own(path, **settings)
     grouped, copies = keep_copies_together(table)
     source = Source(table.status(name, "file", [*notes, *copies]), {"path": str(path), **settings})
     return Subject(grouped, source, lambda model: model._fit_table(table))
@@ -53,8 +52,8 @@ def from_memory(
     has_own_folds: bool = False,
 ) -> Subject:
     # These need scikit-learn and numba, which a file's table can do without.
+    from occamlab.inputs.preparation import find_levels, typed_frame
     from occamlab.inputs.validation import check_labels, check_table
-    from occamlab.tabular.columns import find_levels, typed_frame
 
     cells = check_table(SimpleNamespace(), X, reset=True)
     classes, codes = check_labels(y, len(cells))
@@ -78,7 +77,7 @@ def from_memory(
         key: one.array if one.dtype == "category" else one.to_numpy()
         for key, one in features.items()
     }
-    status = table.status(name, "memory", [*own.warnings_about(columns, labels.array), *copies])
+    status = table.status(name, "memory", [*warnings_about(columns, labels.array), *copies])
     source = Source(status, categorical_features=categorical_features)
     return Subject(grouped, source, lambda model: model.fit(X, y))
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from occamlab.datasets.table import Table
+from occamlab.table import Table
 
 # Both count the times that a row would turn up if every column were shuffled on its own.
 _REPEATS_BY_CHANCE = 1.0

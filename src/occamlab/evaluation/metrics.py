@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from occamlab.evaluation.folds import Fold, macro_f, pool, recalls
+from occamlab.evaluation.experiment import Fold, macro_f, pool, recalls
 
 _NUDGE = 1e-6
 _PERCENT = 0, 100

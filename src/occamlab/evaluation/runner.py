@@ -8,13 +8,11 @@ from dataclasses import replace
 from functools import lru_cache
 from importlib import import_module
 
-from occamlab.datasets.table import Table, load_table
-from occamlab.evaluation.experiment import Task
-from occamlab.evaluation.folds import Fold
-from occamlab.evaluation.records import Record
+from occamlab.evaluation.experiment import Fold, Record, Task
 from occamlab.evaluation.splits import stratified_subset
 from occamlab.evaluation.workers import Pool, WorkerError
 from occamlab.runtime.files import log_to
+from occamlab.table import Table, load_table
 
 OUT_OF_TIME = "did not finish within its job's time limit"
 

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from occamlab.evaluation.folds import Fold, pool, recalls
+from occamlab.evaluation.experiment import Fold, Record, pool, recalls
 from occamlab.evaluation.metrics import Metric
-from occamlab.evaluation.records import Record
 
 
 def fold_scores(

@@ -1,11 +1,15 @@
 """Splits into training and test rows. Unlike scikit-learn's, they accept classes of any size."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from occamlab.datasets.table import Table
+from occamlab.evaluation.specs import Encoding
+from occamlab.table import Table
 
 VALIDATION_SHARE = 5  # one training row in five
 
@@ -129,3 +133,37 @@ def _deal_groups(rows: Rows, count: int) -> np.ndarray:
 def _seed(*identity: int) -> int:
     # The fourth word keeps these seeds apart from the shuffle's: trailing zeros do not count.
     return int(np.random.SeedSequence([*identity, 1]).generate_state(1)[0])
+
+
+@dataclass(frozen=True)
+class Data:
+    """The ``nominal`` columns of ``X`` hold level codes, or categories if it is a frame."""
+
+    X: Any
+    rows: Rows
+    n_classes: int
+    nominal: tuple[int, ...] = ()
+
+    @property
+    def y(self) -> np.ndarray:
+        return self.rows.y
+
+
+@lru_cache(maxsize=1)
+def encoded(
+    table: Table, encoding: Encoding, *, leak_label: bool = False, encode_all: bool = False
+) -> Data:
+    """Encode the whole table at once. That looks at no label, unless told to leak it."""
+    from occamlab.inputs.preparation import MOST_LEVELS, indicator_codes, level_codes, one_hot
+
+    rows = Rows.of(table)
+    X: Any = table.features
+    nominal = tuple(np.flatnonzero(table.features.dtypes == "category").tolist())
+    if encoding != "frame":
+        X = level_codes(table.features)
+    if encoding == "one-hot":
+        most_levels = math.inf if encode_all else MOST_LEVELS
+        X, nominal = one_hot(X, nominal, indicator_codes(X, nominal, most_levels))
+    if leak_label:
+        X = np.column_stack([X, rows.y])
+    return Data(X, rows, len(table.labels.cat.categories), nominal)

@@ -8,8 +8,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from occamlab.evaluation.experiment import Task
-from occamlab.evaluation.folds import pool
+from occamlab.evaluation.experiment import Record, Task, pool
 from occamlab.evaluation.metrics import (
     ACCURACY,
     BALANCED_ACCURACY,
@@ -19,10 +18,9 @@ from occamlab.evaluation.metrics import (
     PREDICTION_TIME,
     STORAGE,
 )
-from occamlab.evaluation.records import Record
 from occamlab.evaluation.scores import cell_scores
-from occamlab.report.score_tables import ERROR_NOTE, metric_column
-from occamlab.report.table import Cell, Table, Value
+from occamlab.report.formats import Cell, Table, Value
+from occamlab.report.tables import ERROR_NOTE, metric_column
 from occamlab.report.view import View
 from occamlab.report.wording import counted, listed
 

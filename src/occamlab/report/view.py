@@ -8,7 +8,7 @@ import pandas as pd
 
 from occamlab.evaluation.experiment import Experiment
 from occamlab.evaluation.metrics import Metric
-from occamlab.report.ranking import Ranking, complete, rank
+from occamlab.report.statistics import Ranking, complete, rank
 from occamlab.report.wording import listed
 
 STATUS_NAMES = {"unavailable": "unavailable", "unfinished": "did not finish", "failed": "failed"}

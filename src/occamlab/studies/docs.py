@@ -5,10 +5,8 @@ from pathlib import Path
 from PIL import Image
 
 from occamlab.report.formats import markdown, markdown_text
-from occamlab.report.page import templates
-from occamlab.report.provenance import hardware
-from occamlab.studies.contents import Contents
-from occamlab.studies.summary import sentences
+from occamlab.report.page import hardware, templates
+from occamlab.studies.report import Contents, sentences
 
 COLOURS = 256
 

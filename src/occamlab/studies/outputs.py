@@ -1,24 +1,26 @@
-"""A study's files: its scores, tables and figures."""
+"""A study's files: its scores, tables and figures, and the model for each of a user's tables."""
 
 import pkgutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from occamlab.comparison.result import Comparison
+from occamlab.comparison.tables import Source
+from occamlab.evaluation.cross_validation import CrossValidation
 from occamlab.evaluation.scores import cell_scores, fold_scores
-from occamlab.evaluation.specs import OWN_ORIGINS, Method
-from occamlab.report import rank_tables
+from occamlab.evaluation.specs import OWN_ORIGINS, Dataset, Method
+from occamlab.report.figure import Figure, Style, method_styles, save_figures
 from occamlab.report.folders import replacing
-from occamlab.report.formats import write_csv, write_table
-from occamlab.report.plots.figure import Figure, save_figures
-from occamlab.report.plots.ranks import critical_differences, mean_ranks
-from occamlab.report.plots.style import Style, method_styles
-from occamlab.report.score_tables import every_model
-from occamlab.report.table import Table
+from occamlab.report.formats import Table, write_csv, write_table
+from occamlab.report.plots import critical_differences, mean_ranks
+from occamlab.report.tables import every_model, versus
 from occamlab.studies import replication
 from occamlab.studies.results import Results
 from occamlab.studies.study import StudyView
+from occamlab.table import load_table
+from occamlab.workflow.plan import Job, Plan
 
 
 def write_scores(results: Results, path: Path) -> None:
@@ -52,7 +54,7 @@ def view_tables(results: Results, view: StudyView) -> Iterator[Table]:
         yield replication.figures_table(view, figures)
     yield from results.study.tables(view)
     for method in view.scores["method"][view.scores["origin"].isin(OWN_ORIGINS)].unique():
-        yield from rank_tables.versus(view, method)
+        yield from versus(view, method)
 
 
 def write_tables(results: Results, folder: Path) -> None:
@@ -86,3 +88,41 @@ def write_figures(results: Results, folder: Path) -> None:
 
 def write_illustration(function: str, methods: Mapping[str, Method], folder: Path) -> None:
     save_figures(pkgutil.resolve_name(function)(methods), folder)
+
+
+def candidate_jobs(plan: Plan, dataset: Dataset) -> list[Job]:
+    """Those that cross-validate on it under the fair protocol."""
+    return [
+        job
+        for study in plan.studies()
+        for protocol, job in plan.runs[study]
+        if (protocol, job.dataset.name) == (plan.config.roles.fair, dataset.name)
+        and isinstance(job.experiment, CrossValidation)
+    ]
+
+
+def recommended_datasets(plan: Plan) -> list[Dataset]:
+    """The user's, and a dataset that is alone in the run."""
+    datasets = plan.config.datasets.values()
+    return [
+        one for one in datasets if (one.is_own or len(datasets) == 1) and candidate_jobs(plan, one)
+    ]
+
+
+def comparison_of(studies: Sequence[Results], dataset: Dataset) -> Comparison:
+    results, plan = studies[0], studies[0].plan
+    records = [record for job in candidate_jobs(plan, dataset) for record in results.read(job)]
+    status = next(one.statuses[dataset.name] for one in studies if dataset.name in one.statuses)
+    source = Source(status, dataset.source if "path" in dataset.source else None)
+    labels = [f"{dataset.name} is generated data."] * dataset.is_generated
+    if plan.config.subset_rows:
+        labels.append("SMOKE RUN: not a result.")
+    return Comparison(records, {dataset.name: source}, labels=labels)
+
+
+def write_model(studies: Sequence[Results], dataset: Dataset, table: str, folder: Path) -> None:
+    """Refit the recommended model on all rows, and save it beside its own report."""
+    comparison = comparison_of(studies, dataset)
+    if comparison.by_dataset[0].exists:
+        comparison.best_model = comparison.best_recipe.build()._fit_table(load_table(table))
+    comparison.write_report(folder)

@@ -7,9 +7,8 @@ import pandas as pd
 import scipy
 
 from occamlab.evaluation.metrics import Metric
-from occamlab.report.plots.figure import Figure, in_rows
-from occamlab.report.plots.style import MUTED, Style
-from occamlab.report.table import Cell, Table, Value, columns_of
+from occamlab.report.figure import MUTED, Figure, Style, in_rows
+from occamlab.report.formats import Cell, Table, Value, columns_of
 from occamlab.report.view import MEAN, STATUS_NAMES, View
 from occamlab.report.wording import counted
 from occamlab.studies.results import Results

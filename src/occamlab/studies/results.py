@@ -10,14 +10,14 @@ from typing import cast
 
 import pandas as pd
 
-from occamlab.datasets.status import Status, read_status
-from occamlab.evaluation.plan import Job, Plan
-from occamlab.evaluation.records import Record, read_records
+from occamlab.evaluation.experiment import Record, read_records
 from occamlab.evaluation.scores import cell_scores
 from occamlab.evaluation.specs import Dataset, Roles, Settings
 from occamlab.report.view import procedures, with_conditions
 from occamlab.runtime.files import file_name
 from occamlab.studies.study import Scope, Study, StudyView
+from occamlab.table import Status, read_status
+from occamlab.workflow.plan import Job, Plan
 
 
 @dataclass(frozen=True)

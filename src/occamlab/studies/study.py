@@ -10,13 +10,11 @@ import pandas as pd
 from occamlab.evaluation.experiment import Design
 from occamlab.evaluation.metrics import Metric
 from occamlab.evaluation.specs import Settings
-from occamlab.report import score_tables
-from occamlab.report.plots.figure import Figure
-from occamlab.report.plots.style import Style
-from occamlab.report.rank_tables import rank_tables
-from occamlab.report.table import Table
+from occamlab.report.figure import Figure, Style
+from occamlab.report.formats import Table
+from occamlab.report.tables import by_dataset, means, rank_tables
 from occamlab.report.view import View
-from occamlab.studies.claims.findings import Claim
+from occamlab.studies.claims import Claim
 
 Scope = Literal["papers", "extended", "dataset"]
 #: A table of this name gets a section of the report, and files beside it.
@@ -73,9 +71,9 @@ class Publication:
 
 def usual_tables(view: StudyView) -> Iterator[Table]:
     for part in view.by_condition.values():
-        yield score_tables.means(part, view.metrics)
+        yield means(part, view.metrics)
         for metric in view.metrics:
-            yield score_tables.by_dataset(part, metric, methods_down=False, errors=True)
+            yield by_dataset(part, metric, methods_down=False, errors=True)
     yield from rank_tables(view)
 
 

@@ -6,15 +6,16 @@ from functools import partial
 
 import pandas as pd
 
-from occamlab.evaluation.experiments.feedback import SCENARIOS
-from occamlab.evaluation.experiments.streaming import SCALINGS
 from occamlab.evaluation.metrics import MACRO_F
-from occamlab.report.ranking import Ranking
+from occamlab.evaluation.streams import SCALINGS, SCENARIOS
+from occamlab.report.statistics import Ranking
 from occamlab.report.wording import listed, p_text
-from occamlab.studies.claims.evidence import Evidence, Figures, Topic
-from occamlab.studies.claims.findings import (
+from occamlab.studies.claims import (
     Claim,
+    Evidence,
+    Figures,
     Finding,
+    Topic,
     all_of,
     beats,
     decide,

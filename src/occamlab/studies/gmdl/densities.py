@@ -7,8 +7,7 @@ from sklearn.datasets import load_iris
 
 from occamlab.evaluation.specs import Method
 from occamlab.gmdl import GMDLClassifier
-from occamlab.report.plots.figure import Figure
-from occamlab.report.plots.style import CATEGORY_STYLES
+from occamlab.report.figure import CATEGORY_STYLES, Figure
 
 FEATURE = 2
 ROWS_SEEN = (15, 45, 150)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from occamlab.evaluation.experiments.reduction import Reduction
+from occamlab.evaluation.cross_validation import Reduction
 from occamlab.evaluation.metrics import (
     ACCURACY,
     BALANCED_ACCURACY,
@@ -11,7 +11,7 @@ from occamlab.evaluation.metrics import (
     STORAGE,
 )
 from occamlab.evaluation.specs import Settings
-from occamlab.studies.reduction import charts, claims, slides
+from occamlab.studies.reduction import claims, slides
 from occamlab.studies.study import Publication, Study
 
 
@@ -33,8 +33,8 @@ STUDY = Study(
     experiments=[Reduction],
     metrics=[ACCURACY, BALANCED_ACCURACY, STORAGE, REDUCTION_TIME, PREDICTION_TIME],
     ranked=[ACCURACY, STORAGE, REDUCTION_TIME],
-    tables=charts.tables,
-    figures=charts.figures,
+    tables=slides.tables,
+    figures=slides.figures,
     first_columns=[
         *("protocol", "dataset", "distance", "method", "repeat", "fold", "accuracy", "storage"),
         *("seconds", "predict_seconds", "status", "balanced_accuracy", "data", "detail"),

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 from occamlab.evaluation.metrics import ACCURACY, REDUCTION_TIME, STORAGE, Metric
 from occamlab.report.wording import listed
-from occamlab.studies.claims.evidence import Evidence, Figures, Topic
-from occamlab.studies.claims.findings import (
+from occamlab.studies.claims import (
     Claim,
+    Evidence,
+    Figures,
     Finding,
+    Topic,
     all_of,
     beats,
     decide,

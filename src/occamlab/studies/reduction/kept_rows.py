@@ -7,8 +7,7 @@ from sklearn.datasets import make_moons
 
 from occamlab.evaluation.specs import Method
 from occamlab.reduction.base import Reducer
-from occamlab.report.plots.figure import Figure, in_rows
-from occamlab.report.plots.style import CATEGORY_STYLES, RULE
+from occamlab.report.figure import CATEGORY_STYLES, RULE, Figure, in_rows
 
 ROWS = 300
 FLIPPED_ROWS = 15

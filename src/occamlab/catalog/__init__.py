@@ -1,0 +1,1 @@
+"""The studies' datasets: where each comes from, and how its content is checked."""

@@ -1,1 +1,0 @@
-"""The subcommands of ``occamlab``. Each module has a ``run`` that takes the parsed options."""

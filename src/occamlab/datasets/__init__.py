@@ -1,1 +1,0 @@
-"""Where a table comes from, and how it is read and checked."""

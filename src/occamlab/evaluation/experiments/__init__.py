@@ -1,1 +1,0 @@
-"""The experiments: cross-validation of reducers and of classifiers, and learning from a stream."""

@@ -1,0 +1,289 @@
+"""The experiments on streams, and the test-then-train loop that every learner passes through."""
+
+import inspect
+import math
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import pandas as pd
+
+from occamlab.evaluation.experiment import (
+    Axis,
+    Experiment,
+    Fold,
+    Task,
+    checked_predictions,
+    count_predictions,
+    setting,
+)
+from occamlab.evaluation.specs import Dataset, Method, Settings
+from occamlab.evaluation.splits import Data, encoded
+from occamlab.runtime.threads import progress
+from occamlab.table import Table
+
+# Given the step, the oldest queued row's step and the count ever queued: is that row learnt now?
+Schedule = Callable[[int, int, int], bool]
+
+SCENARIOS = ("immediate", "limited", "delayed")
+LIMITED_PROBABILITY = 0.5
+DELAY_GROWTH = 1.1
+LARGEST_EXPONENT = 1_000  # longer than any stream, and short of overflow
+LONGEST_LOOK_AHEAD = 4_096
+
+
+@dataclass(frozen=True)
+class Stream:
+    X_warm_up: np.ndarray
+    y_warm_up: np.ndarray
+    X: np.ndarray
+    y: np.ndarray
+
+
+def schedule(scenario: str, steps: int, seed: int) -> Schedule:
+    """When feedback arrives. With one seed, every learner meets the same draws."""
+    if scenario == "immediate":
+        return lambda step, oldest, queued: True
+    if scenario == "limited":
+        draws = (np.random.default_rng(seed).random(steps) < LIMITED_PROBABILITY).tolist()
+        return lambda step, oldest, queued: draws[step]
+    if scenario == "delayed":
+        waits = [math.floor(DELAY_GROWTH**queued) for queued in range(LARGEST_EXPONENT + 1)]
+        return lambda step, oldest, queued: step - oldest >= waits[min(queued, LARGEST_EXPONENT)]
+    raise ValueError(f"Unknown scenario {scenario!r}. Choose immediate, limited or delayed.")
+
+
+def takes_predictions(learner: Any) -> bool:
+    return "predicted" in inspect.signature(learner.partial_fit).parameters
+
+
+class FeedbackLoop:
+    """Predicts each row, queues the mistakes, and learns the oldest when the schedule says so."""
+
+    def __init__(
+        self,
+        learner: Any,
+        X: np.ndarray,
+        y: np.ndarray,
+        n_classes: int,
+        due: Schedule,
+        queue_every_row: bool,
+    ) -> None:
+        self.learner, self.X, self.y, self.due = learner, X, y, due
+        self.n_classes, self.queue_every_row = n_classes, queue_every_row
+        self.predicted = np.empty_like(y)
+        self._takes_predictions = takes_predictions(learner)
+        self._queue: deque[int] = deque()
+        self._ever_queued = 0
+        self._step = 0
+        self._look_ahead = 1
+
+    def advance(self, stop: int) -> None:
+        """Go on up to row ``stop``, filling in ``predicted``.
+
+        Rows are predicted in blocks, since a call costs far more than a row. What was predicted
+        beyond a row that changes the model is thrown away.
+        """
+        while (start := self._step) < stop:
+            block = slice(start, min(start + self._look_ahead, stop))
+            predicted = self.learner.predict(self.X[block])
+            self.predicted[block] = checked_predictions(
+                predicted, block.stop - start, self.n_classes
+            )
+            due_row = self._pass_until_feedback(block)
+            if due_row is None:
+                self._look_ahead = min(2 * self._look_ahead, LONGEST_LOOK_AHEAD)
+            else:
+                self._learn(slice(due_row, due_row + 1))
+                self._look_ahead = (self._look_ahead + self._step - start) // 2
+
+    def _pass_until_feedback(self, block: slice) -> int | None:
+        """Step through the block, and stop at the first step that brings feedback."""
+        queue, predicted, true = self._queue, self.predicted[block], self.y[block]
+        for step, right in enumerate((predicted == true).tolist(), block.start):
+            if self.queue_every_row or not right:
+                queue.append(step)
+                self._ever_queued += 1
+            if queue and self.due(step, queue[0], self._ever_queued):
+                self._step = step + 1
+                return queue.popleft()
+        self._step = block.stop
+        return None
+
+    def _learn(self, row: slice) -> None:
+        if self._takes_predictions:
+            self.learner.partial_fit(self.X[row], self.y[row], predicted=self.predicted[row])
+        else:
+            self.learner.partial_fit(self.X[row], self.y[row])
+
+
+class RiverLearner:
+    """It gives the learner each row as a dictionary, without the values that are missing."""
+
+    def __init__(self, learner: Any) -> None:
+        self.learner = learner
+
+    def partial_fit(self, X: np.ndarray, y: np.ndarray, classes: Any = None) -> Self:
+        for row, label in zip(X.tolist(), y.tolist(), strict=True):
+            self.learner.learn_one(_as_dictionary(row), label)
+        return self
+
+    def predict(self, X: np.ndarray) -> list[int]:
+        # river answers None until it has an opinion, and False or True for two classes.
+        return [int(self.learner.predict_one(_as_dictionary(row)) or 0) for row in X.tolist()]
+
+
+def as_learner(model: Any) -> Any:
+    is_rivers = hasattr(model, "learn_one") and not hasattr(model, "partial_fit")
+    return RiverLearner(model) if is_rivers else model
+
+
+def _as_dictionary(row: list[float]) -> dict[int, float]:
+    return {column: value for column, value in enumerate(row) if not math.isnan(value)}
+
+
+SCALINGS = ("raw", "standardised")
+SCALING = Axis("scaling", SCALINGS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Streaming(Experiment):
+    #: The points of its curves.
+    windows: ClassVar[int]
+
+    leak_label: bool = setting("leak_label_on", False)
+    warm_up_scale = "own"
+
+    @abstractmethod
+    def order(self, data: Data, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """The positions of the warm-up, which is only learnt, and of the rows to predict."""
+
+    @abstractmethod
+    def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
+        """Teach the learner the warm-up."""
+
+    def parameters(self) -> dict[str, Any]:
+        """Those that the settings give the learner."""
+        return {}
+
+    def run(self, table: Table, task: Task) -> Iterator[Fold]:
+        from sklearn import config_context
+
+        from occamlab.evaluation.stream_scaling import make_stream
+        from occamlab.runtime.clock import working_seconds
+
+        data = encoded(table, "one-hot", leak_label=self.leak_label, encode_all=True)
+        arrays = make_stream(
+            data,
+            *self.order(data, task.seed),
+            standardise=task.axes["scaling"] == "standardised",
+            impute=not task.method.takes_missing,
+            scale_by_whole_dataset=self.warm_up_scale == "whole_dataset",
+        )
+        stream = Stream(*arrays)
+        recipe = task.method.at(self.parameters()).recipe(random_state=task.seed, seed=task.seed)
+        learner = as_learner(recipe.build())
+        start = working_seconds()
+        loop = self.start(learner, stream, task, data.n_classes)
+        procedure = "streams in time order" * (data.rows.times is not None)
+        windows = np.array_split(np.arange(len(stream.y)), min(self.windows, len(stream.y)))
+        for number, window in enumerate(progress(windows, str(task), len(windows))):
+            # The warm-up has checked the parameters, and the values were checked on reading.
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                loop.advance(int(window[-1]) + 1)
+            counts = count_predictions(stream.y[window], loop.predicted[window], data.n_classes)
+            seconds = {"seconds": working_seconds() - start, "predict_seconds": 0.0}
+            yield Fold(counts, seconds, fold=number, procedure=procedure)
+            start = working_seconds()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Incremental(Streaming):
+    """The ``gmdl_`` settings reach only a method that is marked ``takes_gmdl_settings``."""
+
+    name = "incremental"
+    axes = (Axis("scenario", SCENARIOS), SCALING)
+    windows = 20
+
+    gmdl_queues_every_row: bool = setting("gmdl_queues_every_row_on", False)
+    gmdl_warm_up_loses_labels: bool = False
+    gmdl_warm_up_moves_weights: bool = False
+    gmdl_min_weight: float | None = None
+    warm_up_scale: Literal["own", "whole_dataset"] = "own"
+
+    @classmethod
+    def under(cls, settings: Settings, dataset: str, method: Method) -> Self:
+        experiment = super().under(settings, dataset, method)
+        if method.takes_gmdl_settings:
+            return experiment
+        return replace(
+            cls(), leak_label=experiment.leak_label, warm_up_scale=experiment.warm_up_scale
+        )
+
+    def order(self, data: Data, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """A tenth of the rows is the warm-up. They are shuffled, unless they have times."""
+        order = np.random.RandomState(seed).permutation(len(data.y))
+        if data.rows.groups is not None and data.rows.times is None:
+            # A learner would know a copy's label from the original.
+            rows = pd.DataFrame(data.X).assign(group=data.rows.groups)
+            hashes = pd.util.hash_pandas_object(rows, index=False).iloc[order]
+            order = order[~hashes.duplicated()]
+        length = min(-(-9 * len(order) // 10), len(order) - 1)
+        if data.rows.times is None:
+            return order[length:], order[:length]
+        order = order[np.argsort(data.rows.times[order], kind="stable")]
+        return order[:-length], order[-length:]
+
+    def parameters(self) -> dict[str, Any]:
+        return {} if self.gmdl_min_weight is None else {"min_weight": self.gmdl_min_weight}
+
+    def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
+        labels = stream.y_warm_up
+        if task.axes["scaling"] == "standardised" and self.gmdl_warm_up_loses_labels:
+            labels = np.zeros_like(labels)
+        extras: dict[str, Any] = {"predicted": labels} if self.gmdl_warm_up_moves_weights else {}
+        learner.partial_fit(stream.X_warm_up, labels, classes=np.arange(n_classes), **extras)
+        due = schedule(task.axes["scenario"], len(stream.y), task.seed)
+        return FeedbackLoop(learner, stream.X, stream.y, n_classes, due, self.gmdl_queues_every_row)
+
+
+class LastLabel:
+    """The baseline that repeats the last label. Where labels come in runs, it is hard to beat."""
+
+    def partial_fit(self, X: np.ndarray, y: np.ndarray, classes: Any = None) -> Self:
+        self.label_ = y[-1]
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return np.full(len(X), self.label_)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prequential(Streaming):
+    """There is no warm-up: only the first row is learnt without being predicted."""
+
+    name = "prequential"
+    axes = (Axis("scenario", ["prequential"]), SCALING)
+    methods_of = "incremental"
+    baselines = (
+        Method("LastLabel", f"{__name__}.LastLabel", takes_missing=True, origin="shipped"),
+    )
+    windows = 50
+
+    prequential: bool = True
+
+    def suits(self, dataset: Dataset) -> bool:
+        return self.prequential and dataset.is_ordered
+
+    def order(self, data: Data, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        times = data.rows.times
+        order = np.arange(len(data.y)) if times is None else np.argsort(times, kind="stable")
+        return order[:1], order[1:]
+
+    def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
+        learner.partial_fit(stream.X_warm_up, stream.y_warm_up, classes=np.arange(n_classes))
+        due = schedule("immediate", len(stream.y), task.seed)
+        return FeedbackLoop(learner, stream.X, stream.y, n_classes, due, queue_every_row=True)

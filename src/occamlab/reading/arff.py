@@ -1,0 +1,225 @@
+"""Reads ARFF, the format of Weka and OpenML, and KEEL's dialect of it.
+
+Lines are split as Weka splits them: commas and white space part the values, % starts a comment,
+and a backslash escapes within quotes. liac-arff and scipy refuse many such files.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from occamlab.table import shown
+
+_CELLS_AT_ONCE = 500_000
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\x00- ,'"%{{}}]+|['"{{}}]""")
+_CELL = re.compile(rf"""\s*+({_QUOTED}|[^,'"%{{}}]*+)\s*+,""")
+_CELLS = re.compile(rf"(?:{_CELL.pattern})*+")
+_NEEDS_TOKENS = re.compile(r"""['"%{}?<]""")
+_ESCAPE = re.compile(r"\\([0-3]?[0-7]{1,2}|.)")
+_CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
+_MISSING = ("?", "<null>", "")
+_DATE_FIELDS = {
+    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"},
+    **{"dd": "%d", "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "a": "%p"},
+    **{"mm": "%M", "ss": "%S", "SSS": "%f", "Z": "%z", "XXX": "%z"},
+}
+
+Kind = Literal["numeric", "nominal", "date"]
+Lines = Iterator[tuple[int, str]]  # With their numbers, from 1.
+
+
+class ArffError(ValueError):
+    """A file breaks the rules of the format."""
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    kind: Kind
+    levels: list[str] | None = None
+    date_format: str = "ISO8601"
+
+
+@dataclass(frozen=True)
+class Header:
+    """The declared columns. ``inputs`` and ``outputs`` are KEEL's features and labels."""
+
+    attributes: list[Attribute] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+
+
+def read_arff(path: Path, encoding: str = "utf-8-sig") -> tuple[pd.DataFrame, dict[str, bool]]:
+    """Every cell as text, a date or missing, and whether each column but a date is numeric."""
+    with path.open(encoding=encoding) as file:
+        lines = enumerate(file, 1)
+        header = read_header(lines)
+        columns, _ = read_data(lines, header)
+    numeric = {a.name: a.kind == "numeric" for a in header.attributes if a.kind != "date"}
+    return pa.table(columns).to_pandas(), numeric
+
+
+def is_arff(lines: Iterable[str]) -> bool:
+    """Whether the first line that says anything is a declaration."""
+    tokens = next(filter(None, map(_tokens, lines)), [""])
+    return tokens[0].lower() in ("@relation", "@attribute")
+
+
+def read_header(lines: Lines) -> Header:
+    """Consume the lines up to @data."""
+    header, names = Header(), set()
+    for number, line in lines:
+        keyword, *rest = _tokens(line) or ["@relation"]
+        match keyword.lower():
+            case "@relation":
+                pass
+            case "@attribute":
+                attribute = _attribute(number, line, rest)
+                if attribute.name in names:
+                    raise ArffError(f"line {number}: {attribute.name!r} is declared twice.")
+                names.add(attribute.name)
+                header.attributes.append(attribute)
+            case "@inputs" | "@input":
+                header.inputs.extend(map(_unquoted, rest))
+            case "@outputs" | "@output":
+                header.outputs.extend(map(_unquoted, rest))
+            case "@data" if header.attributes:
+                return header
+            case _:
+                raise ArffError(f"line {number}: {shown(keyword)} stands in place of @attribute.")
+    raise ArffError("it has no @data line.")
+
+
+def _attribute(number: int, line: str, tokens: list[str]) -> Attribute:
+    tokens = [*tokens, "", "", ""]
+    name, rest = _unquoted(tokens[0]), tokens[2:]
+    kind = tokens[1].lower().partition("[")[0]  # KEEL adds a range.
+    if kind == "{" and "}" in rest:
+        levels = [_unquoted(token) for token in rest[: rest.index("}")]]
+        levels += map(_unquoted, _between_commas(line.partition("{")[2].rpartition("}")[0]))
+        return Attribute(name, "nominal", levels)
+    if kind in ("numeric", "real", "integer"):
+        return Attribute(name, "numeric")
+    if kind == "string":
+        return Attribute(name, "nominal")
+    if kind == "date":
+        pattern = _unquoted(rest[0]) or "ISO8601"
+        fields = re.sub(
+            r"'([^']*)'|([a-zA-Z])\2*", lambda m: m[1] or _DATE_FIELDS.get(m[0], m[0]), pattern
+        )
+        return Attribute(name, "date", date_format=fields)
+    raise ArffError(
+        f"line {number}: the type of {name!r} must be numeric, string, date or a list in braces."
+    )
+
+
+def read_data(lines: Lines, header: Header) -> tuple[dict[str, pa.ChunkedArray], np.ndarray]:
+    """The columns, and the line of each row."""
+    width = len(header.attributes)
+    rows = _rows(lines, header.attributes)
+    pieces: list[list[pa.Array]] = [[] for _ in range(width)]
+    numbers: list[int] = []
+    while piece := dict(islice(rows, max(_CELLS_AT_ONCE // width, 100))):
+        numbers += piece
+        cells = pa.array(list(piece.values()), pa.list_(pa.string())).flatten()
+        for position, column in enumerate(pieces):
+            column.append(cells.take(np.arange(position, len(cells), width)))
+    columns = {
+        attribute.name: _as_declared(pa.chunked_array(column, pa.string()), attribute, numbers)
+        for attribute, column in zip(header.attributes, pieces, strict=True)
+    }
+    return columns, np.array(numbers, dtype=int)
+
+
+def _rows(lines: Lines, attributes: list[Attribute]) -> Iterator[tuple[int, list]]:
+    width = len(attributes)
+    # What a sparse row means by leaving a value out.
+    zeros = ["0" if a.kind == "numeric" else a.levels[0] if a.levels else None for a in attributes]
+    for number, line in lines:
+        if line.isascii() and not _NEEDS_TOKENS.search(line):
+            values: list = line.replace(",", " ").split()
+        elif "{" not in (tokens := _tokens(line)):
+            values = [_value(token) for token in tokens]
+        elif "{" in tokens[1:]:
+            raise ArffError(
+                f"line {number}: the row has a weight in braces, which no method here would "
+                "heed. Delete the weights, or repeat each row that many times."
+            )
+        else:
+            values = _sparse_row(number, tokens, zeros)
+        if len(values) == width:
+            yield number, values
+        elif values and len(cells := _between_commas(line)) == width:
+            yield number, [_value(cell) for cell in cells]
+        elif values:
+            raise ArffError(
+                f"line {number}: the header declares {width} values, and this row has "
+                f"{len(values)}. Quote any value that holds a space, a comma, a quote or %."
+            )
+
+
+def _between_commas(text: str) -> list[str]:
+    """Beyond Weka: other programs leave missing values empty, and values with spaces unquoted."""
+    text += ","
+    return [cell.strip() for cell in _CELL.findall(text)] if _CELLS.fullmatch(text) else []
+
+
+def _sparse_row(number: int, tokens: list[str], zeros: list[str | None]) -> list[str | None]:
+    positions, given = tokens[1:-1:2], tokens[2:-1:2]
+    valid = all(position.isdecimal() and int(position) < len(zeros) for position in positions)
+    if not valid or tokens[-1] != "}" or len(positions) != len(given):
+        raise ArffError(
+            f"line {number}: a sparse row lists positions below {len(zeros)}, each with its value."
+        )
+    values = zeros.copy()
+    for position, token in zip(positions, given, strict=True):
+        values[int(position)] = _value(token)
+    return values
+
+
+def _as_declared(column: pa.ChunkedArray, attribute: Attribute, numbers: list[int]) -> pa.Array:
+    if attribute.levels is not None:
+        known = pc.is_in(column, pa.array([*attribute.levels, None], pa.string()))
+        if (row := pc.index(known, False).as_py()) >= 0:
+            raise ArffError(
+                f"line {numbers[row]}: {shown(column[row])} is not one of the values declared "
+                f"for {attribute.name!r}."
+            )
+    if attribute.kind == "date":
+        try:
+            dates = pd.to_datetime(column.to_pandas(), format=attribute.date_format, utc=True)
+        except ValueError:
+            return column  # Its text is judged only if the column is used.
+        return pa.chunked_array([pa.array(dates.dt.tz_localize(None))])
+    return column
+
+
+def _tokens(line: str) -> list[str]:
+    tokens = _TOKEN.findall(line)
+    if tokens and tokens[0][0] == "@" and "\xa0" in tokens[0]:  # Pasted from a web page.
+        tokens = _TOKEN.findall(line.replace("\xa0", " "))
+    return tokens[:-1] if tokens and tokens[-1][0] == "%" else tokens
+
+
+def _value(token: str) -> str | None:
+    return None if token in _MISSING else _unquoted(token)
+
+
+def _unquoted(token: str) -> str:
+    if not token.startswith(("'", '"')):
+        return token
+    return _ESCAPE.sub(_unescaped, token[1:-1]) if "\\" in token else token[1:-1]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    code = escape[1]
+    return chr(int(code, 8)) if code[0] in "01234567" else _CONTROLS.get(code, code)

@@ -1,0 +1,86 @@
+"""A recipe as Python source."""
+
+import inspect
+import math
+import sys
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+
+from occamlab.evaluation.specs import Recipe
+
+LINE_LENGTH = 88
+INDENT = "    "
+
+
+class UnprintableError(ValueError):
+    """A value that no line of Python can spell."""
+
+
+class Program:
+    """Collects the imports that its expressions need."""
+
+    def __init__(self) -> None:
+        self._modules: dict[str, str] = {}
+
+    def imports(self) -> list[str]:
+        names = defaultdict(list)
+        for name, module in sorted(self._modules.items()):
+            names[module].append(name)
+        return [f"from {module} import {', '.join(names[module])}" for module in sorted(names)]
+
+    def expression(self, value: Any, depth: int = 0) -> str:
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, float) and not math.isfinite(value):
+            return f'float("{value}")'
+        if value is None or type(value) in (bool, int, float, str, bytes, range, slice):
+            return repr(value)
+        if isinstance(value, Recipe):
+            return self._call(value, depth)
+        if inspect.isclass(value) or inspect.isroutine(value) or isinstance(value, np.ufunc):
+            return self._name(value)
+        if isinstance(value, np.ndarray):
+            return self._call(Recipe(np.array, (value.tolist(),)), depth)
+        if isinstance(value, dict):
+            pairs = (
+                f"{self.expression(key)}: {self.expression(item, depth + 1)}"
+                for key, item in value.items()
+            )
+            return _wrapped("{", list(pairs), "}", depth)
+        if type(value) in (list, tuple):
+            items = [self.expression(item, depth + 1) for item in value]
+            if isinstance(value, list):
+                return _wrapped("[", items, "]", depth)
+            return f"({items[0]},)" if len(items) == 1 else _wrapped("(", items, ")", depth)
+        if hasattr(value, "get_params"):
+            return self._call(Recipe.of(value), depth)
+        raise UnprintableError(repr(value))
+
+    def _call(self, recipe: Recipe, depth: int) -> str:
+        defaults = recipe.defaults
+        items = [self.expression(value, depth + 1) for value in recipe.arguments]
+        items += [
+            f"{name}={self.expression(value, depth + 1)}"
+            for name, value in recipe.parameters.items()
+            if name not in defaults or repr(value) != repr(defaults[name])
+        ]
+        return _wrapped(f"{self._name(recipe.constructor)}(", items, ")", depth)
+
+    def _name(self, thing: Any) -> str:
+        """Import it from the shortest path that offers it."""
+        name, parts = thing.__name__, (getattr(thing, "__module__", None) or "numpy").split(".")
+        paths = (".".join(parts[:end]) for end in range(1, len(parts) + 1))
+        module = next((one for one in paths if getattr(sys.modules.get(one), name, 0) is thing), "")
+        if module in ("", "__main__") or self._modules.setdefault(name, module) != module:
+            raise UnprintableError(name)
+        return str(name)
+
+
+def _wrapped(opening: str, items: list[str], closing: str, depth: int) -> str:
+    line = f"{opening}{', '.join(items)}{closing}"
+    if "\n" not in line and len(line) + len(INDENT) * (depth + 2) <= LINE_LENGTH:
+        return line
+    inner = "".join(f"{INDENT * (depth + 1)}{item},\n" for item in items)
+    return f"{opening}\n{inner}{INDENT * depth}{closing}"

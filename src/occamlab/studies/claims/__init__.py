@@ -1,1 +1,0 @@
-"""Claims: rules that are applied to the published figures and to ours."""

@@ -1,0 +1,1 @@
+"""What only Snakemake's rules call. Nothing here imports Snakemake."""
