@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -31,7 +29,7 @@ def test_one_hot_puts_numbers_first_then_the_missing_value_and_the_levels_then_t
 
 
 def test_an_id_column_does_not_become_a_column_a_row():
-    for_folds, for_streams = encoded(IDS, "one-hot"), encoded(IDS, "one-hot", most_levels=math.inf)
+    for_folds, for_streams = encoded(IDS, "one-hot"), encoded(IDS, "one-hot", encode_all=True)
     assert (for_folds.X.shape, for_folds.nominal) == ((1002, 1), (0,))
     assert (for_streams.X.shape, for_streams.nominal, for_streams.X.sum()) == ((1002, 1), (), 2)
 

@@ -7,7 +7,7 @@ from occamlab.evaluation.experiment import pool
 from occamlab.evaluation.specs import Method
 from occamlab.evaluation.splits import Data, Rows
 from occamlab.evaluation.stream_scaling import make_stream
-from occamlab.evaluation.streams import SCENARIOS, FeedbackLoop, Incremental, schedule
+from occamlab.evaluation.streams import SCENARIOS, FeedbackLoop, Incremental, Stream, schedule
 from tests.tables import as_table, run
 
 BUILT = []
@@ -29,7 +29,7 @@ class Recorder:
 
 
 def stream_of(data, seed, **how):
-    return make_stream(data, *Incremental().order(data, seed), **how)
+    return Stream(*make_stream(data, *Incremental().order(data, seed), **how))
 
 
 def one_row_at_a_time(learner, X, y, scenario, every_row, seed):

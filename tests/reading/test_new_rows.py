@@ -8,7 +8,7 @@ import pytest
 
 from occamlab.reading import read_columns, read_own
 from occamlab.table import load_table, write_table
-from tests.datasets.own_files import saved
+from tests.reading.files import saved
 
 TEXT = """id;kind; Dose ;cost;ward;code;city;ok;care;mass
 1;a;1,5;1.200,5;007;1.50; a ;TRUE;None;-999

@@ -10,7 +10,7 @@ import pytest
 from occamlab.catalog import download
 from occamlab.catalog.download import forget_outages
 from occamlab.catalog.fetch import fetch
-from tests.datasets.server import IRIS, zipped
+from tests.catalog.server import IRIS, zipped
 
 DESCRIPTION, ZIP = "/api/v1/xml/data/61", "/static/public/53/iris.zip"
 REMOTE = pytest.mark.parametrize("source", ["openml", "uci"])
@@ -21,7 +21,7 @@ BRIEF = 0.3
 def pauses(monkeypatch):
     """The pauses between tries, which take no time."""
     seconds = []
-    clock = SimpleNamespace(sleep=seconds.append, monotonic=time.monotonic)
+    clock = SimpleNamespace(time=time.time, sleep=seconds.append, monotonic=time.monotonic)
     monkeypatch.setattr(download, "time", clock)
     return seconds
 

@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 import yaml
 
-from occamlab.catalog.fetch import fetch
-from tests.datasets.conftest import ROOT
+from occamlab.catalog.fetch import Sources, fetch
+from tests.catalog.conftest import CATALOG, ROOT
+
+BUNDLED = Sources(["bundled"], None, ROOT / "data/bundled", ROOT, "", "", 0)
 
 
 def column_of(*values, delimiter=","):
@@ -161,8 +163,8 @@ def test_leaks_and_ids_get_a_warning_and_honest_columns_none(load):
 
 
 @pytest.mark.parametrize("name", ["iris", "crx", "breast-w", "hepatitis", "wdbc", "adult"])
-def test_real_tables_come_back_with_no_warning(catalog, sources, load, name):
-    table, _ = fetch(name, catalog[name], sources("bundled"))
+def test_real_tables_come_back_with_no_warning(load, name):
+    table, _ = fetch(name, CATALOG[name], BUNDLED)
     text = table.features.assign(kind=table.labels).to_csv(index=False)
     _, status = load(text, nominal=list(table.features.select_dtypes("category")))
     assert (status.fingerprint, status.notes) == (table.fingerprint, [])

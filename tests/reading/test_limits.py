@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.datasets.own_files import read_rows, saved, write_ods
+from tests.reading.files import read_rows, saved, write_ods
 
 PROGRAM = """
 import resource, sys

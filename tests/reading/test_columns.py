@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from occamlab.reading import read_own
-from tests.datasets.own_files import message_for, read_rows, saved
+from tests.reading.files import message_for, read_rows, saved
 
 
 def file_of(folder, values, delimiter=",", **more):

@@ -8,7 +8,7 @@ import pytest
 
 from occamlab.catalog.fetch import fetch
 from occamlab.reading import load_own
-from tests.datasets.server import IRIS, as_arff
+from tests.catalog.server import IRIS, as_arff
 
 REVERSED = b"".join(IRIS.splitlines(keepends=True)[::-1])
 WRONG = {

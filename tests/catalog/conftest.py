@@ -4,9 +4,7 @@ import pytest
 import yaml
 
 from occamlab.catalog.fetch import Sources
-from occamlab.reading import load_own
-from occamlab.table import DataError
-from tests.datasets.server import IRIS, Server, as_arff
+from tests.catalog.server import IRIS, Server, as_arff
 
 ROOT = Path(__file__).parents[2]
 CATALOG = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
@@ -58,29 +56,3 @@ def sources(tmp_path, server, monkeypatch):
         return Sources(order, **defaults | changes)
 
     return make
-
-
-@pytest.fixture
-def load(tmp_path):
-    """Loads a user's file with this content, or the one that is there."""
-    offline = Sources((), None, tmp_path, tmp_path, "", "", 0)
-
-    def load_file(content=None, name="table.csv", **entry):
-        path = tmp_path / name
-        if content is not None:
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_own("mine", {"path": str(path), "label": "kind", **entry}, offline)
-
-    return load_file
-
-
-@pytest.fixture
-def refusal(load):
-    """The message with which such a file is refused."""
-
-    def message(*args, **entry):
-        with pytest.raises(DataError) as caught:
-            load(*args, **entry)
-        return str(caught.value)
-
-    return message

@@ -9,9 +9,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from occamlab.reading import write_rows, writing
-from tests.datasets.own_files import read_rows, saved, write_ods
-from tests.datasets.test_own_formats import ARFF_FORMS
-from tests.datasets.test_own_forms import FORMS
+from tests.reading.files import read_rows, saved, write_ods
+from tests.reading.test_formats import ARFF_FORMS
+from tests.reading.test_forms import FORMS
 
 TOP = "Survey é\r\n\r\nid;dose;note;kind\r\n"
 ROWS = ['007;1,50;"a;\r\nb";x\r\n', "008;?; c\u2028d ;y\r\n", '009;2;"=1+1";x\r\n', "010;3,0;e;y"]

@@ -8,7 +8,7 @@ import pytest
 
 from occamlab import read_table
 from occamlab.reading import read_own
-from tests.datasets.own_files import message_for, saved
+from tests.reading.files import message_for, saved
 
 MOMENTS = pd.to_datetime(["2024-02-13 21:05", "2023-12-01 00:30", "2024-01-02 12:00"])
 

@@ -20,8 +20,8 @@ import pytest
 from openpyxl.chart import BarChart, Reference
 
 from occamlab import read_table
-from occamlab.reading import read_own, reading
-from tests.datasets.own_files import message_for, read_rows, saved, write_ods
+from occamlab.reading import read_own, reader
+from tests.reading.files import message_for, read_rows, saved, write_ods
 
 CASES = Path(__file__).parent / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
@@ -46,7 +46,7 @@ def test_read_table_returns_x_and_y_and_warns(tmp_path):
 
 
 def test_the_example_in_the_help_runs():
-    assert doctest.testmod(reading) == (0, 6)
+    assert doctest.testmod(reader) == (0, 6)
 
 
 def test_the_reader_needs_neither_the_estimators_nor_the_workflow():

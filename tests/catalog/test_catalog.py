@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from occamlab.catalog.fetch import fetch
-from tests.datasets.conftest import FIELD, ROOT
+from tests.catalog.conftest import FIELD, ROOT
 
 BUNDLED = sorted(path.name.split(".")[0] for path in (ROOT / "data/bundled").glob("*.csv.gz"))
 

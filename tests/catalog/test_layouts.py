@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from occamlab.catalog.fetch import fetch
-from tests.datasets.server import zipped
+from tests.catalog.server import zipped
 
 VALUES = np.random.default_rng(0).normal(size=(3, 54))
 
