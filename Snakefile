@@ -7,11 +7,9 @@ configfile: "config/methods.yaml"
 configfile: "config/datasets.yaml"
 
 
-include: "workflow/rules/plan.smk"
-include: "workflow/rules/job_helpers.smk"
+include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/experiments.smk"
-include: "workflow/rules/analysis_helpers.smk"
 include: "workflow/rules/analysis.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/hooks.smk"

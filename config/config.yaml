@@ -22,29 +22,13 @@ uci_server: https://archive.ics.uci.edu
 timeout_seconds: 10
 require_all: false
 
-# Each is a target of its own; `field` runs only when asked for. See docs/contributing.md.
+# Each is a target of its own; `field` runs only when asked for.
 studies:
   reduction: occamlab.studies.reduction.STUDY
   gmdl: occamlab.studies.gmdl.STUDY
   field: occamlab.studies.field.REDUCERS
   field/gmdl: occamlab.studies.field.CLASSIFIERS
 
-# Your tables: see docs/own-data.md.
+# Your tables and your methods.
 own_datasets: {}
-
-# Your methods: see docs/own-method.md.
-own_methods:
-  reduction:
-    MDLReducer:
-      class: occamlab.reduction.MDLReducer
-      parameters: { n_neighbors: 1 }
-      protocols: [corrected]
-      shipped: true # It comes with occamlab, so the report does not open with it.
-  offline:
-    RefinedGMDL: &refined
-      class: occamlab.gmdl.RefinedGMDLClassifier
-      keeps_gaps: true
-      protocols: [corrected]
-      shipped: true
-  incremental:
-    RefinedGMDL: *refined
+own_methods: {}

@@ -1,5 +1,5 @@
 # The papers' 24 datasets, then the field benchmark's 40. workflow/schemas/datasets.schema.yaml explains every
-# key, and docs/datasets.md the sources and checks. Your own tables go under own_datasets in config.yaml.
+# key. Your own tables go under own_datasets in config.yaml.
 
 catalog:
   australian:

@@ -1,4 +1,4 @@
-# The papers' methods, in the order of their tables. Your own go under `own_methods`.
+# The methods that come with occamlab, in the order of their tables. Yours go under `own_methods`.
 # On small datasets, the methods of one `batch` share a job.
 
 paper_methods:
@@ -80,7 +80,22 @@ paper_methods:
       runs_as: occamlab.evaluation.fast_baselines.StreamingSGDClassifier
       batch: baselines
 
-# The reducers that the field benchmark adds to the papers'. See docs/field.md.
+# Our own two methods. They join the extended tables, and never the papers' tables or claims.
+shipped_methods:
+  reduction:
+    MDLReducer:
+      class: occamlab.reduction.MDLReducer
+      parameters: { n_neighbors: 1 }
+      protocols: [corrected]
+  offline:
+    RefinedGMDL: &refined
+      class: occamlab.gmdl.RefinedGMDLClassifier
+      keeps_gaps: true
+      protocols: [corrected]
+  incremental:
+    RefinedGMDL: *refined
+
+# The reducers that the field benchmark adds. An entry here replaces one of the same name above.
 study_methods:
   field:
     reduction:
@@ -103,4 +118,14 @@ study_methods:
         class: occamlab.reduction.MDLReducer
         runs_as: occamlab.evaluation.sized.SizedMDLReducer
         curve: *sizes
-        shipped: true
+
+# A study that is listed here runs only the tasks that meet one of its conditions. A condition gives
+# the allowed values of axes and settings, of the `method` and its `origin`, and of `curve`, which
+# is true for a point of a method's curve.
+study_conditions:
+  field:
+    - { label_noise: [0], distance: [hvdm], curve: [false] }
+    - { label_noise: [0], distance: [hvdm], n_neighbors: [1] }
+    # These two serve the papers' claims.
+    - { label_noise: [0], origin: [papers], n_neighbors: [3] }
+    - { method: [kNN, ENN, RENN, AllKNN], n_neighbors: [3] }

@@ -1,4 +1,4 @@
-# docs/protocols.md explains each setting. A protocol takes what it omits from `based_on`.
+# config/README.md explains each setting. A protocol takes what it omits from `based_on`.
 
 protocol_settings:
   # What the authors did, as far as it can be established.

@@ -1,4 +1,4 @@
-# snakemake --workflow-profile profiles/slurm. See docs/cluster.md.
+# snakemake --workflow-profile profiles/slurm
 executor: slurm
 jobs: 50
 latency-wait: 60

@@ -7,7 +7,6 @@ import signal
 import sys
 import tempfile
 import warnings
-from argparse import Namespace
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
@@ -38,7 +37,7 @@ def main(arguments: list[str] | None = None) -> None:
         signal.signal(signal.SIGTERM, usual)
 
 
-def note(message: str) -> None:
+def _note(message: str) -> None:
     print(f"Note: {message}", file=sys.stderr)
 
 
@@ -118,8 +117,8 @@ def _running_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--quiet", action="store_true", help="show no progress")
 
 
-def _run_compare(options: Namespace) -> None:
-    from occamlab.comparison.call import compare_subjects
+def _run_compare(options: argparse.Namespace) -> None:
+    from occamlab.comparison.call import compare_tables
     from occamlab.comparison.tables import from_file
 
     files = list(dict.fromkeys(options.files))
@@ -127,12 +126,12 @@ def _run_compare(options: Namespace) -> None:
     names = stems if len(set(stems)) == len(stems) else list(map(str, files))
     out = (options.out or Path(f"{stems[0]}-comparison")).expanduser()
     _check_folder(out, files)
-    subjects = {
+    tables = {
         name: from_file(name, file, options.reading)
         for name, file in zip(names, files, strict=True)
     }
-    result = compare_subjects(
-        subjects,
+    result = compare_tables(
+        tables,
         methods=_split(options.methods),
         cv=options.folds,
         metric=_split(options.metric) or "hvdm",
@@ -143,7 +142,7 @@ def _run_compare(options: Namespace) -> None:
         verbose=not options.quiet,
     )
     for problem in result.problems:
-        note(problem)
+        _note(problem)
     print(result, flush=True)
     print(f"\nThe report is {result.write_report(out)}", end="")
     print(f", and the model {out / 'model.joblib'}." if result.best_model is not None else ".")
@@ -174,10 +173,10 @@ DEFAULT_METHOD = "MDLReducer"
 QUIET_ROWS = 10_000
 
 
-def _run_reduce(options: Namespace) -> None:
+def _run_reduce(options: argparse.Namespace) -> None:
     from occamlab import reading
     from occamlab.comparison.methods import REDUCERS, known_name
-    from occamlab.report.wording import listed
+    from occamlab.wording import listed
 
     method = REDUCERS[known_name(options.method or DEFAULT_METHOD, REDUCERS)]
     size = None if options.size is None else _size(options.size)
@@ -208,7 +207,7 @@ def _run_reduce(options: Namespace) -> None:
         *notes,
         *reading.write_rows(options.file, kept, options.out, **options.reading),
     ]:
-        note(message)
+        _note(message)
     share = f"{len(kept):,} of {len(table.labels):,} rows ({len(kept) / len(table.labels):.1%})"
     print(f"{method.name} kept {share} in {options.out}.")
     print(f"They are chosen for a vote of k = {reducer.n_neighbors} under {reducer.metric}.")
@@ -240,7 +239,7 @@ TEMPLATE_PARTS = (
 )
 
 
-def _run_init(options: Namespace) -> None:
+def _run_init(options: argparse.Namespace) -> None:
     lay_out(options.folder)
     print(f"Next: cd {shlex.quote(str(options.folder))} && snakemake --cores all")
 

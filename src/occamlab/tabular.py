@@ -105,7 +105,8 @@ class TableClassifier(ClassifierMixin, Estimator):
         table, notes = read_own(path, label=label, **settings)
         for note in notes:
             warnings.warn(note, stacklevel=2)
-        return self._fit_table(table)
+        fit_table(self, table)
+        return self
 
     def predict(self, X: Any) -> np.ndarray:
         """The label of each row."""
@@ -117,13 +118,6 @@ class TableClassifier(ClassifierMixin, Estimator):
         """Each row's probability of each of ``classes_``."""
         rows = self._new_rows(X)
         return np.asarray(self.estimator_.predict_proba(rows))
-
-    def _fit_table(self, table: Table) -> Self:
-        with self._all_or_nothing():
-            self.classes_ = _as_parsed(table.labels.cat.categories.tolist())
-            labels = table.labels.cat.codes.to_numpy(np.int64)
-            self._fit(check_table(self, table.features, reset=True), labels, table.reading)
-        return self
 
     def _fit(self, table: Any, labels: np.ndarray, reading: Reading | None) -> None:
         check_choice("encoding", self.encoding, ("one-hot", "codes", "frame"))
@@ -168,6 +162,15 @@ class TableClassifier(ClassifierMixin, Estimator):
         self._levels, self._indicators = learnt["levels"], learnt["indicators"]
         self._reading = learnt["reading"]
         self._standardiser = learnt["standardiser"] and Standardiser(**learnt["standardiser"])
+
+
+def fit_table(model: TableClassifier, table: Table) -> TableClassifier:
+    """Fit on a table that has been read, so that new rows are read in the same way."""
+    with model._all_or_nothing():
+        model.classes_ = _as_parsed(table.labels.cat.categories.tolist())
+        labels = table.labels.cat.codes.to_numpy(np.int64)
+        model._fit(check_table(model, table.features, reset=True), labels, table.reading)
+    return model
 
 
 def _as_parsed(labels: list[str]) -> np.ndarray:

@@ -6,7 +6,7 @@ from sklearn import metrics
 from occamlab.evaluation.cross_validation import Reduction
 from occamlab.evaluation.experiment import Record, Task, count_predictions, macro_f
 from occamlab.evaluation.metrics import ACCURACY, BALANCED_ACCURACY, MACRO_F, RUN_TIME, STORAGE
-from occamlab.evaluation.scores import cell_scores, fold_scores
+from occamlab.evaluation.scores import task_scores, fold_scores
 from occamlab.evaluation.specs import Method
 from tests.tables import counts_of, fold_of
 
@@ -51,7 +51,7 @@ def test_the_scores_of_folds_and_of_cells_equal_scikit_learns():
     true, predicted, confusions = predictions(4)
     folds = [fold_of(one, i % 2, i // 2, kept=10 + i) for i, one in enumerate(confusions)]
     records = [Record(TASK, "ok", folds, list("abcd"))]
-    rows, (cell,) = fold_scores(records, METRICS), cell_scores(records, METRICS).itertuples()
+    rows, (cell,) = fold_scores(records, METRICS), task_scores(records, METRICS).itertuples()
     accuracies = 100 * (true == predicted).mean(axis=1)
     balanced = [
         100 * metrics.balanced_accuracy_score(*one) for one in zip(true, predicted, strict=True)
@@ -87,10 +87,10 @@ def test_a_streams_score_comes_from_all_its_windows_so_far():
 
 def test_the_parameters_are_those_selected_most_often():
     folds = [fold_of([[1]], i, parameters={"C": value}) for i, value in enumerate((1, 10, 10))]
-    assert cell_scores([Record(TASK, "ok", folds, ["a"])], METRICS)["parameters"][0] == {"C": 10}
+    assert task_scores([Record(TASK, "ok", folds, ["a"])], METRICS)["parameters"][0] == {"C": 10}
 
 
 def test_a_cell_without_folds_has_one_row_and_no_numbers():
-    for score in (fold_scores, cell_scores):
+    for score in (fold_scores, task_scores):
         (row,) = score([Record(TASK, "failed", detail="why")], METRICS).itertuples()
         assert (row.status, row.detail, np.isnan(row.accuracy)) == ("failed", "why", True)

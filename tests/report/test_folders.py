@@ -42,13 +42,3 @@ def test_withdrawing_leaves_no_empty_folders(tmp_path):
     write(tmp_path / "figures", only="1")
     withdraw(tmp_path / "figures")
     assert list(tmp_path.iterdir()) == []
-
-
-def test_in_a_folder_that_snakemake_made_the_files_of_its_job_count_as_written(tmp_path):
-    times = {"copied-in.txt": -99_999, "old.txt": -5, ".snakemake_timestamp": 0, "added.txt": 60}
-    for name, offset in times.items():
-        (tmp_path / name).write_text("")
-        os.utime(tmp_path / name, (1e9 + offset,) * 2)
-    write(tmp_path, new="")
-    assert set(contents(tmp_path)) == {"copied-in.txt", "added.txt", "new.txt"}
-    assert not (tmp_path / ".snakemake_timestamp").exists()

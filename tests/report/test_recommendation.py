@@ -6,7 +6,7 @@ from occamlab.evaluation.cross_validation import Offline, Reduction
 from occamlab.evaluation.experiment import Record, Task
 from occamlab.evaluation.specs import Method
 from occamlab.report.plots import front
-from occamlab.report.recommendation import Recommendation, model_names, model_scores
+from occamlab.report.recommendation import model_names, model_view, ranked_models, recommendation
 from occamlab.report.view import View
 from tests.tables import fold_of
 
@@ -27,7 +27,7 @@ def recommend(**models):
         )
         for name, (size, confusions) in models.items()
     ]
-    return Recommendation(View(model_scores(records), [], lambda rows: []))
+    return model_view(records)
 
 
 def around(mean):
@@ -49,8 +49,8 @@ def test_the_best_is_recommended_and_the_smallest_within_a_standard_error_is_nam
     found = recommend(
         DROP1=(8, around(80)), kNN=(100, around(90)), DROP3=(12, around(89)), CNN=(30, around(89))
     )
-    assert list(found.ranked["method"]) == ["kNN", "DROP3", "CNN", "DROP1"]
-    first, second = found.sentences()
+    assert list(ranked_models(found)["method"]) == ["kNN", "DROP3", "CNN", "DROP1"]
+    first, second = recommendation(found)
     assert first.startswith("Recommended: kNN, with 90.0% balanced accuracy, 100.0% of the rows")
     assert "within a standard error of it is DROP3" in second
 
@@ -60,15 +60,16 @@ def test_a_class_of_one_row_does_not_make_a_poor_model_look_as_good_as_the_best(
         rows = [[right, 100 - right, 0], [100 - right, right, 0]]
         return [[*rows, [fold == 0, 0, 0]] for fold in range(3)]
 
-    assert recommend(kNN=(100, folds(94)), IB3=(14, folds(80))).smallest["method"] == "kNN"
+    _, smallest = recommendation(recommend(kNN=(100, folds(94)), IB3=(14, folds(80))))
+    assert smallest.startswith("It is also the smallest")
 
 
 def test_at_93_to_7_the_model_that_finds_the_minority_wins_over_the_more_accurate_one():
     blind, seeing = (1, [[[93, 0], [7, 0]]] * 2), (50, [[[75, 18], [4, 3]]] * 2)
     found = recommend(blind=blind, seeing=seeing)
-    assert found.best["method"] == "seeing"
-    assert "seeing misses most rows of the class 'b' (43% found)." in found.sentences()
-    alone = list(recommend(blind=blind).sentences())
+    assert ranked_models(found)["method"].iloc[0] == "seeing"
+    assert "seeing misses most rows of the class 'b' (43% found)." in recommendation(found)
+    alone = list(recommendation(recommend(blind=blind)))
     assert "blind never predicts the class 'b'." in alone
     assert "That is not clearly better than guessing, which scores 50.0%." in alone
 

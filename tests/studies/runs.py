@@ -1,6 +1,7 @@
 """Made-up records for a real plan, so that the reports are tested without any experiment."""
 
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import yaml
 from snakemake.utils import update_config
 
 from occamlab.evaluation.experiment import Record, write_records
-from occamlab.studies.report import Contents
+from occamlab.studies.report import write_report
 from occamlab.studies.results import Results
 from occamlab.table import Status, write_status
 from occamlab.workflow.config import read_config
@@ -21,12 +22,11 @@ SHIPPED = "\n".join(
     (ROOT / f"config/{name}.yaml").read_text(encoding="utf-8")
     for name in ("config", "protocols", "methods", "datasets")
 )
-NO_AXES = {"distances": None, "n_neighbors": None}
 
 
 def make_config(**overrides):
     """The shipped config, without the further methods that it ships."""
-    config = yaml.load(SHIPPED, yaml.CSafeLoader) | {"own_methods": {}}
+    config = yaml.load(SHIPPED, yaml.CSafeLoader) | {"shipped_methods": {}}
     config |= {"protocols": ["published", "corrected", "noisy"], "reseeds": 0, "folds": 2}
     update_config(config, overrides)
     return config
@@ -39,10 +39,14 @@ def scoring(task, *rights, kept=50):
     return Record(task, "ok", folds, ["a", "b"])
 
 
+def axes_of(task):
+    return {axis.values: () for axis in task.experiment.axes if isinstance(axis.values, str)}
+
+
 def random_record(task):
     """Its numbers depend on the task alone."""
     generator = np.random.default_rng(
-        zlib.crc32(f"{task} {vars(task.experiment) | NO_AXES}".encode())
+        zlib.crc32(f"{task} {replace(task.experiment, **axes_of(task))}".encode())
     )
     counts = generator.integers([[30, 1], [1, 30]], [[60, 20], [20, 60]], size=(2, 2, 2))
     kept = int(generator.integers(5, 99))
@@ -74,10 +78,18 @@ class Run:
                 else record
             )
             write_records(map(make, job.short_table_tasks), files[name])
-        self.results = {
-            study: Results(study, plan, files, statuses, PUBLISHED) for study in plan.runs
-        }
+        self.results = {}
+        for study in plan.runs:
+            index = folder / "figures" / study / ".index.json"
+            index.parent.mkdir(parents=True, exist_ok=True)
+            index.write_text("{}")
+            self.results[study] = Results(study, plan, files, statuses, PUBLISHED, index)
 
-    def contents(self, benchmark=None):
-        figures = {study: self.folder / "figures" / study for study in self.results}
-        return Contents([self.results[one] for one in self.plan.studies(benchmark)], figures, [])
+    def studies(self, benchmark=None):
+        return [self.results[one] for one in self.plan.studies(benchmark)]
+
+    def page(self, benchmark=None):
+        folder = self.folder / (benchmark or "")
+        files = folder / "report.html", folder / "claims.csv"
+        write_report(self.studies(benchmark), *files, [], folder / "models", self.config)
+        return files[0].read_text(encoding="utf-8")

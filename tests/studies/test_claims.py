@@ -7,13 +7,13 @@ from scipy import stats
 
 from occamlab.evaluation.streams import SCALINGS, SCENARIOS
 from occamlab.report.view import MEAN, with_conditions
-from occamlab.report.wording import p_text
 from occamlab.studies import gmdl as gmdl_study
 from occamlab.studies import reduction as reduction_study
-from occamlab.studies.claims import Evidence, Figures, within_margin
+from occamlab.studies.claims import Evidence, Sample, within_margin
 from occamlab.studies.gmdl import claims as gmdl
 from occamlab.studies.reduction import claims as reduction
-from tests.studies.runs import PUBLISHED, ROOT
+from occamlab.wording import p_text
+from tests.studies.runs import PUBLISHED
 
 DATASETS = [f"d{number}" for number in range(8)]
 # Ahead on half of the datasets and behind on the rest, with a mean of 0.
@@ -44,19 +44,19 @@ def reducers(accuracy=(), storage=(), seconds=(), distances=()):
         "storage": everyone | kept | dict(storage),
         "seconds": everyone | slow | dict(seconds),
     }
-    by_distance = {"Euclidean": 70, "adaptive": 70, "HVDM": 80} | dict(distances)
-    frames = [rows(metric, values, condition="HVDM") for metric, values in by_method.items()]
-    return Evidence(pd.concat([*frames, rows("accuracy", by_distance, "condition", method=MEAN)]))
+    by_distance = {"euclidean": 70, "adaptive": 70, "hvdm": 80} | dict(distances)
+    frames = [rows(metric, values, distance="hvdm") for metric, values in by_method.items()]
+    return Evidence(pd.concat([*frames, rows("accuracy", by_distance, "distance", method=MEAN)]))
 
 
 def classifiers(offline=(), raw=(), standardised=()):
     """A world in which all five claims hold, but for these changes."""
     rivals = {"GNB": 0.595, "RF": 0.6, "SVM": 0.595, "kNN": 0.595}
-    frames = [rows("macro_f", {"GMDL": 0.597} | rivals | dict(offline), condition="offline")]
+    frames = [rows("macro_f", {"GMDL": 0.597} | rivals | dict(offline), scenario="offline")]
     for scaling, baseline, changes in zip(SCALINGS, (0.3, 0.6), (raw, standardised), strict=True):
         scores = {"GMDL": 0.7} | dict.fromkeys(gmdl.INCREMENTAL_RIVALS, baseline) | dict(changes)
         frames += [
-            rows("macro_f", scores, condition=f"{one}, {scaling}", scenario=one, scaling=scaling)
+            rows("macro_f", scores, scenario=one, scaling=scaling)
             for one in SCENARIOS
         ]
     return Evidence(pd.concat(frames, ignore_index=True).assign(is_tabulated=True))
@@ -109,7 +109,7 @@ def test_a_claim_fails_on_scores_that_contradict_it(claim, evidence):
         (THREE_WAY, reducers(storage={"ENN": 29 + 20 * SWING})),
         (FILTERS, reducers(accuracy={"ENN": 78 + 9 * SWING})),
         (IB_AND_DEL, reducers(accuracy={"DEL": 77 + 9 * SWING})),
-        (DISTANCE, reducers(distances={"Euclidean": 79 + 5 * SWING})),
+        (DISTANCE, reducers(distances={"euclidean": 79 + 5 * SWING})),
         (FILTERS, reducers(accuracy={"ENN": 80 + 9 * SWING})),
         (RANKS, classifiers(offline={"SVM": [0.601] * 5 + [0.598] * 3})),
         (RANKS, classifiers(offline={"GMDL": 0.55 + 0.2 * SWING})),
@@ -131,7 +131,7 @@ def test_a_filter_may_lose_less_than_the_margin_or_gain_any_amount(accuracy):
 @pytest.mark.parametrize("seed", range(12))
 def test_equivalence_is_two_one_sided_tests_as_scipy_makes_them(seed):
     differences = np.random.default_rng(seed).normal([0, 0.8, 2, -2][seed % 4], 1.2, 15)
-    figures = Figures.of(pd.DataFrame({"a": differences, "b": 0.0}))
+    figures = Sample.of(pd.DataFrame({"a": differences, "b": 0.0}))
 
     def p(shift, side):
         return stats.wilcoxon(differences + shift, alternative=side, method="exact").pvalue
@@ -171,5 +171,5 @@ def test_the_reduction_slides_means_allow_no_test_and_no_subset():
 
 @pytest.mark.parametrize("claim", [*reduction.CLAIMS, *gmdl.CLAIMS])
 def test_the_docs_state_each_rule(claim):
-    page = (ROOT / "docs/claims.md").read_text(encoding="utf-8")
+    page = (PUBLISHED.parents[1] / "docs/reference/claims.md").read_text(encoding="utf-8")
     assert f"| {claim.text} | {claim.slide} | {claim.rule} |" in page

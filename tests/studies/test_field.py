@@ -11,10 +11,9 @@ from sklearn.datasets import load_wine
 from occamlab import RandomSubset, ReducedKNNClassifier
 from occamlab.evaluation.sized import SizedMDLReducer, cluster_centroids
 from occamlab.studies.field import front_in_words, standings
-from occamlab.studies.outputs import write_scores
+from occamlab.studies.outputs import save_scores
 from occamlab.studies.report import write_report
-from occamlab.workflow.config import ConfigError
-from tests.evaluation.test_plan import MINE, plan
+from tests.workflow.test_plan import MINE, plan
 from tests.studies.runs import Run, scoring
 
 ICF = {"reduction": {"ICF": {"class": "mine.ICF"}}}
@@ -86,12 +85,12 @@ def test_a_users_method_adds_its_own_jobs_and_changes_no_other():
 @pytest.mark.parametrize("taken", [{"own_methods": ICF}, {"own_datasets": {"car": MINE["mine"]}}])
 def test_a_name_that_it_shares_with_the_user_matters_only_when_it_runs(taken):
     assert len(plan(**taken).jobs) > len(plan().jobs)
-    with pytest.raises(ConfigError, match="Give yours another name"):
+    with pytest.raises(ValueError, match="Give yours another name"):
         plan(["field"], **taken)
 
 
 def test_a_method_that_skips_large_tables_is_compared_on_equal_sets(run):
-    everywhere, small = (one for one in run.results["field"].views if one.scope == "extended")
+    everywhere, small = (one for one in run.results["field"].views if not one.is_papers)
     assert set(everywhere.methods) == MERITS.keys() - {"SSMA"}
     assert set(small.methods) == MERITS.keys()
     for view, count in ((everywhere, 40), (small, 28)):
@@ -106,22 +105,22 @@ def test_the_leaderboard_ranks_every_method_and_k_and_marks_the_front(run):
     assert rows["rank"].tolist() == [1, 2.5, 2.5, 4, 5, 6, 7, 8, 9, 10]
     front = rows[rows["is_on_front"]][["method", "n_neighbors"]].to_numpy().tolist()
     assert front == [["kNN", 1], ["MDLReducer", 1], ["SSMA", 1]]
-    assert re.search("on average is kNN with k = 1.*point is MDLReducer", front_in_words(view))
+    assert re.search("on average is kNN with k = 1.*point is MDLReducer", *front_in_words(view))
 
 
 def test_it_writes_scores_claims_a_leaderboard_and_a_report(run):
     folder = run.folder / "field"
     folder.mkdir()
-    write_scores(run.results["field"], folder / "scores.csv")
-    write_scores(run.results["reduction"], folder / "reduction.csv")
+    save_scores(run.results["field"], folder / "scores.csv")
+    save_scores(run.results["reduction"], folder / "reduction.csv")
     scores, papers = (pd.read_csv(folder / f"{name}.csv") for name in ("scores", "reduction"))
     assert {*papers, "n_neighbors"} == set(scores)
 
-    write_report(run.contents("field"), run.config, folder / "report.html", folder / "claims.csv")
+    page = run.page("field")
     claims = pd.read_csv(folder / "claims.csv")
     assert claims["evidence"].value_counts().to_dict() == {"slides": 11, "corrected": 11}
     assert len(pd.read_csv(folder / "leaderboard.csv")) == 4 * 2
-    assert "on 40 datasets" in (folder / "report.html").read_text(encoding="utf-8")
+    assert "on 40 datasets" in page
 
 
 @pytest.mark.parametrize("size", [0.01, 0.1])

@@ -7,7 +7,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
 from occamlab.report.figure import STYLE, method_styles, place_labels
-from occamlab.studies.outputs import view_figures, write_figures
+from occamlab.studies.outputs import save_study_figures, view_figures
 from tests.studies.runs import Run
 
 LONG_NAME = r"$\undefined{$ a method with a very long name"
@@ -41,7 +41,7 @@ def test_no_label_overlaps_another_or_leaves_the_figure(tmp_path, name):
             one for one in view_figures(results, papers, styles) if one.name == "replication"
         ]
         drawn = [(drawn_texts(figure), figure.canvas.bbox) for figure in figures]
-    assert sum(figure.single for figure in figures) == {"reduction": 12, "gmdl": 4}[name]
+    assert sum(figure.kind == "diagram" for figure in figures) == {"reduction": 12, "gmdl": 4}[name]
     for boxes, page in drawn:
         assert len(boxes) > 8
         assert [text for text, box in boxes if page.count_contains(box.corners()) < 4] == []
@@ -64,10 +64,10 @@ def test_a_methods_colour_is_its_own_whatever_else_is_run():
 
 
 def test_figures_are_saved_as_png_and_pdf_with_the_same_bytes_each_time(tmp_path):
-    run = Run(tmp_path, datasets=["iris"], protocols=["noisy"], methods=["CNN"])
     for folder in ("first", "second"):
-        write_figures(run.results["reduction"], tmp_path / folder)
-    stem = "noisy/datasets/iris/accuracy-storage"
+        run = Run(tmp_path / folder, datasets=["iris"], protocols=["noisy"], methods=["CNN"])
+        save_study_figures(run.results["reduction"])
+    stem = "figures/reduction/noisy/datasets/iris/accuracy-storage"
     assert Image.open(tmp_path / f"first/{stem}.png").width == 1350
     for suffix in ("png", "pdf"):
         first, second = (tmp_path / f"{folder}/{stem}.{suffix}" for folder in ("first", "second"))
@@ -103,5 +103,5 @@ def test_a_diagram_prints_each_mean_rank(tmp_path):
 def test_drawing_leaves_a_users_plot_settings_alone(tmp_path):
     run = Run(tmp_path, datasets=["iris"], protocols=["noisy"], methods=["CNN"])
     with matplotlib.rc_context({"font.size": 31}):
-        write_figures(run.results["reduction"], tmp_path / "figures")
+        save_study_figures(run.results["reduction"])
         assert matplotlib.rcParams["font.size"] == 31

@@ -5,7 +5,7 @@ import pytest
 from occamlab.evaluation.experiment import Record
 from occamlab.report.view import MEAN
 from occamlab.studies.reduction import slides
-from occamlab.studies.replication import misses_tables, prediction_reach, replicas
+from occamlab.studies.replication import prediction_reach, replication_tables
 from tests.studies.runs import PUBLISHED, Run, scoring
 from tests.tables import fold_of
 
@@ -28,13 +28,13 @@ def test_a_figure_that_no_seed_moves_must_match_to_the_slides_rounding(
         return Record(task, "ok", [fold_of([[right, 10000 - right], [10000 - right, right]])], "ab")
 
     run = Run(tmp_path, record, datasets=["wine"], methods=["GNB"], reseeds=reseeds)
-    (figure,) = replicas(run.results["gmdl"]).dropna(subset="ours").itertuples()
+    (figure,) = run.results["gmdl"].replicas.dropna(subset="ours").itertuples()
     assert (figure.published, figure.has_spread, figure.is_within) == (0.957, *expected)
 
 
 def test_every_published_figure_is_listed_even_if_not_run(tmp_path):
     run = Run(tmp_path, datasets=["iris", "wine"], methods=["kNN"], unavailable=["wine"])
-    gmdl, reduction = replicas(run.results["gmdl"]), replicas(run.results["reduction"])
+    gmdl, reduction = run.results["gmdl"].replicas, run.results["reduction"].replicas
     assert (len(gmdl), len(reduction)) == (16 * (5 + 3 * 4), 3 * 2 * 14 * 3 + 14 * 2 + 10 * 3 * 2)
     rerun = gmdl.dropna(subset="difference")[["slide", "condition", "dataset", "method"]]
     assert rerun.to_numpy().tolist() == [[70, "offline", "iris", "kNN"]]
@@ -49,7 +49,7 @@ def test_means_are_taken_as_on_the_slides_and_reseeds_give_the_spread(tmp_path):
         return scoring(task, right, right, kept=kept)
 
     run = Run(tmp_path, record, datasets="small", protocols=["published"], reseeds=2)
-    figures = replicas(run.results["reduction"])
+    figures = run.results["reduction"].replicas
     by_distance = figures[figures["method"] == MEAN]
     assert set(zip(by_distance["slide"], by_distance["ours"], strict=True)) == {(19, 81), (20, 10)}
     knn = figures[figures["dataset"] == MEAN].iloc[0]
@@ -61,9 +61,7 @@ def test_a_spread_keeps_within_what_is_possible(tmp_path):
     def record(task):
         return scoring(task, (99, 2)[task.reseed], kept=(1, 99)[task.reseed])
 
-    figures = replicas(
-        Run(tmp_path, record, datasets=["hepatitis"], reseeds=1).results["reduction"]
-    )
+    figures = Run(tmp_path, record, datasets=["hepatitis"], reseeds=1).results["reduction"].replicas
     measured = figures[figures["has_spread"]]
     assert (set(measured["low"]), set(measured["high"])) == ({0}, {100})
 
@@ -73,14 +71,14 @@ def test_a_miss_gets_the_first_cause_that_applies_or_none(tmp_path):
         return scoring(task, 30 + task.reseed)
 
     run = Run(tmp_path, record, datasets=["wine"], methods=["SGD", "RF"], reseeds=2)
-    figures = replicas(run.results["gmdl"])
+    figures = run.results["gmdl"].replicas
     assert figures[figures["has_spread"]].groupby("method")["cause"].agg(set).to_dict() == {
         "RF": {"unexplained"},
         "SGD": {"scikit-learn's version"},
     }
     assert set(figures["cause"][~figures["has_spread"]]) == {""}
     view = run.results["gmdl"].views[0]
-    (table,) = misses_tables(view, figures, run.results["gmdl"])
+    _, table, _ = replication_tables(view, figures, run.results["gmdl"].study.publication.causes)
     assert "Of 4 figures with a measured spread, 4 lie outside" in table.notes[0]
 
 

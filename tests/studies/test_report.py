@@ -1,14 +1,15 @@
+import json
 import re
 from html import unescape
 
 import pytest
+from docs.results.write import write_results
 from PIL import Image
 
 from occamlab.evaluation.experiment import Record
 from occamlab.report.figure import Figure
 from occamlab.report.folders import replacing
-from occamlab.studies.docs import write_docs
-from occamlab.studies.outputs import write_figures, write_tables
+from occamlab.studies.outputs import save_study_figures, save_tables
 from occamlab.studies.report import write_report
 from tests.studies.runs import Run, random_record
 
@@ -21,20 +22,16 @@ FEW = {
 }
 
 
-def page_of(run):
-    write_report(run.contents(), run.config, run.folder / "report.html", run.folder / "claims.csv")
-    return (run.folder / "report.html").read_text(encoding="utf-8")
-
-
 def with_one_figure(run):
-    with replacing(run.folder / "figures/gmdl") as folder:
-        (folder / "published").mkdir()
-        Image.new("RGBA", (4, 4), "red").save(folder / "published/replication.png")
+    index = run.results["gmdl"].figure_index
+    (index.parent / "published").mkdir()
+    Image.new("RGBA", (4, 4), "red").save(index.parent / "published/replication.png")
+    index.write_text(json.dumps({"published/replication.png": "replication"}))
     return run
 
 
 def test_the_report_is_self_contained_with_a_summary_first_and_provenance_last(tmp_path):
-    page = page_of(with_one_figure(Run(tmp_path, datasets="small", unavailable=["pima"], **FEW)))
+    page = with_one_figure(Run(tmp_path, datasets="small", unavailable=["pima"], **FEW)).page()
     order = ["summary", "verdicts", "replication", "tables", "problems", "provenance"]
     assert re.findall(r'<h2 id="(\w+)"', page) == order
     links = re.findall(r'(?:src|href)="(.)', page)
@@ -43,10 +40,9 @@ def test_the_report_is_self_contained_with_a_summary_first_and_provenance_last(t
         assert text in page
 
 
-def test_the_report_opens_with_five_sentences_for_a_stranger_and_folds_the_detail(tmp_path):
-    page = page_of(Run(tmp_path, datasets="small", reseeds=1, **FEW))
+def test_the_report_opens_with_a_summary_for_a_stranger_and_folds_the_detail(tmp_path):
+    page = Run(tmp_path, datasets="small", reseeds=1, **FEW).page()
     opening = unescape(re.search(r'<h2 id="summary">.*?<p>(.*?)</p>', page, re.DOTALL)[1])
-    assert len(re.findall(r"\.(?: |$)", opening)) == 5
     for words in (
         "Pereira and Cavalcanti",
         "Freitas and Almeida",
@@ -78,7 +74,7 @@ def test_names_and_errors_stay_text(tmp_path):
         protocol_settings={MARKUP: {"based_on": "published", "repeats": 2, "label_noise": 0.2}},
         protocols=["corrected", MARKUP],
     )
-    page = page_of(run)
+    page = run.page()
     assert "<script" not in page
     assert f"{MARKUP} failed on iris" in unescape(page)
 
@@ -103,18 +99,19 @@ def test_any_selection_gives_a_report(tmp_path, monkeypatch, selection, expected
     monkeypatch.setattr(Figure, "save", lambda *_: None)  # Painting is the slow part.
     run = Run(tmp_path, **FEW | {"methods": ["kNN", "ENN", "RENN", "AllKNN"]} | selection)
     for study in run.results.values():
-        write_tables(study, tmp_path / "tables")
-        write_figures(study, tmp_path / "figures")
-    page = page_of(run)
+        save_tables(study, tmp_path / "tables")
+        save_study_figures(study)
+    page = run.page()
     assert expected in page
     assert not re.search(r"\bnan\b", page)
 
 
 def test_the_docs_page_has_the_verdicts_and_links_its_figures(tmp_path):
     run = with_one_figure(Run(tmp_path, datasets="small", targets=["field"], **FEW))
-    write_docs(
-        run.contents(),
-        run.contents("field"),
+    write_results(
+        run.studies(),
+        run.studies("field"),
+        [],
         tmp_path / "docs/results.md",
         tmp_path / "docs/figures",
     )
@@ -127,9 +124,9 @@ def test_the_docs_page_has_the_verdicts_and_links_its_figures(tmp_path):
 
 
 def test_the_docs_refuse_a_smoke_run(tmp_path):
-    contents = Run(tmp_path, datasets=["iris"], subset_rows=60, **FEW).contents()
+    studies = Run(tmp_path, datasets=["iris"], subset_rows=60, **FEW).studies()
     with pytest.raises(ValueError, match="need verdicts"):
-        write_docs(contents, contents, tmp_path / "results.md", tmp_path / "figures")
+        write_results(studies, studies, [], tmp_path / "results.md", tmp_path / "figures")
 
 
 def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_path, monkeypatch):
@@ -142,11 +139,11 @@ def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_pat
         protocols=["published", "scaled"],
         protocol_settings={"scaled": {"based_on": "published", "scale_columns": "always"}},
     )
-    write_tables(run.results["reduction"], tmp_path / "tables")
-    write_figures(run.results["reduction"], tmp_path / "figures")
+    save_tables(run.results["reduction"], tmp_path / "tables")
+    save_study_figures(run.results["reduction"])
     assert drawn == {"published"}
     assert "unscaled" not in (tmp_path / "tables/scaled/means-hvdm.md").read_text(encoding="utf-8")
-    assert '<dt class="minor">scaled: ' in page_of(run)
+    assert '<dt class="ablation">scaled: ' in run.page()
 
 
 @pytest.mark.parametrize(
@@ -155,13 +152,13 @@ def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_pat
         ({"own_datasets": {"a": OWN_DATASET}}, "datasets"),
         ({"own_methods": {"offline": {"Mine": {"class": "mine.Mine"}}}}, "yours"),
         (
-            {"own_methods": {"offline": {"Mine": {"class": "mine.Mine", "shipped": True}}}},
+            {"shipped_methods": {"offline": {"Mine": {"class": "mine.Mine"}}}},
             "summary",
         ),
     ],
 )
 def test_a_report_on_a_users_data_or_method_opens_with_their_result(tmp_path, addition, first):
-    methods = [*FEW["methods"], *addition.get("own_methods", {}).get("offline", ())]
-    page = page_of(Run(tmp_path, **FEW | {"methods": methods}, datasets="small", **addition))
+    methods = [*FEW["methods"], *(name for one in addition.values() for name in one.get("offline", ()))]
+    page = Run(tmp_path, **FEW | {"methods": methods}, datasets="small", **addition).page()
     assert re.findall(r'<h2 id="(\w+)"', page)[0] == first
     assert ("Mine against each other method on 9 datasets" in page) == ("Mine" in methods)

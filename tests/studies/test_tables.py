@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 from occamlab.evaluation.experiment import Record
-from occamlab.report.formats import Table, Value, latex_text, mark_best, markdown_text, write_table
-from occamlab.studies.outputs import write_figures, write_scores, write_tables
-from occamlab.studies.verdicts import write_claims
+from occamlab.report.formats import ReportTable, Value, latex_text, mark_best, markdown_text, write_tables
+from occamlab.studies.outputs import save_study_figures, save_scores, save_tables
+from occamlab.studies.verdicts import judgements, write_claims
 from tests.studies.runs import Run, random_record, scoring
 
 NAME = r"=1+1 <b>&$x_1$ 50% #{a}|[b]*\c~^"
@@ -26,8 +26,8 @@ def files(folder):
 
 def tables_of(folder, study, record=random_record, **config):
     results = Run(folder, record, **config).results[study]
-    write_scores(results, folder / f"{study}.csv")
-    write_tables(results, folder / "tables")
+    save_scores(results, folder / f"{study}.csv")
+    save_tables(results, folder / "tables")
     return folder / "tables"
 
 
@@ -93,8 +93,8 @@ def test_a_users_additions_leave_the_replica_tables_and_the_claims_unchanged(tmp
     outputs = []
     for name, config in (("without", {}), ("with", additions)):
         run = Run(tmp_path / name, datasets="small", **config)
-        write_tables(run.results["gmdl"], run.folder / "out")
-        write_claims(run.contents().judged, run.folder / "out/claims.csv")
+        save_tables(run.results["gmdl"], run.folder / "out")
+        write_claims(judgements(run.studies()), run.folder / "out/claims.csv")
         outputs.append(files(run.folder / "out"))
     before, after = outputs
     assert before.items() < after.items()
@@ -118,7 +118,7 @@ def test_every_conclusion_follows_from_the_p_on_its_left(tmp_path):
 
     mine = {"reduction": {"Mine": {"class": "mine.Mine"}}}
     run = Run(tmp_path, record, protocols=["corrected"], distances=["hvdm"], own_methods=mine)
-    write_tables(run.results["reduction"], tmp_path / "tables")
+    save_tables(run.results["reduction"], tmp_path / "tables")
     seen = set()
     for path in (tmp_path / "tables").rglob("*.csv"):
         table = pd.read_csv(path)
@@ -145,7 +145,7 @@ def test_the_best_cell_is_marked_with_those_that_print_the_same(higher, marks):
 def test_names_stay_text(tmp_path):
     assert markdown_text("a|b *c* <i> _d_e\nwww.f") == r"a\|b \*c\* \<i\> \_d_e www\.f"
     assert latex_text(r"50% & $x_1$ \c") == r"50\% \& \$x\_1\$ \textbackslash{}c"
-    write_table(Table("t", "", [], [], [(NAME, [" -b"]), ("@a", [Value(-1.5)])]), tmp_path)
+    write_tables([ReportTable("t", "", [], [], [(NAME, [" -b"]), ("@a", [Value(-1.5)])])], tmp_path)
     header, row = csv.reader((tmp_path / "t.csv").read_text().splitlines())
     assert (header[:2], row[:2]) == ([f"'{NAME}", "'@a"], ["' -b", "-1.5"])
 
@@ -161,8 +161,8 @@ def test_latex_tables_compile(tmp_path):
         "extended/means-hvdm",
         "extended/wilcoxon-hvdm-storage",
     )
-    write_figures(Run(tmp_path, **choice).results["reduction"], tmp_path / "figures")
-    diagrams = tmp_path / "figures/published/extended"
+    save_study_figures(Run(tmp_path, **choice).results["reduction"])
+    diagrams = tmp_path / "figures/reduction/published/extended"
     (diagrams / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}\begin{document}"
         + "".join((folder / f"published/{name}.tex").read_text(encoding="utf-8") for name in names)

@@ -4,10 +4,12 @@ import pandas as pd
 import pytest
 
 from occamlab.evaluation.experiment import Record
-from occamlab.studies.gmdl import SETTING_NAMES
+from occamlab.evaluation.cross_validation import Offline
+from occamlab.evaluation.streams import Incremental
 from occamlab.studies.verdicts import judgements, write_claims
 from tests.studies.runs import Run, scoring
 
+SETTINGS = Offline().settings | Incremental().settings
 IMMEDIATE = "With immediate feedback GMDL beats PA and SGD"
 STREAMS = {"datasets": "small", "methods": ["GMDL", "PA", "SGD"]}
 
@@ -22,7 +24,7 @@ def gmdl_wins_if(is_favoured):
 
 
 def immediate(run):
-    return next(one for one in judgements(run.results["gmdl"]) if one.claim.text == IMMEDIATE)
+    return next(one for one in judgements([run.results["gmdl"]]) if one.claim.text == IMMEDIATE)
 
 
 def turning(**settings):
@@ -33,7 +35,7 @@ def turning(**settings):
 
 
 def test_claims_csv_has_eleven_claims_each_judged_on_the_slides_and_both_protocols(tmp_path):
-    write_claims(Run(tmp_path, datasets="small").contents().judged, tmp_path / "claims.csv")
+    write_claims(judgements(Run(tmp_path, datasets="small").studies()), tmp_path / "claims.csv")
     claims = pd.read_csv(tmp_path / "claims.csv")
     assert list(claims.columns[:5]) == ["study", "claim", "evidence", "verdict", "detail"]
     counts = claims["evidence"].value_counts().to_dict()
@@ -60,9 +62,9 @@ def test_the_setting_that_changes_a_verdict_is_named(tmp_path):
 def test_without_such_a_protocol_the_untried_candidates_are_named(tmp_path):
     record = gmdl_wins_if(lambda settings: getattr(settings, "gmdl_warm_up_moves_weights", False))
     (cause,) = immediate(Run(tmp_path, record, **STREAMS, **turning(gmdl_min_weight=None))).causes
-    assert SETTING_NAMES["gmdl_warm_up_moves_weights"] in cause
+    assert SETTINGS["gmdl_warm_up_moves_weights"].about in cause
     for innocent in ("gmdl_min_weight", "shuffle_folds", "leak_label_on", "unfinished_scores_zero"):
-        assert SETTING_NAMES[innocent] not in cause
+        assert SETTINGS[innocent].about not in cause
 
 
 def test_no_setting_is_blamed_for_a_change_of_datasets(tmp_path):
@@ -98,12 +100,12 @@ def test_an_unfinished_run_scores_zero_or_drops_its_dataset(tmp_path):
     ],
 )
 def test_a_smoke_run_or_a_users_dataset_gives_no_verdicts(tmp_path, selection):
-    assert Run(tmp_path, methods=["kNN"], **selection).contents().judged == []
+    assert judgements(Run(tmp_path, methods=["kNN"], **selection).studies()) == []
 
 
 def test_what_the_slides_did_not_have_changes_no_verdict(tmp_path):
     usual = Run(tmp_path / "usual", datasets="small", protocols=["published"])
-    distances = ["euclidean", "adaptive", "hvdm", "newcomer"]
+    distances = ["euclidean", "adaptive", "hvdm", "cosine"]
     more = Run(
         tmp_path / "more",
         datasets=[job.dataset.name for job in usual.plan.jobs.values()],
@@ -113,7 +115,7 @@ def test_what_the_slides_did_not_have_changes_no_verdict(tmp_path):
         paper_methods={"reduction": {"Fourteenth": {"class": "mine.Mine"}}},
         protocol_settings={"published": {"distances": distances}},
     )
-    ours, theirs = (judgements(run.results["reduction"]) for run in (usual, more))
+    ours, theirs = (judgements([run.results["reduction"]]) for run in (usual, more))
     scores = more.results["reduction"].scores
     assert len(scores) == 17 * 15 * 4 * 2
     assert scores["is_papers"].sum() == 10 * 14 * 3

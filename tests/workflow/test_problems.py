@@ -44,7 +44,7 @@ def test_an_unavailable_dataset_is_marked_named_and_tried_again(lab):
     ("setting", "message"),
     [
         ("dataset=small", "'dataset' was unexpected"),
-        ("distances=[hvdn]", "In config.distances[0]: 'hvdn' is not one of"),
+        ("distances=[hvdn]", "Unknown distance 'hvdn'. Choose from: euclidean"),
         (
             "own_datasets={mine: {path: a.csv, label: y, nominals: [x]}}",
             "'nominals' was unexpected",

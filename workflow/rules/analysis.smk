@@ -13,7 +13,7 @@ localrules:
 
 rule scores:
     input:
-        lambda wildcards: study_inputs(wildcards.study),
+        study_inputs,
     output:
         report(
             f"{RESULTS}/{{study}}/scores.csv",
@@ -25,49 +25,53 @@ rule scores:
         f"{LOGS}/analysis/{{study}}.scores.log",
     priority: 90
     params:
-        lambda wildcards: study_params(wildcards.study),
+        study_params,
     run:
-        save_scores(wildcards.study, output[0], log[0])
+        remove_stale_files(CONFIG.benchmark_of(wildcards.study))
+        results = results_of(wildcards.study)
+        POOL.call(log[0], outputs.save_scores, results, Path(output[0]))
 
 
 # The folders are no outputs, or Snakemake would delete the files that a user keeps in them.
 rule tables:
     input:
-        f"{RESULTS}/{{study}}/scores.csv",
+        study_inputs,
     output:
         touch(f"{RESULTS}/{{study}}/tables/.complete"),
     log:
         f"{LOGS}/analysis/{{study}}.tables.log",
     priority: 90
+    params:
+        study_params,
     run:
         folder = Path(output[0]).parent
-        POOL.call(log[0], outputs.write_tables, results_of(wildcards.study), folder)
+        POOL.call(log[0], outputs.save_tables, results_of(wildcards.study), folder)
 
 
 rule figures:
     input:
-        f"{RESULTS}/{{study}}/scores.csv",
+        study_inputs,
     output:
-        touch(f"{FIGURES}/{{study}}/.complete"),
+        f"{FIGURES}/{{study}}/.index.json",
     log:
         f"{LOGS}/analysis/{{study}}.figures.log",
     priority: 91  # The longest of this stage.
+    params:
+        study_params,
     run:
-        folder = Path(output[0]).parent
-        POOL.call(
-            log[0], outputs.write_figures, results_of(wildcards.study), folder
-        )
+        POOL.call(log[0], outputs.save_study_figures, results_of(wildcards.study))
 
 
-# A benchmark's folder holds all its files.
 use rule figures as benchmark_figures with:
     output:
-        touch(f"{RESULTS}/{{study}}/figures/.complete"),
+        f"{RESULTS}/{{study}}/figures/.index.json",
 
 
 rule illustration:
     input:
-        lambda wildcards: compiled_files([f"occamlab.{ILLUSTRATIONS[wildcards.name]}"]),
+        lambda wildcards: compiled_files(
+            [method.module for method in illustrator(wildcards)[1]]
+        ),
     output:
         report(
             f"{FIGURES}/methods/{{name}}.png",
@@ -84,5 +88,5 @@ rule illustration:
     run:
         folder = Path(output[0]).parent
         POOL.call(
-            log[0], outputs.write_illustration, *illustrator(wildcards), folder
+            log[0], outputs.save_illustration, *illustrator(wildcards), folder
         )

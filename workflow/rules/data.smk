@@ -1,6 +1,22 @@
 # One checked table for each dataset, and a status that says where it came from.
 
+from occamlab.catalog.entries import Sources
+from occamlab.workflow import plan as needs
+from occamlab.workflow.fetching import fetch_dataset
+
 EVERY_CORE = 10_000  # Snakemake lowers it to what there is.
+REFUSALS = []
+
+# Where the data comes from is no param: the table is the same, so a change reruns nothing.
+SOURCES = Sources(
+    order=config["sources"],
+    mirror=Path(config["mirror"]).expanduser() if config["mirror"] else None,
+    bundled=Path("data/bundled"),
+    cache_dir=Path(config["cache_dir"]).expanduser(),
+    openml_server=config["openml_server"],
+    uci_server=config["uci_server"],
+    timeout_seconds=config["timeout_seconds"],
+)
 
 
 rule fetch:
@@ -20,4 +36,8 @@ rule fetch:
         inputs=lambda wildcards: table_inputs(wildcards.dataset),
         code=code_digest("occamlab.workflow.fetching"),
     run:
-        fetch_or_refuse(DATASETS[wildcards.dataset], output, log[0])
+        dataset = DATASETS[wildcards.dataset]
+        arguments = dataset, SOURCES, config["require_all"], *output
+        if refusal := POOL.call(log[0], fetch_dataset, *arguments):
+            REFUSALS.append(f"Refused: {refusal}")
+            raise WorkflowError(f"{dataset.name} cannot be used.")

@@ -1,7 +1,7 @@
 # The runs: some methods on one dataset, with their records.
 
-from occamlab.workflow.jobs import run_job
-from occamlab.workflow.jobs import warm_up
+from occamlab.workflow import plan as needs
+from occamlab.workflow.jobs import run_job, warm_up
 
 
 rule compile:
@@ -30,18 +30,18 @@ rule experiment:
         f"{RESULTS}/runs/{{dataset}}/{{experiment}}/{{batch}}.json",
     log:
         f"{LOGS}/runs/{{dataset}}/{{experiment}}/{{batch}}.log",
-    priority: experiment_priority
+    priority: lambda wildcards: plan().priority(planned_job(wildcards))
     group:
         experiment_group
-    threads: lambda wildcards: needs.threads(planned_job(wildcards))
+    threads: lambda wildcards: planned_job(wildcards).threads
     resources:
         mem_mb=lambda wildcards: needs.megabytes(DATASETS[wildcards.dataset]),
-        runtime=lambda wildcards: needs.minutes(planned_job(wildcards), LIMIT),
+        runtime=lambda wildcards: planned_job(wildcards).minutes,
     params:
-        seconds=lambda wildcards: needs.working_seconds(planned_job(wildcards), LIMIT),
+        seconds=lambda wildcards: planned_job(wildcards).working_seconds,
         code=lambda wildcards: code_digest(
             "occamlab.evaluation.runner", *planned_job(wildcards).modules
         ),
     run:
         files = input.status, input.table, output[0], log[0]
-        run_job(POOL, planned_job(wildcards), *files, threads, params.seconds)
+        run_job(POOL, planned_job(wildcards), *files, threads)

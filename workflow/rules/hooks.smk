@@ -3,17 +3,15 @@
 import signal
 
 from occamlab.catalog.download import forget_outages
-from occamlab.workflow.jobs import reopen_failed, reopen_unavailable
-from occamlab.workflow.session import lock_until_exit
-from occamlab.workflow.session import ProgressLine
+from occamlab.workflow.jobs import mark_failed_for_retry, mark_unavailable_for_retry
+from occamlab.workflow.session import ProgressLine, lock_until_exit
 
 PROGRESS = ProgressLine()
 settings = workflow.output_settings
 if not (settings.dryrun or settings.verbose or workflow.remote_exec):
     for handler in logger.handlers:
-        if (
-            handler.name == "DefaultStreamHandler"
-        ):  # The log file still gets everything.
+        # The log file still gets everything.
+        if handler.name == "DefaultStreamHandler":
             handler.addFilter(PROGRESS)
 
 
@@ -23,13 +21,16 @@ def stop_at_once(*_):
     raise KeyboardInterrupt
 
 
-def report_and_reopen_lost_runs():
+def report_lost_runs():
     PROGRESS.close()
     logs = {
         records_file(job): f"{LOGS}/runs/{job.name}.log" for job in plan().jobs.values()
     }
     statuses = map(status_file, CONFIG.datasets)
-    for message in (*reopen_unavailable(statuses), *reopen_failed(logs)):
+    for message in (
+        *mark_unavailable_for_retry(statuses),
+        *mark_failed_for_retry(logs),
+    ):
         logger.warning(message)
 
 
@@ -45,7 +46,7 @@ onstart:
 
 
 onsuccess:
-    report_and_reopen_lost_runs()
+    report_lost_runs()
     benchmarks = list(filter(is_asked_for, BENCHMARKS))
     for folder in map(report_folder, benchmarks or [None]):
         if Path(folder, HEADLINES).exists():
@@ -56,6 +57,6 @@ onsuccess:
 
 
 onerror:
-    report_and_reopen_lost_runs()
+    report_lost_runs()
     for message in REFUSALS:
         logger.error(message)

@@ -1,6 +1,8 @@
-# The recommended models, the verdicts and the report, and on request the docs' page of results.
+# The recommended models, the verdicts and the report.
 
-from occamlab.studies.docs import write_docs
+from occamlab.studies.outputs import save_model
+from occamlab.studies.report import write_report
+from occamlab.workflow import plan as needs
 
 
 report: "../report/workflow.rst"
@@ -9,15 +11,15 @@ report: "../report/workflow.rst"
 localrules:
     report,
     benchmark_report,
-    docs,
 
 
 rule model:
     input:
         table=f"{RESULTS}/datasets/{{dataset}}.parquet",
+        status=f"{RESULTS}/datasets/{{dataset}}.json",
         records=lambda wildcards: [
             records_file(job)
-            for job in outputs.candidate_jobs(plan(), DATASETS[wildcards.dataset])
+            for job in plan().candidate_jobs(DATASETS[wildcards.dataset])
         ],
     output:
         touch(f"{RESULTS}/models/{{dataset}}/.complete"),
@@ -26,12 +28,23 @@ rule model:
     resources:
         mem_mb=lambda wildcards: needs.megabytes(DATASETS[wildcards.dataset]),
         runtime=lambda wildcards: needs.refitting_minutes(
-            DATASETS[wildcards.dataset], LIMIT
+            DATASETS[wildcards.dataset], CONFIG.max_job_minutes
         ),
     params:
         code=code_digest("occamlab.studies.outputs"),
     run:
-        save_model(wildcards.dataset, input.table, output[0], log[0])
+        results, dataset = (
+            results_of(plan().studies()[0]),
+            DATASETS[wildcards.dataset],
+        )
+        POOL.call(
+            log[0],
+            save_model,
+            results,
+            dataset,
+            input.table,
+            Path(output[0]).parent,
+        )
 
 
 rule report:
@@ -54,7 +67,19 @@ rule report:
     params:
         code=code_digest("occamlab.studies.report"),
     run:
-        save_report(wildcards.get("benchmark"), output, log[0])
+        remove_stale_files(wildcards.get("benchmark"))
+        studies = plan().studies(wildcards.get("benchmark"))
+        headlines = POOL.call(
+            log[0],
+            write_report,
+            list(map(results_of, studies)),
+            Path(output.page),
+            Path(output.claims),
+            list(map(Path, illustration_files(*studies))),
+            Path(RESULTS, "models"),
+            config,
+        )
+        Path(output.headlines).write_text("\n".join(headlines), encoding="utf-8")
 
 
 use rule report as benchmark_report with:
@@ -64,20 +89,3 @@ use rule report as benchmark_report with:
         headlines=f"{RESULTS}/{{benchmark}}/{HEADLINES}",
     log:
         f"{LOGS}/analysis/{{benchmark}}.report.log",
-
-
-rule docs:
-    input:
-        files_behind_report,
-        f"{RESULTS}/report.html",
-        partial(target_files, "field"),
-    output:
-        page="docs/results.md",
-        figures=directory("docs/figures"),
-    log:
-        f"{LOGS}/analysis/docs.log",
-    params:
-        code=code_digest("occamlab.studies.docs"),
-    run:
-        files = Path(output.page), Path(output.figures)
-        POOL.call(log[0], write_docs, contents(), contents("field"), *files)

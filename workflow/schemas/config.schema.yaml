@@ -9,14 +9,7 @@ properties:
     minItems: 1
   protocols: *selection
   methods: *selection
-  distances:
-    if: { type: array }
-    then: &distances
-      type: array
-      items: { enum: [euclidean, adaptive, hvdm, cosine] }
-      minItems: 1
-      uniqueItems: true
-    else: { enum: [all, euclidean, adaptive, hvdm, cosine] }
+  distances: { <<: *selection, uniqueItems: true }
   n_neighbors:
     type: [array, integer, "null"]
     minimum: 1
@@ -69,7 +62,7 @@ properties:
           parameters: { type: object }
           protocols: &names { type: array, items: { type: string } }
           batch: { type: string }
-          shipped: { type: boolean }
+          encoding: { enum: [codes, one-hot, frame] }
           keeps_gaps: { type: boolean }
           runs_as: *import_path
           takes_gmdl_settings: { type: boolean }
@@ -86,8 +79,14 @@ properties:
             properties:
               parameter: { type: string }
               by: { enum: [rereading, first_trees, nearest_neighbors] }
+  shipped_methods: *methods_by_experiment
   study_methods: { type: object, additionalProperties: *methods_by_experiment }
   own_methods: *methods_by_experiment
+  study_conditions:
+    type: object
+    additionalProperties:
+      type: array
+      items: { type: object, additionalProperties: { type: array } }
 
   protocol_roles:
     type: object
@@ -107,7 +106,7 @@ properties:
       properties:
         based_on: { type: string }
         studies: *names
-        distances: *distances
+        distances: { <<: *names, minItems: 1, uniqueItems: true }
         n_neighbors: { type: array, items: { type: integer, minimum: 1 }, minItems: 1, uniqueItems: true }
         reduction_folds: { type: integer, minimum: 2 }
         repeats: { type: integer, minimum: 1 }

@@ -16,19 +16,20 @@ from tqdm import tqdm
 
 from occamlab.comparison.methods import as_methods, default_methods, is_reducer
 from occamlab.comparison.result import Comparison
-from occamlab.comparison.tables import Subject, from_memory
+from occamlab.comparison.tables import LoadedTable, from_memory
 from occamlab.evaluation.cross_validation import DISTANCES, UNSPLITTABLE, Offline, Reduction
 from occamlab.evaluation.experiment import Record, Task
 from occamlab.evaluation.runner import run_tasks
-from occamlab.evaluation.specs import Method
+from occamlab.evaluation.specs import Method, choose
 from occamlab.evaluation.splits import Rows
 from occamlab.evaluation.workers import Pool
 from occamlab.inputs.parameters import check_count, check_n_jobs
 from occamlab.table import Table, write_table
-from occamlab.workflow.config import choose
 
 #: The default number of folds, for tables of up to so many rows.
 FOLDS = ((10, 10_000), (5, 200_000), (3, np.inf))
+#: Dividing a task among more workers than it has folds would only start idle ones.
+MOST_SHARES = 10
 
 
 def compare(
@@ -119,9 +120,9 @@ def compare(
     else:
         given = {"the table": (X, y, groups, times)}
     options = {"categorical_features": categorical_features, "has_own_folds": not _is_count(cv)}
-    subjects = {name: from_memory(name, *table, **options) for name, table in given.items()}
-    result = compare_subjects(
-        subjects,
+    loaded = {name: from_memory(name, *table, **options) for name, table in given.items()}
+    result = compare_tables(
+        loaded,
         methods=methods,
         cv=cv,
         metric=metric,
@@ -136,8 +137,8 @@ def compare(
     return result
 
 
-def compare_subjects(
-    subjects: Mapping[str, Subject],
+def compare_tables(
+    loaded: Mapping[str, LoadedTable],
     *,
     methods: Any,
     cv: Any,
@@ -148,7 +149,7 @@ def compare_subjects(
     n_jobs: int | None,
     verbose: bool,
 ) -> Comparison:
-    tables = {name: subject.table for name, subject in subjects.items()}
+    tables = {name: one.table for name, one in loaded.items()}
     chosen = as_methods(default_methods(tables.values()) if methods is None else methods)
     distances = choose("metric", _listed(metric), DISTANCES)
     ks = _listed(n_neighbors)
@@ -167,13 +168,10 @@ def compare_subjects(
         if next(reduction.splits(Rows.of(table), seed), None) is None:
             raise ValueError(UNSPLITTABLE)
         tasks += _tasks(name, chosen, reduction, Offline(folds=folds), int(seed))
-    records = run_all(tasks, tables, n_jobs, verbose=verbose)
-    result = Comparison(records, {name: one.source for name, one in subjects.items()}, focus)
+    records = _run_all(tasks, tables, n_jobs, verbose=verbose)
+    result = Comparison(records, loaded, focus)
     if all(record.status != "ok" for record in records):
         raise RuntimeError("\n".join(["Every method failed.", *result.problems]))
-    if len(subjects) == 1:
-        (subject,) = subjects.values()
-        result.best_model = subject.fit(result.best_recipe.build())
     return result
 
 
@@ -225,11 +223,7 @@ def _listed(value: Any) -> list[Any]:
     return values
 
 
-#: Dividing a cell among more workers than it has folds would only start idle ones.
-MOST_SHARES = 10
-
-
-def run_all(
+def _run_all(
     tasks: Sequence[Task], tables: Mapping[str, Table], n_jobs: int | None, *, verbose: bool
 ) -> list[Record]:
     """A record for each task. Its folds are shared out, so that one slow method uses every core."""
@@ -268,7 +262,7 @@ def run_all(
 
 
 def _joined(task: Task, shares: Sequence[Record]) -> Record:
-    """A cell counts only if all of its folds do."""
+    """A task counts only if all of its folds do."""
     if lost := [share for share in shares if share.status != "ok"]:
         return replace(lost[0], task=task)
     folds = [fold for share in shares for fold in share.folds]

@@ -1,15 +1,15 @@
 """The methods that `compare` knows by name, those that it tries unasked, and a user's own."""
 
 import inspect
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import occamlab
-from occamlab.evaluation.specs import Encoding, Method, is_left_open
+from occamlab.evaluation.specs import Method, TableForm, choose, is_left_open
 from occamlab.inputs.preparation import MOST_LEVELS
 from occamlab.table import Table
-from occamlab.workflow.config import choose
 
 BASELINE = "Majority"
 # The classes are weighted, since the methods are ranked on balanced accuracy.
@@ -36,36 +36,44 @@ REDUCERS = {
 KNOWN = REDUCERS | CLASSIFIERS
 KNOWN["MDLReducer"] = replace(KNOWN["MDLReducer"], parameters=_BALANCED)
 
-#: The default methods, each with the most rows, columns and cells that it is quick on.
-_NO_LIMIT = float("inf")
-_DEFAULTS = {
-    BASELINE: (_NO_LIMIT, _NO_LIMIT, _NO_LIMIT),
-    "kNN": (_NO_LIMIT, _NO_LIMIT, _NO_LIMIT),
-    "ENN": (50_000, _NO_LIMIT, 5e6),
-    "CNN": (10_000, _NO_LIMIT, 1e6),
-    "DROP3": (_NO_LIMIT, _NO_LIMIT, 5e7),
-    "MDLReducer": (_NO_LIMIT, _NO_LIMIT, 5e7),
-    "RefinedGMDL": (_NO_LIMIT, 1_000, 5e7),
-    "Logistic": (_NO_LIMIT, _NO_LIMIT, _NO_LIMIT),
-    "RF": (100_000, _NO_LIMIT, 2e7),
-    "Boosting": (_NO_LIMIT, 300, _NO_LIMIT),
-}
-#: Boosting grows a tree for each class in each round, and needs rows to fill its leaves.
-_BOOSTING_ROWS, _BOOSTING_CLASSES = 2_000, 12
 
+class Limits(NamedTuple):
+    """The tables that a method is quick on. Columns and values count after one-hot encoding."""
 
-def default_methods(tables: Iterable[Table]) -> list[str]:
-    """A short list that suits every one of the tables."""
-    names = list(_DEFAULTS)
-    for table in tables:
+    most_rows: float = math.inf
+    most_columns: float = math.inf
+    most_values: float = math.inf
+    most_classes: float = math.inf
+    fewest_rows: int = 0
+
+    def admit(self, table: Table) -> bool:
         rows, columns = len(table.labels), _one_hot_width(table)
-        size = rows, columns, rows * columns
-        names = [
-            one for one in names if all(a <= b for a, b in zip(size, _DEFAULTS[one], strict=True))
-        ]
-        if rows < _BOOSTING_ROWS or len(table.classes) > _BOOSTING_CLASSES:
-            names = [one for one in names if one != "Boosting"]
-    return names
+        return (
+            self.fewest_rows <= rows <= self.most_rows
+            and columns <= self.most_columns
+            and rows * columns <= self.most_values
+            and len(table.classes) <= self.most_classes
+        )
+
+
+_DEFAULTS = {
+    BASELINE: Limits(),
+    "kNN": Limits(),
+    "ENN": Limits(most_rows=50_000, most_values=5e6),
+    "CNN": Limits(most_rows=10_000, most_values=1e6),
+    "DROP3": Limits(most_values=5e7),
+    "MDLReducer": Limits(most_values=5e7),
+    "RefinedGMDL": Limits(most_columns=1_000, most_values=5e7),
+    "Logistic": Limits(),
+    "RF": Limits(most_rows=100_000, most_values=2e7),
+    # It grows a tree for each class in each round, and needs rows to fill its leaves.
+    "Boosting": Limits(most_columns=300, most_classes=12, fewest_rows=2_000),
+}
+
+
+def default_methods(tables: Collection[Table]) -> list[str]:
+    """A short list that suits every one of the tables."""
+    return [name for name, limits in _DEFAULTS.items() if all(map(limits.admit, tables))]
 
 
 def as_methods(given: Any) -> list[Method]:
@@ -112,7 +120,7 @@ def _as_method(given: Any) -> Method:
     return Method(type(given).__name__, given, encoding=_encoding(given))
 
 
-def _encoding(estimator: Any) -> Encoding | None:
+def _encoding(estimator: Any) -> TableForm | None:
     """A pipeline prepares its own columns, and an estimator may have named its nominal ones."""
     parameters = estimator.get_params() if hasattr(estimator, "get_params") else {}
     nominal = [one for name, one in parameters.items() if name.endswith("categorical_features")]

@@ -17,28 +17,30 @@ _ORDERED = ("integer", "floating", "date", "datetime", "datetime64", "timedelta6
 
 
 @dataclass(frozen=True)
-class Source:
-    """Where a table came from: a file and the settings that it was read with, or else memory."""
+class LoadedTable:
+    """``fit`` fits a `TableClassifier` on all of it. ``file`` has the path and the settings."""
 
+    table: Table
     status: Status
+    fit: Callable[[Any], Any]
     file: Mapping[str, Any] | None = None
     categorical_features: Any = "from_dtype"
 
 
-@dataclass(frozen=True)
-class Subject:
-    """``fit`` fits a `TableClassifier` on all of the table."""
-
-    table: Table
-    source: Source
-    fit: Callable[[Any], Any]
-
-
-def from_file(name: str, path: Path, settings: Mapping[str, Any]) -> Subject:
+def from_file(name: str, path: Path, settings: Mapping[str, Any]) -> LoadedTable:
     table, notes = read_own(path, **settings)
     grouped, copies = keep_copies_together(table)
-    source = Source(table.status(name, "file", [*notes, *copies]), {"path": str(path), **settings})
-    return Subject(grouped, source, lambda model: model._fit_table(table))
+    status = table.status(name, "file", [*notes, *copies])
+    return from_table(grouped, status, {"path": str(path), **settings})
+
+
+def from_table(table: Table, status: Status, file: Mapping[str, Any] | None) -> LoadedTable:
+    def fit(model: Any) -> Any:
+        from occamlab.tabular import fit_table
+
+        return fit_table(model, table)
+
+    return LoadedTable(table, status, fit, file)
 
 
 def from_memory(
@@ -50,24 +52,24 @@ def from_memory(
     *,
     categorical_features: Any,
     has_own_folds: bool = False,
-) -> Subject:
+) -> LoadedTable:
     # These need scikit-learn and numba, which a file's table can do without.
     from occamlab.inputs.preparation import find_levels, typed_frame
     from occamlab.inputs.validation import check_labels, check_table
 
-    cells = check_table(SimpleNamespace(), X, reset=True)
-    classes, codes = check_labels(y, len(cells))
+    values = check_table(SimpleNamespace(), X, reset=True)
+    classes, codes = check_labels(y, len(values))
     if len(classes) < 2:
         raise ValueError(f"y has a single class, {classes.tolist()[0]!r}. It needs two or more.")
-    features = typed_frame(cells, find_levels(cells, categorical_features))
+    features = typed_frame(values, find_levels(values, categorical_features))
     labels = pd.Series(pd.Categorical.from_codes(codes, list(map(str, classes.tolist()))), name="y")
     split = {}
     if groups is not None:
         split["groups"] = pd.Series(
-            _vector("groups", groups, len(cells)).factorize()[0], name="group"
+            _vector("groups", groups, len(values)).factorize()[0], name="group"
         )
     if times is not None:
-        moments = _vector("times", times, len(cells))
+        moments = _vector("times", times, len(values))
         if pd.api.types.infer_dtype(moments) not in _ORDERED:
             raise ValueError("times must be numbers or dates. Parse text with pandas.to_datetime.")
         split["times"] = moments.rank(method="dense")
@@ -78,8 +80,7 @@ def from_memory(
         for key, one in features.items()
     }
     status = table.status(name, "memory", [*warnings_about(columns, labels.array), *copies])
-    source = Source(status, categorical_features=categorical_features)
-    return Subject(grouped, source, lambda model: model.fit(X, y))
+    return LoadedTable(grouped, status, lambda model: model.fit(X, y), None, categorical_features)
 
 
 def _vector(name: str, values: Any, n_rows: int) -> pd.Series:

@@ -7,18 +7,28 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, cast
 
 import cloudpickle
 import numpy as np
 
 from occamlab.evaluation import splits
-from occamlab.evaluation.experiment import Axis, Experiment, Fold, Task, count_predictions, setting
-from occamlab.evaluation.specs import Encoding, Method, Recipe
+from occamlab.evaluation.experiment import (
+    Axis,
+    Experiment,
+    Fold,
+    Task,
+    count_predictions,
+    leak_setting,
+    setting,
+    unfinished_setting,
+)
+from occamlab.evaluation.specs import Method, Recipe, TableForm
 from occamlab.evaluation.splits import Data, Rows, Split, encoded
 from occamlab.evaluation.tuning import select_parameters
 from occamlab.runtime.threads import progress
 from occamlab.table import Table
+from occamlab.wording import counted
 
 SMALLEST_PROBABILITY = np.finfo(float).eps  # as in scikit-learn's log_loss
 
@@ -69,6 +79,8 @@ def pickled_size(model: Any) -> int | None:
     return counter.size
 
 
+Folds = int | Sequence[tuple[np.ndarray, np.ndarray]]
+
 WARM_UP_ROWS = 50
 UNSPLITTABLE = (
     "The table cannot be split into training and test rows. That takes two groups or more, two "
@@ -83,15 +95,14 @@ class CrossValidation(Experiment):
     ``folds`` is their number, or the positions of each one's training and test rows.
     """
 
-    takes_grids = True
-    usual_encoding: ClassVar[Encoding]
+    method_options: ClassVar[Sequence[str]] = ("grid", "encoding")
+    usual_encoding: ClassVar[TableForm]
 
-    folds: int | Sequence[tuple[np.ndarray, np.ndarray]]
     # A subclass makes settings of these by declaring them as fields.
-    repeats, label_noise = 1, 0.0
-    shuffle_folds, select_parameters, leak_label = True, True, False
+    folds, repeats, label_noise = cast(Folds, 10), 1, 0.0
+    shuffle_folds, select_parameters, leak_label_on = True, True, cast(Sequence[str], ())
 
-    def encoding(self, method: Method) -> Encoding:
+    def encoding(self, method: Method) -> TableForm:
         return method.encoding or self.usual_encoding
 
     @abstractmethod
@@ -108,7 +119,9 @@ class CrossValidation(Experiment):
         return Recipe("occamlab.TableClassifier", (model,), parameters)
 
     def run(self, table: Table, task: Task) -> Iterator[Fold]:
-        data = encoded(table, self.encoding(task.method), leak_label=self.leak_label)
+        data = encoded(
+            table, self.encoding(task.method), leak_label=task.dataset in self.leak_label_on
+        )
         # The splits are made twice, since all at once they can outweigh the table.
         repeats = [split.repeat for split in self.splits(data.rows, task.seed)]
         if not repeats:
@@ -133,13 +146,16 @@ class CrossValidation(Experiment):
         return (split for split in made if len(split.train) and len(split.test))
 
     def procedure(self, rows: Rows, folds: int, repeats: int) -> str:
-        words = f"{folds} fold{'s' * (folds > 1)}" + f" × {repeats}" * (repeats > 1)
+        words = counted(folds, "fold") + (f" × {repeats}" if repeats > 1 else "")
         if not isinstance(self.folds, int):
             return f"{words} as given"
-        words += " in time order" * (rows.times is not None)
-        words += ", keeping groups or copies whole" * (rows.groups is not None)
-        noise = f", {100 * self.label_noise:g}% of training labels flipped"
-        return words + noise * bool(self.label_noise)
+        if rows.times is not None:
+            words += " in time order"
+        if rows.groups is not None:
+            words += ", keeping groups or copies whole"
+        if self.label_noise:
+            words += f", {100 * self.label_noise:g}% of training labels flipped"
+        return words
 
     def used_axes(self, model: Any) -> dict[str, Any]:
         """The axes' values that a fitted model used. A method may have its own."""
@@ -191,14 +207,15 @@ class CrossValidation(Experiment):
 
     def _warm_up(self, task: Task, data: Data) -> None:
         """A kernel's first call is slow even once it is compiled, beside a small table's fit."""
-        if not (self.uses or task.method.module.startswith("occamlab")):
-            return
-        rows = splits.stratified_subset(data.y, WARM_UP_ROWS, seed=0)
+        from occamlab.estimator import Estimator
+
         # A user's method may need more rows than these. A real fault shows in the first fold.
         with suppress(Exception), warnings.catch_warnings(action="ignore"):
             model = self.model(task, data.nominal, task.seed).build()
-            model.fit(data.X.take(rows, axis=0), data.y[rows])
-            model.predict(data.X.take(rows, axis=0))
+            if isinstance(model, Estimator):
+                rows = splits.stratified_subset(data.y, WARM_UP_ROWS, seed=0)
+                X = data.X.take(rows, axis=0)
+                model.fit(X, data.y[rows]).predict(X)
 
 
 def flip_labels(y: np.ndarray, n_classes: int, share: float, seed: int) -> np.ndarray:
@@ -219,10 +236,17 @@ class Offline(CrossValidation):
     is_threaded = True
     usual_encoding = "one-hot"
 
-    folds: int | Sequence[tuple[np.ndarray, np.ndarray]] = setting("offline_folds")
-    shuffle_folds: bool = True
-    select_parameters: bool = True
-    leak_label: bool = setting("leak_label_on", False)
+    leak_label_on: Sequence[str] = leak_setting()
+    unfinished_scores_zero: bool = unfinished_setting()
+    folds: Folds = setting(10, "the number of folds", key="offline_folds")
+    shuffle_folds: bool = setting(
+        True, "whether the folds are shuffled", defect=lambda _: "folds are not shuffled"
+    )
+    select_parameters: bool = setting(
+        True,
+        "whether parameters are selected",
+        defect=lambda _: "parameters are fixed, not selected",
+    )
 
     def model(self, task: Task, nominal: Sequence[int], seed: int) -> Recipe:
         has_codes = self.encoding(task.method) == "codes" and nominal
@@ -243,30 +267,42 @@ class Reduction(CrossValidation):
     name = "reduction"
     axes = (DISTANCE, NEIGHBORS)
     uses = ("occamlab.reduction",)
-    draws_grids = True
+    method_options = ("grid", "curve", "encoding")
     usual_encoding = "codes"
 
-    folds: int | Sequence[tuple[np.ndarray, np.ndarray]] = setting("reduction_folds")
-    repeats: int = 1
     distances: Sequence[str] = ("hvdm",)
     #: None leaves k to the reducer.
     n_neighbors: Sequence[int | None] = (3,)
-    scale_columns: Literal["always", "beside_nominal", "never"] = "always"
-    label_noise: float = 0
-    inferred_reducers: bool = False
+    folds: Folds = setting(10, "the number of folds", key="reduction_folds")
+    repeats: int = setting(1, "how often the cross-validation is repeated")
+    scale_columns: Literal["always", "beside_nominal", "never"] = setting(
+        "always",
+        "which columns are scaled",
+        defect=lambda where: (
+            "the Euclidean and adaptive distances use unscaled columns"
+            + (" in the all-numeric datasets" if where == "beside_nominal" else "")
+        ),
+    )
+    label_noise: float = setting(0, "the share of wrong labels")
+    inferred_reducers: bool = setting(
+        False,
+        "whether RNN, RENN and All-kNN follow their definitions",
+        defect=lambda _: (
+            "RNN, RENN and All-kNN depart from their definitions, in ways that we inferred"
+        ),
+    )
 
     def model(self, task: Task, nominal: Sequence[int], seed: int) -> Recipe:
         """The reducer gets what it takes, and the vote follows it. The classifier gets the rest."""
         scale = {"always": True, "never": False, "beside_nominal": bool(nominal)}
+        columns = {"codes": list(nominal), "one-hot": []}  # A frame has its own types.
         offered = {
             "metric": task.axes["distance"],
             "n_neighbors": task.axes["n_neighbors"],
-            "categorical_features": list(nominal),
+            "categorical_features": columns.get(self.encoding(task.method)),
             "scale": scale[self.scale_columns],
             "random_state": seed,
         }
-        if self.encoding(task.method) == "frame":
-            del offered["categorical_features"]
         method = task.method
         if self.inferred_reducers and method.inferred:
             method = replace(method, estimator=method.inferred)

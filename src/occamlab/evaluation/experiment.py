@@ -3,15 +3,16 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from occamlab.evaluation.specs import Dataset, Method, Settings, grid_points
+from occamlab.evaluation.specs import Method, grid_points
 from occamlab.table import Table
+from occamlab.wording import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +88,6 @@ def macro_f(counts: np.ndarray) -> float:
     return float(2 * precision * recall / (precision + recall)) if precision else 0.0
 
 
-#: The end of a protocol's key that lists the datasets for which a setting is true.
-BY_DATASET = "_on"
-
-
 @dataclass(frozen=True)
 class Axis:
     """Something that an experiment varies. ``name`` is its column in the scores.
@@ -109,9 +106,45 @@ class Axis:
         return self.labels.get(value) or self.template.format(value)
 
 
-def setting(key: str, default: Any = MISSING) -> Any:
-    """A field of an experiment that protocols know by another name."""
-    return field(default=default, metadata={"key": key})
+class Setting(NamedTuple):
+    """A field of an experiment with its value, as a report shows it. See `setting`."""
+
+    value: Any
+    about: str
+    defect: str
+    lists_datasets: bool
+
+
+def setting(
+    default: Any,
+    about: str = "",
+    *,
+    key: str = "",
+    defect: Callable[[Any], str] = lambda value: "",
+    lists_datasets: bool = False,
+    affects_records: bool = True,
+) -> Any:
+    """A field of an experiment, with what it is ``about`` in plain words.
+
+    ``key`` is its name in a protocol, if that is not the field's. ``defect`` says what is wrong
+    with any value but the default. One that only acts on the scores does not affect the records.
+    """
+    notes = {"key": key, "about": about, "defect": defect, "lists_datasets": lists_datasets}
+    return field(default=default, metadata=notes, repr=affects_records, compare=affects_records)
+
+
+def leak_setting() -> Any:
+    return setting(
+        (),
+        "whether the label leaks into the features",
+        defect=lambda datasets: f"the label is among the features of {listed(datasets)}",
+        lists_datasets=True,
+    )
+
+
+def unfinished_setting() -> Any:
+    about, defect = "whether an unfinished run scores 0", "an unfinished run scores 0"
+    return setting(False, about, defect=lambda _: defect, affects_records=False)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,9 +159,10 @@ class Experiment(ABC):
     baselines: ClassVar[Sequence[Method]] = ()
     #: The packages that it imports by name, so that an edit to one reruns it.
     uses: ClassVar[Sequence[str]] = ()
-    #: Whether it chooses a point of a method's grid, and whether it also scores each for a curve.
-    takes_grids: ClassVar[bool] = False
-    draws_grids: ClassVar[bool] = False
+    #: Which of ``grid``, ``curve`` and ``encoding`` its methods may have.
+    method_options: ClassVar[Sequence[str]] = ()
+    #: The number of its folds, if those are the windows of a stream.
+    windows: ClassVar[int] = 0
     #: Whether a method gains from several threads.
     is_threaded: ClassVar[bool] = False
 
@@ -136,23 +170,30 @@ class Experiment(ABC):
     def run(self, table: Table, task: "Task") -> Iterator[Fold]:
         """Score the task's method, under the task's value of each axis."""
 
-    def suits(self, dataset: Dataset) -> bool:
+    def suits(self, *, is_ordered: bool) -> bool:
+        """Whether it runs on a table whose rows are in time order, or are not."""
         return True
 
     @classmethod
-    def keys(cls) -> dict[str, str]:
-        """Each field's key in a protocol."""
-        return {one.name: one.metadata.get("key", one.name) for one in fields(cls)}
+    def keys(cls) -> dict[str, Field]:
+        """Its fields, by their names in a protocol."""
+        return {one.metadata.get("key") or one.name: one for one in fields(cls)}
 
-    @classmethod
-    def under(cls, settings: Settings, dataset: str, method: Method) -> Self:
-        """The experiment that a protocol's settings mean for one method on one dataset."""
-        return cls(
-            **{
-                name: dataset in settings[key] if key.endswith(BY_DATASET) else settings[key]
-                for name, key in cls.keys().items()
-            }
-        )
+    @property
+    def settings(self) -> dict[str, Setting]:
+        found = {}
+        for key, one in self.keys().items():
+            value, notes = getattr(self, one.name), one.metadata
+            defect = notes["defect"](value) if notes and value != one.default else ""
+            about = notes.get("about") or key
+            found[key] = Setting(value, about, defect, notes.get("lists_datasets", False))
+        return found
+
+    def narrowed(self, dataset: str, method: Method) -> Self:
+        """Without what cannot reach this method on this dataset, so that protocols share jobs."""
+        lists = (one.name for one in fields(self) if one.metadata.get("lists_datasets"))
+        kept: Any = {name: (dataset,) if dataset in getattr(self, name) else () for name in lists}
+        return replace(self, **kept)
 
     def tasks(self, dataset: str, method: Method, **details: Any) -> Iterator["Task"]:
         values = {
@@ -162,7 +203,7 @@ class Experiment(ABC):
         curve = method.curve or method.grid
         for axes in grid_points(values):
             yield Task(self, dataset, method, axes, **details)
-            for point in grid_points(curve) if curve and self.draws_grids else ():
+            for point in grid_points(curve) if curve and "curve" in self.method_options else ():
                 yield Task(self, dataset, method.at(point), axes, point, **details)
 
     @classmethod
@@ -171,45 +212,12 @@ class Experiment(ABC):
         return [axis.label(values[axis.name]) for axis in cls.axes if axis.name in values]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Design:
-    """The part of a study that planning needs.
-
-    ``report_settings`` are the protocol settings that only its report reads, with their defaults.
-    ``overrides`` replace the protocols' settings, and ``admits`` says which tasks are run.
-
-    A benchmark runs only when it is asked for, and has a report of its own. It may have parts,
-    which are studies with names such as ``field/gmdl``.
-    """
-
-    experiments: Sequence[type[Experiment]]
-    report_settings: Settings = field(default_factory=dict)
-    overrides: Settings = field(default_factory=dict)
-    admits: Callable[["Task"], bool] = lambda task: True
-    is_benchmark: bool = False
-
-    @property
-    def settings(self) -> Settings:
-        """The protocol settings that bear on it, each with its default or ``MISSING``."""
-        defaults: Settings = {
-            key: [] if key.endswith(BY_DATASET) else one.default
-            for experiment in self.experiments
-            for one, key in zip(fields(experiment), experiment.keys().values(), strict=True)
-        }
-        return {**defaults, **self.report_settings}
-
-    def overriding(self, settings: Settings, overrides: Settings) -> Settings:
-        """``overrides`` name the experiments' fields, such as ``folds``."""
-        keys = (pair for experiment in self.experiments for pair in experiment.keys().items())
-        return {**settings, **{key: overrides[name] for name, key in keys if name in overrides}}
-
-
 @dataclass(frozen=True)
 class Task:
-    """One cell of the results: a method on a dataset, under one value of each axis.
+    """One result to compute: a method on a dataset, under one value of each axis.
 
     ``reseed`` is 0 for the run that is reported, and counts up for reruns with other seeds.
-    ``share`` picks the folds to run, so that several workers can divide a cell.
+    ``share`` picks the folds to run, so that several workers can divide a task.
     """
 
     experiment: Experiment

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -16,7 +17,7 @@ _PERCENT = 0, 100
 class Metric:
     """``key`` is its column in the scores.
 
-    A cell's value is the mean over its folds, or if ``is_pooled`` that of the folds as one.
+    A task's value is the mean over its folds, or if ``is_pooled`` that of the folds as one.
     """
 
     key: str
@@ -50,7 +51,7 @@ class Metric:
 
     def running(self, folds: Sequence[Fold]) -> list[float]:
         """Its value on all that came so far, after each fold."""
-        return [self.of(pool(folds[:end])) for end in range(1, len(folds) + 1)]
+        return [self.of(whole) for whole in accumulate(folds, lambda *both: pool(both))]
 
     def _influences(self, folds: Sequence[Fold]) -> list[float]:
         """How far each fold moves the pooled value: the infinitesimal jackknife.

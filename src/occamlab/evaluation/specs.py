@@ -1,8 +1,8 @@
-"""Methods, datasets and protocols, as the rest of the engine knows them."""
+"""A method, and the recipe that builds its estimator."""
 
 import inspect
 import pkgutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -55,14 +55,10 @@ def _defaults(constructor: Callable[..., Any]) -> dict[str, Any]:
     return {name: one.default for name, one in inspect.signature(constructor).parameters.items()}
 
 
-Encoding = Literal["codes", "one-hot", "frame"]
-Settings = Mapping[str, Any]
+TableForm = Literal["codes", "one-hot", "frame"]
 #: A "baseline" is someone else's method that a study adds. A "shipped" one comes with occamlab.
 Origin = Literal["papers", "baseline", "shipped", "user"]
 OWN_ORIGINS = ("shipped", "user")
-
-SMALL_ROWS = 5_000
-LONG_ROWS = 20_000
 
 
 class Sweep(NamedTuple):
@@ -87,7 +83,7 @@ class Method:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     grid: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     sweep: Sweep | None = None
-    encoding: Encoding | None = None  # None leaves it to the experiment
+    encoding: TableForm | None = None  # None leaves it to the experiment
     takes_missing: bool = False
     takes_gmdl_settings: bool = False
     inferred: str | None = None
@@ -124,44 +120,12 @@ class Method:
         return replace(self, parameters={**self.parameters, **point}, grid={})
 
 
-@dataclass(frozen=True)
-class Dataset:
-    """``source`` is the entry that the ``datasets`` package reads it by."""
-
-    name: str
-    source: Mapping[str, Any]
-    studies: Sequence[str]
-    is_own: bool = False
-    is_large: bool = False
-    is_generated: bool = False
-    is_ordered: bool = False  # in time
-    overrides: Settings = field(default_factory=dict)
-    protocols: Sequence[str] | None = None  # None means all
-
-    @property
-    def is_small(self) -> bool:
-        return not self.is_own and self.source["rows"] <= SMALL_ROWS
-
-    def is_at_home_in(self, study: str) -> bool:
-        return study in self.studies and not self.is_own
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} (generated)" if self.is_generated else self.name
-
-
-@dataclass(frozen=True)
-class Protocol:
-    studies: Sequence[str]
-    settings: Settings
-
-
-class Roles(NamedTuple):
-    """The protocols that are set beside the published figures, that count, and that add noise."""
-
-    replication: str
-    fair: str
-    noise: str
+def choose(kind: str, names: Collection[str], known: Collection[str]) -> list[str]:
+    """These names in the order of ``known``, or an error that lists the valid ones."""
+    for name in names:
+        if name not in known:
+            raise ValueError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")
+    return [name for name in known if name in names]
 
 
 def is_left_open(parameter: Any) -> bool:

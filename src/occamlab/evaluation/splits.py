@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from occamlab.evaluation.specs import Encoding
+from occamlab.evaluation.specs import TableForm
 from occamlab.table import Table
 
 VALIDATION_SHARE = 5  # one training row in five
@@ -151,7 +151,7 @@ class Data:
 
 @lru_cache(maxsize=1)
 def encoded(
-    table: Table, encoding: Encoding, *, leak_label: bool = False, encode_all: bool = False
+    table: Table, encoding: TableForm, *, leak_label: bool = False, encode_all: bool = False
 ) -> Data:
     """Encode the whole table at once. That looks at no label, unless told to leak it."""
     from occamlab.inputs.preparation import MOST_LEVELS, indicator_codes, level_codes, one_hot

@@ -4,9 +4,9 @@ import inspect
 import math
 from abc import abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Literal, Self
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -18,17 +18,19 @@ from occamlab.evaluation.experiment import (
     Task,
     checked_predictions,
     count_predictions,
+    leak_setting,
     setting,
+    unfinished_setting,
 )
-from occamlab.evaluation.specs import Dataset, Method, Settings
+from occamlab.evaluation.specs import Method
 from occamlab.evaluation.splits import Data, encoded
 from occamlab.runtime.threads import progress
 from occamlab.table import Table
+from occamlab.wording import counted
 
 # Given the step, the oldest queued row's step and the count ever queued: is that row learnt now?
 Schedule = Callable[[int, int, int], bool]
 
-SCENARIOS = ("immediate", "limited", "delayed")
 LIMITED_PROBABILITY = 0.5
 DELAY_GROWTH = 1.1
 LARGEST_EXPONENT = 1_000  # longer than any stream, and short of overflow
@@ -43,21 +45,23 @@ class Stream:
     y: np.ndarray
 
 
-def schedule(scenario: str, steps: int, seed: int) -> Schedule:
-    """When feedback arrives. With one seed, every learner meets the same draws."""
-    if scenario == "immediate":
-        return lambda step, oldest, queued: True
-    if scenario == "limited":
-        draws = (np.random.default_rng(seed).random(steps) < LIMITED_PROBABILITY).tolist()
-        return lambda step, oldest, queued: draws[step]
-    if scenario == "delayed":
-        waits = [math.floor(DELAY_GROWTH**queued) for queued in range(LARGEST_EXPONENT + 1)]
-        return lambda step, oldest, queued: step - oldest >= waits[min(queued, LARGEST_EXPONENT)]
-    raise ValueError(f"Unknown scenario {scenario!r}. Choose immediate, limited or delayed.")
+def immediate(steps: int, seed: int) -> Schedule:
+    return lambda step, oldest, queued: True
 
 
-def takes_predictions(learner: Any) -> bool:
-    return "predicted" in inspect.signature(learner.partial_fit).parameters
+def limited(steps: int, seed: int) -> Schedule:
+    """With one seed, every learner meets the same draws."""
+    draws = (np.random.default_rng(seed).random(steps) < LIMITED_PROBABILITY).tolist()
+    return lambda step, oldest, queued: draws[step]
+
+
+def delayed(steps: int, seed: int) -> Schedule:
+    waits = [math.floor(DELAY_GROWTH**queued) for queued in range(LARGEST_EXPONENT + 1)]
+    return lambda step, oldest, queued: step - oldest >= waits[min(queued, LARGEST_EXPONENT)]
+
+
+#: When feedback arrives.
+SCENARIOS = {schedule.__name__: schedule for schedule in (immediate, limited, delayed)}
 
 
 class FeedbackLoop:
@@ -75,7 +79,7 @@ class FeedbackLoop:
         self.learner, self.X, self.y, self.due = learner, X, y, due
         self.n_classes, self.queue_every_row = n_classes, queue_every_row
         self.predicted = np.empty_like(y)
-        self._takes_predictions = takes_predictions(learner)
+        self._takes_predictions = "predicted" in inspect.signature(learner.partial_fit).parameters
         self._queue: deque[int] = deque()
         self._ever_queued = 0
         self._step = 0
@@ -136,11 +140,6 @@ class RiverLearner:
         return [int(self.learner.predict_one(_as_dictionary(row)) or 0) for row in X.tolist()]
 
 
-def as_learner(model: Any) -> Any:
-    is_rivers = hasattr(model, "learn_one") and not hasattr(model, "partial_fit")
-    return RiverLearner(model) if is_rivers else model
-
-
 def _as_dictionary(row: list[float]) -> dict[int, float]:
     return {column: value for column, value in enumerate(row) if not math.isnan(value)}
 
@@ -151,10 +150,8 @@ SCALING = Axis("scaling", SCALINGS)
 
 @dataclass(frozen=True, kw_only=True)
 class Streaming(Experiment):
-    #: The points of its curves.
-    windows: ClassVar[int]
-
-    leak_label: bool = setting("leak_label_on", False)
+    leak_label_on: Sequence[str] = leak_setting()
+    unfinished_scores_zero: bool = unfinished_setting()
     warm_up_scale = "own"
 
     @abstractmethod
@@ -175,7 +172,9 @@ class Streaming(Experiment):
         from occamlab.evaluation.stream_scaling import make_stream
         from occamlab.runtime.clock import working_seconds
 
-        data = encoded(table, "one-hot", leak_label=self.leak_label, encode_all=True)
+        data = encoded(
+            table, "one-hot", leak_label=task.dataset in self.leak_label_on, encode_all=True
+        )
         arrays = make_stream(
             data,
             *self.order(data, task.seed),
@@ -185,10 +184,12 @@ class Streaming(Experiment):
         )
         stream = Stream(*arrays)
         recipe = task.method.at(self.parameters()).recipe(random_state=task.seed, seed=task.seed)
-        learner = as_learner(recipe.build())
+        learner = recipe.build()
+        if hasattr(learner, "learn_one") and not hasattr(learner, "partial_fit"):
+            learner = RiverLearner(learner)
         start = working_seconds()
         loop = self.start(learner, stream, task, data.n_classes)
-        procedure = "streams in time order" * (data.rows.times is not None)
+        procedure = "" if data.rows.times is None else "streams in time order"
         windows = np.array_split(np.arange(len(stream.y)), min(self.windows, len(stream.y)))
         for number, window in enumerate(progress(windows, str(task), len(windows))):
             # The warm-up has checked the parameters, and the values were checked on reading.
@@ -205,23 +206,50 @@ class Incremental(Streaming):
     """The ``gmdl_`` settings reach only a method that is marked ``takes_gmdl_settings``."""
 
     name = "incremental"
-    axes = (Axis("scenario", SCENARIOS), SCALING)
+    axes = (Axis("scenario", list(SCENARIOS)), SCALING)
     windows = 20
 
-    gmdl_queues_every_row: bool = setting("gmdl_queues_every_row_on", False)
-    gmdl_warm_up_loses_labels: bool = False
-    gmdl_warm_up_moves_weights: bool = False
-    gmdl_min_weight: float | None = None
-    warm_up_scale: Literal["own", "whole_dataset"] = "own"
+    gmdl_queues_every_row_on: Sequence[str] = setting(
+        (),
+        "whether GMDL gets more feedback than its rivals",
+        defect=lambda datasets: (
+            f"on {counted(len(datasets), 'dataset')} GMDL gets feedback on "
+            "every row, the baselines only on mistakes"
+        ),
+        lists_datasets=True,
+    )
+    gmdl_warm_up_loses_labels: bool = setting(
+        False,
+        "whether GMDL's warm-up loses its labels",
+        defect=lambda _: "GMDL's standardised warm-up loses its labels",
+    )
+    gmdl_warm_up_moves_weights: bool = setting(
+        False,
+        "whether GMDL's warm-up moves its feature weights",
+        defect=lambda _: "GMDL's warm-up moves its feature weights",
+    )
+    gmdl_min_weight: float | None = setting(
+        None,
+        "the floor of GMDL's feature weights",
+        defect=lambda floor: f"GMDL's weights may sink to {floor:.1e}",
+    )
+    warm_up_scale: Literal["own", "whole_dataset"] = setting(
+        "own",
+        "which rows the warm-up is scaled by",
+        defect=lambda _: "the warm-up is scaled by the whole dataset's statistics",
+    )
+    table_cell: Literal["each_scaling", "best_scaling"] = setting(
+        "each_scaling",
+        "whether raw and standardised features are judged apart",
+        defect=lambda _: "tables take the better of raw and standardised",
+        affects_records=False,
+    )
 
-    @classmethod
-    def under(cls, settings: Settings, dataset: str, method: Method) -> Self:
-        experiment = super().under(settings, dataset, method)
+    def narrowed(self, dataset: str, method: Method) -> Self:
+        own = super().narrowed(dataset, method)
         if method.takes_gmdl_settings:
-            return experiment
-        return replace(
-            cls(), leak_label=experiment.leak_label, warm_up_scale=experiment.warm_up_scale
-        )
+            return own
+        return type(self)(leak_label_on=own.leak_label_on, warm_up_scale=own.warm_up_scale)
 
     def order(self, data: Data, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """A tenth of the rows is the warm-up. They are shuffled, unless they have times."""
@@ -246,8 +274,9 @@ class Incremental(Streaming):
             labels = np.zeros_like(labels)
         extras: dict[str, Any] = {"predicted": labels} if self.gmdl_warm_up_moves_weights else {}
         learner.partial_fit(stream.X_warm_up, labels, classes=np.arange(n_classes), **extras)
-        due = schedule(task.axes["scenario"], len(stream.y), task.seed)
-        return FeedbackLoop(learner, stream.X, stream.y, n_classes, due, self.gmdl_queues_every_row)
+        due = SCENARIOS[task.axes["scenario"]](len(stream.y), task.seed)
+        every_row = task.dataset in self.gmdl_queues_every_row_on
+        return FeedbackLoop(learner, stream.X, stream.y, n_classes, due, every_row)
 
 
 class LastLabel:
@@ -275,8 +304,8 @@ class Prequential(Streaming):
 
     prequential: bool = True
 
-    def suits(self, dataset: Dataset) -> bool:
-        return self.prequential and dataset.is_ordered
+    def suits(self, *, is_ordered: bool) -> bool:
+        return self.prequential and is_ordered
 
     def order(self, data: Data, seed: int) -> tuple[np.ndarray, np.ndarray]:
         times = data.rows.times
@@ -285,5 +314,5 @@ class Prequential(Streaming):
 
     def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
         learner.partial_fit(stream.X_warm_up, stream.y_warm_up, classes=np.arange(n_classes))
-        due = schedule("immediate", len(stream.y), task.seed)
+        due = immediate(len(stream.y), task.seed)
         return FeedbackLoop(learner, stream.X, stream.y, n_classes, due, queue_every_row=True)

@@ -1,24 +1,28 @@
 """Worker processes, so that a call that overruns or crashes ends alone.
 
-A worker is a new interpreter. Unlike those of ``multiprocessing``, it never runs the user's script
-again, and it can be given classes that were defined there or in a notebook.
+Each is a loky executor of one process. Unlike ``multiprocessing``, loky never runs the user's
+script again, and it can be given classes that were defined there or in a notebook.
 """
 
 import logging
+import math
 import os
+import re
 import signal
-import subprocess
 import sys
 import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import wait
+from contextlib import contextmanager, suppress
 from functools import cache
 from multiprocessing.connection import Connection, Pipe
+from pickle import PicklingError
 from typing import Any, TypeVar
 
-import cloudpickle
+from joblib.externals.loky import process_executor as loky
+from tqdm import tqdm
 
 from occamlab.runtime.files import log_to
 
@@ -28,8 +32,11 @@ Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
-_LONGEST_WAIT_SECONDS = 2_000_000  # 23 days: the most that poll() takes
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+#: Without it, a user's file such as random.py would hide a module while the worker starts.
+_SAFE_PATH = {"PYTHONSAFEPATH": "1"}
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
+_SECONDS_BETWEEN_NOTICES = 0.2
+_STOPPED = "The run was stopped."
 
 
 class WorkerError(Exception):
@@ -42,45 +49,40 @@ class WorkerError(Exception):
 
 class Worker:
     def __init__(self) -> None:
-        self._connection, theirs = Pipe()
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
-            stdin=subprocess.PIPE,
-            pass_fds=[theirs.fileno()],
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+        self._notices, theirs = Pipe()
+        self._executor = loky.ProcessPoolExecutor(
+            1, initializer=_start, initargs=(theirs,), env=_ONE_THREAD | _SAFE_PATH
         )
-        theirs.close()
-
-    @property
-    def is_alive(self) -> bool:
-        return self._process.poll() is None
+        self.is_alive = True
 
     def call(
-        self, function: Callable[..., Result], *arguments: Any, seconds: float = float("inf")
+        self, function: Callable[..., Result], *arguments: Any, seconds: float = math.inf
     ) -> Result:
         """Raises `TimeoutError`, `WorkerError`, or `InterruptedError` if the run is stopped."""
+        deadline = time.monotonic() + seconds
         try:
-            request = cloudpickle.dumps((function, arguments))
-        except Exception as error:
-            raise WorkerError(f"it cannot be sent to another process: {error}") from error
-        deadline = time.monotonic() + min(seconds, _LONGEST_WAIT_SECONDS)
-        try:
-            self._connection.send_bytes(request)
-            while self._connection.poll(max(deadline - time.monotonic(), 0)):
-                kind, content = cloudpickle.loads(self._connection.recv_bytes())
-                if kind == "result":
-                    return content
-                if kind == "failure":
-                    raise WorkerError(*content)
-                _say_once(content)
-        except (EOFError, OSError):
-            raise _death(self._process.wait()) from None
-        self.stop(signal.SIGKILL)
-        raise TimeoutError
+            future, is_done = self._executor.submit(_guarded, function, *arguments), False
+            while not is_done:
+                if time.monotonic() > deadline:
+                    self.stop()
+                    raise TimeoutError
+                is_done = bool(wait([future], _SECONDS_BETWEEN_NOTICES).done)
+                while self._notices.poll():
+                    _say_once(self._notices.recv())
+            return future.result()
+        except PicklingError as error:
+            raise WorkerError(
+                "it cannot be sent to another process", str(error.__cause__)
+            ) from None
+        except loky.ShutdownExecutorError:
+            raise InterruptedError(_STOPPED) from None
+        except loky.BrokenProcessPool as error:
+            self.is_alive = False
+            raise _death(error) from None
 
-    def stop(self, how: signal.Signals = signal.SIGTERM) -> None:
-        self._process.send_signal(how)
-        self._process.communicate()  # Closing its input ends even one that ignores the signal.
+    def stop(self) -> None:
+        self.is_alive = False
+        self._executor.shutdown(kill_workers=True)
 
 
 class Pool:
@@ -96,7 +98,7 @@ class Pool:
     def worker(self) -> Iterator[Worker]:
         with self._lock:
             if self._is_stopped:
-                raise InterruptedError("The run was stopped.")
+                raise InterruptedError(_STOPPED)
             if not self._idle:
                 self._all.append(Worker())
                 self._idle.append(self._all[-1])
@@ -128,50 +130,48 @@ def _say_once(notice: str) -> None:
     logging.getLogger("occamlab").warning(notice)
 
 
-def _death(exit_code: int) -> Exception:
-    if -exit_code in _STOP_SIGNALS:  # That is no fault of the call's.
-        return InterruptedError("The run was stopped.")
-    if exit_code >= 0:
-        return WorkerError(f"its process exited with code {exit_code}")
-    hint = ", perhaps for lack of memory" if exit_code == -signal.SIGKILL else ""
-    return WorkerError(f"its process was ended by signal {-exit_code}{hint}")
+def _death(error: Exception) -> Exception:
+    """loky tells how a process ended only in its message, as in "{SIGKILL(-9)}"."""
+    ending = re.search(r"\{(\w+)\((-?\d+)\)\}", str(error))
+    if not ending:
+        return WorkerError(str(error), str(error.__cause__ or ""))
+    name, code = ending[1], int(ending[2])
+    if name in _STOP_SIGNALS:  # That is no fault of the call's.
+        return InterruptedError(_STOPPED)
+    if code >= 0:
+        return WorkerError(f"its process exited with code {code}")
+    hint = ", perhaps for lack of memory" if name == "SIGKILL" else ""
+    return WorkerError(f"its process was ended by signal {-code}{hint}")
 
 
-class _Forwarder(logging.Handler):
-    def __init__(self, connection: Connection) -> None:
-        super().__init__()
-        self._connection = connection
+def _start(parent: Connection) -> None:
+    """Prepare a worker's process."""
 
-    def emit(self, record: logging.LogRecord) -> None:
-        self._connection.send_bytes(cloudpickle.dumps(("notice", record.getMessage())))
+    class Notices(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            parent.send(record.getMessage())
 
+    def exit_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            parent.recv()
+        os._exit(1)
 
-def _serve(connection: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, even in compiled code
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     # The library's notices, such as that it is compiling, are for the user and not for a log.
-    logging.getLogger("occamlab").addHandler(_Forwarder(connection))
-    while True:
-        try:
-            request = connection.recv_bytes()
-        except (EOFError, OSError):
-            os._exit(0)
-        try:
-            function, arguments = cloudpickle.loads(request)
-            reply = cloudpickle.dumps(("result", function(*arguments)))
-        except (Exception, SystemExit) as error:
-            traceback.print_exc()
-            failure = f"{type(error).__name__}: {error}", traceback.format_exc()
-            reply = cloudpickle.dumps(("failure", failure))
+    logging.getLogger("occamlab").addHandler(Notices())
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # at once, even in compiled code
+    # A loky worker would outlive a run that is killed.
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+    # It would also take a loaded table for a leak, and restart.
+    loky._MAX_MEMORY_LEAK_SIZE = math.inf
+    tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which a stopped worker would leak.
+
+
+def _guarded(function: Callable[..., Result], *arguments: Any) -> Result:
+    """A user's own exception might not survive the way back."""
+    try:
+        return function(*arguments)
+    except (Exception, SystemExit) as error:
+        traceback.print_exc()
+        raise WorkerError(f"{type(error).__name__}: {error}", traceback.format_exc()) from None
+    finally:
         sys.stdout.flush()
-        connection.send_bytes(reply)
-
-
-def _exit_with_parent() -> None:
-    """A run that is killed must not leave a long call running."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
-if __name__ == "__main__":
-    _serve(Connection(int(sys.argv[1])))

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import cycle
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import matplotlib as mpl
 import matplotlib.figure
@@ -26,6 +26,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from occamlab.report.formats import latex_label, latex_text
+from occamlab.report.page import Image
 
 INK, MUTED, RULE = "#1a1a1a", "#595959", "#dddddd"
 
@@ -81,7 +82,9 @@ def method_styles(methods: Iterable[str]) -> dict[str, Style]:
     return KNOWN_STYLES | dict(zip(dict.fromkeys(names), cycle(OTHER_STYLES)))
 
 
-PAGE_WIDTH, SINGLE_WIDTH = 9.0, 5.5
+Kind = Literal["scores", "ranks", "replication", "diagram"]
+
+PAGE_WIDTH, DIAGRAM_WIDTH = 9.0, 5.5
 MARGIN = 0.15
 DPI = 150
 FONT_POINTS = 9
@@ -112,8 +115,8 @@ STYLE = {
 class Figure:
     """``rows`` gives each row's panel titles. Each panel has room ``left`` of it and ``below``.
 
-    A ``single`` figure is one diagram for a paper. Its PDF has no title or caption; those go
-    into a LaTeX file beside it.
+    Its ``kind`` decides its place on a page. A "diagram" is one panel for a paper: its PDF has no
+    title or caption, and those go into a LaTeX file beside it.
     """
 
     def __init__(
@@ -127,10 +130,10 @@ class Figure:
         left: float = 0.6,
         below: float = 0.5,
         legend: Mapping[str, Style] | None = None,
-        single: bool = False,
+        kind: Kind = "scores",
     ) -> None:
-        self.name, self.title, self.caption, self.single = name, title, " ".join(caption), single
-        width = SINGLE_WIDTH if single else PAGE_WIDTH
+        self.name, self.title, self.caption, self.kind = name, title, " ".join(caption), kind
+        width = DIAGRAM_WIDTH if kind == "diagram" else PAGE_WIDTH
         lines = textwrap.wrap(self.caption, int(CAPTION_CHARACTERS_PER_INCH * width))
         caption_height = CAPTION_LINE * len(lines) + MARGIN
         legend_columns, legend_height = _legend_shape(legend or {}, width)
@@ -160,25 +163,25 @@ class Figure:
                 half = text_width(panel_title) / 2 / self.panel_size[0]
                 self.panels[-1].set_title(panel_title, x=min(0.5, 1 - half))
 
-    def save(self, folder: Path, label_prefix: Sequence[str] = ()) -> None:
+    def save(self, folder: Path, prefix: Sequence[str] = ()) -> None:
         stem = folder / self.name
         stem.parent.mkdir(parents=True, exist_ok=True)
         self.canvas.savefig(f"{stem}.png", pil_kwargs={"compress_level": 3})
-        if self.single:
-            Path(f"{stem}.tex").write_text(self._latex(label_prefix), encoding="utf-8")
+        crop = self._body if self.kind == "diagram" else None
+        if crop:
+            Path(f"{stem}.tex").write_text(self._latex(prefix), encoding="utf-8")
             for words in (*self._words, self.panels[0].title):
                 words.set_visible(False)
-        crop = self._body if self.single else None
         self.canvas.savefig(f"{stem}.pdf", metadata={"CreationDate": None}, bbox_inches=crop)
 
-    def _latex(self, label_prefix: Sequence[str]) -> str:
+    def _latex(self, prefix: Sequence[str]) -> str:
         stem, subject = Path(self.name).name, self.panels[0].get_title()
         caption = latex_text(f"{self.title}: {subject}. {self.caption}")
         lines = [
             r"% Needs \usepackage{graphicx}",
             r"\begin{figure}\centering",
             rf"\includegraphics[width=\linewidth]{{{stem}.pdf}}",
-            rf"\caption{{{caption}}}{latex_label('fig', *label_prefix, stem)}",
+            rf"\caption{{{caption}}}{latex_label('fig', *prefix, stem)}",
             r"\end{figure}",
         ]
         return "\n".join([*lines, ""])
@@ -200,11 +203,16 @@ class Figure:
         )
 
 
-def save_figures(figures: Iterable[Figure], folder: Path, label_prefix: Sequence[str] = ()) -> None:
+def save_figures(
+    figures: Iterable[Figure], folder: Path, prefix: Sequence[str] = ()
+) -> list[Image]:
     """``figures`` is lazy, so that they are drawn in our style."""
+    images = []
     with mpl.style.context(["default", STYLE]):
         for figure in figures:
-            figure.save(folder, label_prefix)
+            figure.save(folder, prefix)
+            images.append(Image(folder / f"{figure.name}.png", figure.kind))
+    return images
 
 
 def in_rows(titles: Sequence[str], columns: int) -> list[Sequence[str]]:

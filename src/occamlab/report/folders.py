@@ -14,7 +14,6 @@ from pathlib import Path
 from occamlab.runtime.files import content_digest, files_at
 
 LEDGER = ".occamlab.json"
-_SNAKEMAKE_STAMP = ".snakemake_timestamp"
 
 
 @contextmanager
@@ -41,24 +40,14 @@ def replacing(folder: Path) -> Iterator[Path]:
             shutil.copyfile(scratch / path, target)
 
 
-def written(folder: Path) -> list[Path]:
-    """The files that were written there, and have not changed since."""
-    if (stamp := folder / _SNAKEMAKE_STAMP).exists():
-        # Snakemake emptied this folder before the job that made it, and stamped it after.
-        end = stamp.stat().st_mtime
-        return [file for file in files_at(folder) if end - 600 < file.stat().st_mtime <= end]
-    ledger = json.loads((folder / LEDGER).read_bytes()) if (folder / LEDGER).exists() else {}
-    inside = (file for file in files_at(folder) if file.relative_to(folder).as_posix() in ledger)
-    return [
-        file
-        for file in inside
-        if content_digest(file) == ledger[file.relative_to(folder).as_posix()]
-    ]
-
-
 def withdraw(folder: Path) -> None:
-    """Remove what was written there, and the folders that this leaves empty."""
-    files = [*written(folder), folder / LEDGER]
+    """Remove what was written there and has not changed since, and the folders left empty."""
+    ledger = json.loads((folder / LEDGER).read_bytes()) if (folder / LEDGER).exists() else {}
+    files = [folder / LEDGER]
+    for file in files_at(folder):
+        digest = ledger.get(file.relative_to(folder).as_posix())
+        if digest and digest == content_digest(file):
+            files.append(file)
     for file in files:
         file.unlink(missing_ok=True)
     parents = {one for file in files for one in file.parents if one.is_relative_to(folder)}

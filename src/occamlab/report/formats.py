@@ -7,10 +7,31 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Literal
 
 import pandas as pd
 
 NO_VALUE = "–"
+FORMULA_SIGNS = ("=", "+", "-", "@")
+MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+LATEX_TEXT = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    # After a row's end, a bracket or a star would be read as an option; the rest form ligatures.
+    | {sign: f"{{{sign}}}" for sign in "[]*-`'"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "–": "--",
+    }
+)
+MOST_ROWS_ON_A_PAGE = 40
+MOST_NUMBERS_ACROSS = 6
 
 
 @dataclass(frozen=True)
@@ -45,42 +66,47 @@ class Value:
         return f"({self.published.own_text})" if self.published else ""
 
 
-Cell = Value | str
+Entry = Value | str
+Column = tuple[str, Sequence[Entry]]
 BLANK = Value("")
 
 
 @dataclass(frozen=True)
-class Table:
-    """``name`` is its file's stem. ``labels`` say what data it shows, ``notes`` how to read it."""
+class ReportTable:
+    """``name`` is its file's stem. ``labels`` say what data it shows, ``notes`` how to read it.
+
+    Its ``kind`` decides its place on a page.
+    """
 
     name: str
     title: str
     labels: list[str]
     notes: list[str]
-    columns: list[tuple[str, list[Cell]]]
+    columns: Sequence[Column]
+    kind: Literal["scores", "versus", "pairs", "replication", "leaderboard"] = "scores"
 
     @property
     def header(self) -> list[str]:
         return [name for name, _ in self.columns]
 
     @property
-    def rows(self) -> list[tuple[Cell, ...]]:
-        return list(zip(*(cells for _, cells in self.columns), strict=True))
+    def rows(self) -> list[tuple[Entry, ...]]:
+        return list(zip(*(entries for _, entries in self.columns), strict=True))
 
     @property
     def numeric(self) -> list[bool]:
-        return [isinstance(cell, Value) for cell in self.rows[0]]
+        return [isinstance(entry, Value) for entry in self.rows[0]]
 
 
-def columns_of(frame: pd.DataFrame, formats: Mapping[str, str]) -> list[tuple[str, list[Cell]]]:
-    """The frame's columns: as numbers those that have a format, and the others as text."""
+def columns_of(frame: Mapping[str, Any], formats: Mapping[str, str] = {}) -> list[Column]:
+    """A frame's columns: as numbers those that have a format, and the others as text."""
     return [
         (name, [Value.of(one, formats[name]) if name in formats else str(one) for one in column])
         for name, column in frame.items()
     ]
 
 
-def mark_best(values: Iterable[Value], *, higher_is_better: bool) -> list[Cell]:
+def mark_best(values: Iterable[Value], *, higher_is_better: bool) -> list[Entry]:
     """Mark the best number, and those that print the same. One that has no rival is not marked."""
     values = list(values)
     shown = [
@@ -95,40 +121,20 @@ def mark_best(values: Iterable[Value], *, higher_is_better: bool) -> list[Cell]:
     ]
 
 
-FORMULA_SIGNS = ("=", "+", "-", "@")
-MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
-LATEX_TEXT = str.maketrans(
-    {sign: f"\\{sign}" for sign in "&%$#_{}"}
-    # After a row's end, a bracket or a star would be read as an option; the rest form ligatures.
-    | {sign: f"{{{sign}}}" for sign in "[]*-`'"}
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "±": r"$\pm$",
-        "×": r"$\times$",
-        "–": "--",
-    }
-)
-MOST_ROWS_ON_A_PAGE = 40
-MOST_NUMBERS_ACROSS = 6
-
-
-def write_table(table: Table, folder: Path, label_prefix: Sequence[str] = ()) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    _write_rows(folder / f"{table.name}.csv", zip(*_csv_columns(table), strict=True))
-    (folder / f"{table.name}.md").write_text(markdown(table), encoding="utf-8")
-    label = latex_label("tab", *label_prefix, table.name)
-    (folder / f"{table.name}.tex").write_text(latex(table, label), encoding="utf-8")
+def write_tables(tables: Iterable[ReportTable], folder: Path, prefix: Sequence[str] = ()) -> None:
+    """``prefix`` keeps their LaTeX labels apart from those of other folders."""
+    for table in tables:
+        folder.mkdir(parents=True, exist_ok=True)
+        _write_rows(folder / f"{table.name}.csv", zip(*_csv_columns(table), strict=True))
+        (folder / f"{table.name}.md").write_text(markdown(table), encoding="utf-8")
+        label = latex_label("tab", *prefix, table.name)
+        (folder / f"{table.name}.tex").write_text(latex(table, label), encoding="utf-8")
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """A missing value is an empty cell, and a dictionary is JSON."""
-    cells = frame.astype(object).where(frame.notna(), None)
-    _write_rows(path, [frame.columns, *cells.itertuples(index=False, name=None)])
+    """A missing value is an empty field, and a dictionary is JSON."""
+    entries = frame.astype(object).where(frame.notna(), None)
+    _write_rows(path, [frame.columns, *entries.itertuples(index=False, name=None)])
 
 
 def markdown_text(text: str) -> str:
@@ -143,7 +149,7 @@ def latex_label(kind: str, *parts: str) -> str:
     return rf"\label{{{kind}:{re.sub('[^A-Za-z0-9]+', '-', '-'.join(parts))}}}"
 
 
-def markdown(table: Table) -> str:
+def markdown(table: ReportTable) -> str:
     header, *rows = _text_rows(table, markdown_text, "**{}**")
     alignment = ["--:" if is_numeric else ":--" for is_numeric in table.numeric]
     lines = [f"| {' | '.join(row)} |" for row in (header, alignment, *rows)]
@@ -151,7 +157,7 @@ def markdown(table: Table) -> str:
     return "\n".join([f"**{markdown_text(table.title)}.** {caption}", "", *lines, ""])
 
 
-def latex(table: Table, label: str) -> str:
+def latex(table: ReportTable, label: str) -> str:
     text = " ".join([f"{table.title}.", *table.labels, *table.notes])
     caption = rf"\caption{{{latex_text(text)}}}{label}"
     if len(table.rows) > MOST_ROWS_ON_A_PAGE:
@@ -174,35 +180,35 @@ def latex(table: Table, label: str) -> str:
     return "\n".join([*lines, ""])
 
 
-def _latex_parts(table: Table) -> tuple[str, list[str], list[str]]:
+def _latex_parts(table: ReportTable) -> tuple[str, list[str], list[str]]:
     """Its columns' alignment, and the lines of its head and of its body."""
-    cells = _text_rows(table, latex_text, r"\textbf{{{}}}")
-    header, *rows = (rf"{' & '.join(row)} \\" for row in cells)
+    entries = _text_rows(table, latex_text, r"\textbf{{{}}}")
+    header, *rows = (rf"{' & '.join(row)} \\" for row in entries)
     alignment = "".join("r" if is_numeric else "l" for is_numeric in table.numeric)
     return alignment, [r"\toprule", header, r"\midrule"], [*rows, r"\bottomrule"]
 
 
-def _narrow_blocks(table: Table) -> Iterator[Table]:
+def _narrow_blocks(table: ReportTable) -> Iterator[ReportTable]:
     """A wide table of numbers in pieces that stay legible, each with the first column."""
     step = MOST_NUMBERS_ACROSS if all(table.numeric[1:]) else len(table.header)
     for start in range(1, len(table.header), step):
-        yield replace(table, columns=table.columns[:1] + table.columns[start : start + step])
+        yield replace(table, columns=[table.columns[0], *table.columns[start : start + step]])
 
 
-def _text_rows(table: Table, escape: Callable[[str], str], bold: str) -> list[list[str]]:
-    def text(cell: Cell) -> str:
-        if isinstance(cell, str):
-            return escape(cell)
-        own = bold.format(escape(cell.own_text)) if cell.is_best else escape(cell.own_text)
-        return f"{own} {escape(cell.published_text)}" if cell.published else own
+def _text_rows(table: ReportTable, escape: Callable[[str], str], bold: str) -> list[list[str]]:
+    def text(entry: Entry) -> str:
+        if isinstance(entry, str):
+            return escape(entry)
+        own = bold.format(escape(entry.own_text)) if entry.is_best else escape(entry.own_text)
+        return f"{own} {escape(entry.published_text)}" if entry.published else own
 
     return [list(map(escape, table.header)), *(list(map(text, row)) for row in table.rows)]
 
 
-def _csv_columns(table: Table) -> Iterator[list[object]]:
+def _csv_columns(table: ReportTable) -> Iterator[list[object]]:
     """Each number gets a column of its own, and each row the table's labels."""
-    for name, cells in table.columns:
-        values = [Value(cell) if isinstance(cell, str) else cell for cell in cells]
+    for name, entries in table.columns:
+        values = [Value(entry) if isinstance(entry, str) else entry for entry in entries]
         published = [value.published or Value("") for value in values]
         yield [name, *(value.number for value in values)]
         extras: dict[str, list[object]] = {

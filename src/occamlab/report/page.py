@@ -3,8 +3,7 @@
 import base64
 import os
 import platform
-import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -13,44 +12,12 @@ from typing import TypeAlias
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from occamlab.report.formats import Table, columns_of
-from occamlab.report.recommendation import Recommendation
-from occamlab.report.view import lost_runs
+from occamlab.report.formats import ReportTable, columns_of
+from occamlab.report.recommendation import model_tables, recommendation
+from occamlab.report.view import View, lost_runs
 from occamlab.table import Status
 
-PACKAGES = (
-    "occamlab",
-    "numpy",
-    "scipy",
-    "numba",
-    "scikit-learn",
-    "pandas",
-    "matplotlib",
-)
-
-
-def versions() -> dict[str, str]:
-    return {"Python": platform.python_version()} | {name: version(name) for name in PACKAGES}
-
-
-def commit() -> str:
-    """The commit of the working directory, marked if files have changed since."""
-    command = ["git", "describe", "--always", "--abbrev=12", "--exclude=*", "--dirty= with changes"]
-    try:
-        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
-    except (OSError, subprocess.CalledProcessError):
-        return "none: not a git checkout"
-
-
-def hardware() -> str:
-    return f"{_processor()}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}"
-
-
-def _processor() -> str:
-    description = Path("/proc/cpuinfo")  # On Linux, platform.processor() names no model.
-    lines = description.read_text().splitlines() if description.exists() else []
-    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return next(models, platform.processor() or "an unnamed processor")
+PACKAGES = ("occamlab", "numpy", "scipy", "numba", "scikit-learn", "pandas", "matplotlib")
 
 
 @dataclass(frozen=True)
@@ -63,7 +30,10 @@ class Text:
 
 @dataclass(frozen=True)
 class Image:
+    """A saved figure, with its kind."""
+
     path: Path
+    kind: str = ""
 
     @property
     def embedded(self) -> str:
@@ -80,7 +50,7 @@ class Folded:
 
 
 #: A string is a paragraph, unless it is ``markupsafe.Markup``.
-Block: TypeAlias = str | Text | Image | Table | Folded
+Block: TypeAlias = str | Text | Image | ReportTable | Folded
 
 
 @dataclass(frozen=True)
@@ -90,14 +60,14 @@ class Section:
     blocks: Sequence[Block]
 
 
-def folded(table: Table, *, is_open: bool = False) -> Folded:
+def folded(table: ReportTable, *, is_open: bool = False) -> Folded:
     return Folded(table.title, [table], is_open)
 
 
-def templates(package: str, *, autoescape: bool) -> Environment:
+def templates(package: str) -> Environment:
     return Environment(
         loader=PackageLoader(package),
-        autoescape=autoescape,
+        autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -105,11 +75,52 @@ def templates(package: str, *, autoescape: bool) -> Environment:
     )
 
 
+def answer(sentences: Iterable[str]) -> list[Block]:
+    headline, *rest = sentences
+    return [Text(headline, "lead"), *rest]
+
+
+def one_table(view: View, notes: Sequence[str] = (), source: str = "") -> Iterator[Block]:
+    """The answer for the `model_view` of one table. ``notes`` are the warnings from reading it."""
+    yield from answer(recommendation(view))
+    yield from (Text(note, "warning") for note in notes)
+    ranking, *others = model_tables(view)
+    yield folded(ranking, is_open=True)
+    if others:
+        yield Text("The best of many models scores a little higher here than on new rows.", "note")
+        yield from map(folded, others)
+    if source:
+        yield Folded("The Python that builds the recommended model", [Text(source, "pre")], True)
+
+
+def several_tables(tables: Sequence[ReportTable], images: Sequence[Image]) -> Iterator[Block]:
+    """Methods compared over datasets: one against the rest, the scores, the tests, the figures."""
+    for kind in ("versus", "scores"):
+        of_kind = [table for table in tables if table.kind == kind]
+        yield from (folded(table, is_open=table is of_kind[0]) for table in of_kind)
+    if pairs := [folded(table) for table in tables if table.kind == "pairs"]:
+        yield Folded("Wilcoxon tests of every pair", pairs)
+    yield from images
+
+
 def write_page(
-    path: Path, title: str, warnings: Sequence[str], sections: Sequence[Section]
+    path: Path,
+    title: str,
+    sections: Sequence[Section],
+    scores: pd.DataFrame,
+    statuses: Mapping[str, Status],
+    *,
+    provenance: Sequence[Block],
+    warnings: Sequence[str] = (),
 ) -> None:
-    """A section without blocks is left out."""
-    environment = templates("occamlab.report", autoescape=True)
+    """The sections that have blocks, then what went wrong, and what is behind the page."""
+    warnings = [*warnings]
+    if unavailable := [name for name, status in statuses.items() if not status.available]:
+        warnings.append(f"Unavailable: {', '.join(unavailable)}. See the problems below.")
+    if any(lost_runs(scores)):
+        warnings.append("Some runs failed or did not finish. See the problems below.")
+    sections = [*sections, _problems(scores, statuses), _provenance(statuses, provenance)]
+    environment = templates("occamlab.report")
     environment.filters["kind"] = lambda block: type(block).__name__
     page = environment.get_template("page.html.jinja").render(
         title=title, warnings=warnings, sections=[one for one in sections if one.blocks]
@@ -117,23 +128,7 @@ def write_page(
     path.write_text(page, encoding="utf-8")
 
 
-def result_blocks(
-    recommendation: Recommendation, notes: Sequence[str], code: str
-) -> Iterator[Block]:
-    """The answer for one table. ``notes`` are the warnings from reading it."""
-    headline, *rest = recommendation.sentences()
-    yield Text(headline, "lead")
-    yield from rest
-    yield from (Text(note, "warning") for note in notes)
-    yield folded(recommendation.table(), is_open=True)
-    if recommendation.exists:
-        yield Text("The best of many models scores a little higher here than on new rows.", "note")
-        yield folded(recommendation.recall_table())
-    if code:
-        yield Folded("The Python that builds the recommended model", [Text(code, "pre")], True)
-
-
-def problems(scores: pd.DataFrame, statuses: Mapping[str, Status]) -> Section:
+def _problems(scores: pd.DataFrame, statuses: Mapping[str, Status]) -> Section:
     blocks: list[Block] = []
     for name, status in statuses.items():
         if not status.available:
@@ -146,31 +141,31 @@ def problems(scores: pd.DataFrame, statuses: Mapping[str, Status]) -> Section:
     return Section("problems", "Problems and warnings", blocks or nothing)
 
 
-def origins(statuses: Mapping[str, Status], facts: Mapping[str, str], *more: Block) -> Section:
-    software = ", ".join(map(" ".join, versions().items()))
-    facts = {
-        **facts,
-        "Versions": software,
-        "Hardware that built this report": hardware(),
+def _provenance(statuses: Mapping[str, Status], more: Sequence[Block]) -> Section:
+    found = statuses.values()
+    sizes = {
+        "rows": [one.rows for one in found],
+        "features": [one.features for one in found],
+        "classes": [len(one.classes) or None for one in found],
     }
-    datasets = pd.DataFrame(
-        [
-            (
-                name,
-                one.source or "unavailable",
-                one.fingerprint or "",
-                one.rows,
-                one.features,
-                len(one.classes) or None,
-            )
-            for name, one in statuses.items()
-        ],
-        columns=["dataset", "source", "fingerprint", "rows", "features", "classes"],
-    )
-    columns = columns_of(datasets, dict.fromkeys(datasets.columns[3:], ",.0f"))
+    datasets = {
+        "dataset": statuses,
+        "source": [one.source or "unavailable" for one in found],
+        "fingerprint": [one.fingerprint or "" for one in found],
+    }
+    versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES)
     blocks: list[Block] = [
-        *(f"{name}: {fact}" for name, fact in facts.items()),
-        Table("", "", [], [], columns),
+        f"Versions: Python {platform.python_version()}, {versions}",
+        f"Hardware that built this report: {hardware()}",
+        ReportTable("", "", [], [], columns_of(datasets | sizes, dict.fromkeys(sizes, ",.0f"))),
     ]
     summary = "The software, the machine and the data behind this report"
     return Section("provenance", "Provenance", [Folded(summary, [*blocks, *more])])
+
+
+def hardware() -> str:
+    description = Path("/proc/cpuinfo")  # On Linux, platform.processor() names no model.
+    lines = description.read_text().splitlines() if description.exists() else []
+    models = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    processor = next(models, platform.processor() or "an unnamed processor")
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}"

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,24 +11,35 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import LogLocator, NullLocator
 
-from occamlab.evaluation.metrics import STORAGE, Metric
+from occamlab.evaluation.metrics import ACCURACY, MACRO_F, STORAGE, Metric
 from occamlab.report.figure import (
     INK,
     LINE,
     RULE,
     WIDEST_LABEL,
     Figure,
+    Kind,
     Style,
     in_rows,
     label_points,
+    method_styles,
+    save_figures,
     shortened,
     text_width,
 )
+from occamlab.report.page import Image
 from occamlab.report.statistics import ALPHA, FEWEST_DATASETS, Ranking
 from occamlab.report.view import View, pivot
-from occamlab.report.wording import counted, slug
+from occamlab.wording import counted, slug
 
 FEWEST_LINES = 5
+
+
+def save_diagrams(view: View, metric: Metric, folder: Path) -> list[Image]:
+    """A comparison's figures."""
+    styles = method_styles(view.methods)
+    figures = chain(storage_diagrams(view, styles, metric), rank_diagrams(view, styles))
+    return save_figures(figures, folder)
 
 
 def bars(
@@ -36,6 +49,7 @@ def bars(
     rows: Sequence[Sequence[str]],
     panels: Sequence[Mapping[str, float]],
     styles: Mapping[str, Style],
+    kind: Kind = "scores",
 ) -> Figure:
     """``rows`` are the panels' titles. All panels share one scale."""
     figure = Figure(
@@ -46,6 +60,7 @@ def bars(
         height=LINE * max(FEWEST_LINES, *map(len, panels)),
         left=max(text_width(shortened(method)) for lengths in panels for method in lengths) + 0.1,
         below=0.2,
+        kind=kind,
     )
     longest = max(length for lengths in panels for length in lengths.values()) or 1
     width = figure.panel_size[0]
@@ -75,23 +90,25 @@ def mean_ranks(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
             in_rows(_titles(rankings), 3),
             [ranking.mean_ranks.to_dict() for ranking in rankings],
             styles,
+            "ranks",
         )
 
 
-def critical_differences(
-    view: View, styles: Mapping[str, Style], *, single: bool = False
-) -> Iterator[Figure]:
-    """A diagram for each ranking: in one figure or, if ``single``, each in its own."""
-    if single:
-        for (condition, _), ranking in view.rankings.items():
-            name = slug(f"critical-difference {ranking.title}")
-            yield _diagrams(name, view.by_condition[condition], [ranking], styles, True)
-    elif view.rankings:
-        yield _diagrams("critical-differences", view, list(view.rankings.values()), styles, False)
+def critical_differences(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
+    """A panel for each ranking."""
+    if rankings := list(view.rankings.values()):
+        yield _rank_figure("critical-differences", view, rankings, styles, "scores")
 
 
-def _diagrams(
-    name: str, view: View, rankings: Sequence[Ranking], styles: Mapping[str, Style], single: bool
+def rank_diagrams(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
+    """The same panels, each in a figure of its own."""
+    for (condition, _), ranking in view.rankings.items():
+        name = slug(f"critical-difference {ranking.title}")
+        yield _rank_figure(name, view.by_condition[condition], [ranking], styles, "diagram")
+
+
+def _rank_figure(
+    name: str, view: View, rankings: Sequence[Ranking], styles: Mapping[str, Style], kind: Kind
 ) -> Figure:
     depth = max(map(_depth, rankings))
     caption = [
@@ -102,13 +119,13 @@ def _diagrams(
         caption.append(f"Under {FEWEST_DATASETS} datasets are too few for a conclusion.")
     figure = Figure(
         name,
-        "Critical-difference diagram" + "s" * (len(rankings) > 1),
+        "Critical-difference diagrams" if len(rankings) > 1 else "Critical-difference diagram",
         [*view.labels, *caption],
         in_rows(_titles(rankings), 2 if len(view.methods) <= MOST_SIDE_BY_SIDE else 1),
         height=LINE * (depth + 2.6),
         left=0,
         below=0.15,
-        single=single,
+        kind=kind,
     )
     for panel, ranking in zip(figure.panels, rankings, strict=True):
         _diagram(panel, figure.panel_size[0], ranking, styles)
@@ -173,26 +190,25 @@ def front(points: pd.DataFrame) -> pd.DataFrame:
     return records[records[storage] == records.groupby(score)[storage].transform("min")]
 
 
-def against_storage(
-    view: View, styles: Mapping[str, Style], metric: Metric, *, single: bool = False
+def against_storage(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
+    """A panel of accuracy for each condition."""
+    yield from _storage_figure("", view, styles, ACCURACY, "scores")
+
+
+def storage_diagrams(
+    view: View, styles: Mapping[str, Style], metric: Metric = ACCURACY
 ) -> Iterator[Figure]:
-    """A panel for each condition: in one figure or, if ``single``, each in its own."""
+    """The same panels, each in a figure of its own."""
+    for condition, part in view.by_condition.items():
+        yield from _storage_figure(condition, part, styles, metric, "diagram")
+
+
+def _storage_figure(
+    suffix: str, view: View, styles: Mapping[str, Style], metric: Metric, kind: Kind
+) -> Iterator[Figure]:
     parts = {name: part for name, part in view.by_condition.items() if len(part.complete(STORAGE))}
-    if single:
-        for name, part in parts.items():
-            yield _figure(f"{metric.name} storage {name}", part, {name: part}, styles, metric, True)
-    elif parts:
-        yield _figure(f"{metric.name} storage", view, parts, styles, metric, False)
-
-
-def _figure(
-    name: str,
-    view: View,
-    parts: Mapping[str, View],
-    styles: Mapping[str, Style],
-    metric: Metric,
-    single: bool,
-) -> Figure:
+    if not parts:
+        return
     caption = [*view.labels, "Each mark is a method, and up and to the left is better."]
     caption.append("Grey steps join the front: the methods that no other outdoes in both.")
     if len(view.grid_points):
@@ -200,7 +216,8 @@ def _figure(
     titles = [", ".join(filter(None, [one, _subject(part)])) for one, part in parts.items()]
     title = f"{metric.name.capitalize()} against storage"
     height = max(3.3, 0.23 * len(view.methods))  # Each name needs room.
-    figure = Figure(slug(name), title, caption, in_rows(titles, 3), height=height, single=single)
+    name = slug(f"{metric.name} storage {suffix}")
+    figure = Figure(name, title, caption, in_rows(titles, 3), height=height, kind=kind)
     points = [_means(part, part.scores, metric, ["method"]) for part in parts.values()]
     curves = [
         _means(one, one.grid_points, metric, ["method", "grid_point"]) for one in parts.values()
@@ -223,7 +240,7 @@ def _figure(
             panel.plot(*point, **styles[method]._asdict(), ms=6, mec="white", mew=0.4, zorder=3)
         names = list(map(shortened, named.index))
         label_points(panel, figure.panel_size, named.to_numpy(), names, [steps, *lines.values()])
-    return figure
+    yield figure
 
 
 def _means(view: View, rows: pd.DataFrame, metric: Metric, by: list[str]) -> pd.DataFrame:
@@ -251,10 +268,10 @@ def _log_x(panel: Axes, low: float, high: float, inches: float) -> None:
 PERCENTS = np.linspace(5, 100, 20)
 
 
-def learning_curves(view: View, styles: Mapping[str, Style], metric: Metric) -> Iterator[Figure]:
+def learning_curves(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
     """A panel for each condition of the view, whose folds must be the windows of streams."""
-    parts = view.by_condition
-    curves = [_mean_curves(part, metric) for part in parts.values()]
+    parts, metric = view.by_condition, MACRO_F
+    curves = [_mean_curves(part) for part in parts.values()]
     everything = np.array([curve for named in curves for curve in named.values()])
     if not everything.size:
         return
@@ -280,38 +297,37 @@ def learning_curves(view: View, styles: Mapping[str, Style], metric: Metric) -> 
     yield figure
 
 
-def over_time(view: View, styles: Mapping[str, Style], metric: Metric) -> Iterator[Figure]:
+def over_time(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
     """A row of panels for each dataset, and a column for each condition."""
     finished = view.scores[view.scores["status"] == "ok"]
     panels = dict(list(finished.groupby(["dataset", "condition"], sort=False)))
     if not panels:
         return
     figure = Figure(
-        slug(f"{metric.name} over time"),
-        f"{metric.name.capitalize()} over time",
-        [*view.labels, f"The {metric.name} within each of the stream's windows of equal length."],
+        "accuracy-over-time",
+        "Accuracy over time",
+        [*view.labels, "The accuracy within each of the stream's windows of equal length."],
         in_rows([f"{shortened(name, 2)}, {condition}" for name, condition in panels], 2),
         height=2,
         legend={method: styles[method] for method in finished["method"]},
     )
-    for panel, cells in zip(figure.panels, panels.values(), strict=True):
-        for method, record in cells[["method", "record"]].to_numpy():
-            ends = np.linspace(0, 100, len(record.folds) + 1)[1:]
-            values = list(map(metric.of, record.folds))
+    for panel, rows in zip(figure.panels, panels.values(), strict=True):
+        for method, values in rows[["method", "accuracy_by_window"]].to_numpy():
+            ends = np.linspace(0, 100, len(values) + 1)[1:]
             panel.plot(ends, values, **styles[method]._asdict(), markevery=0.2, ms=4, lw=1.1)
-        panel.set(xlabel="Stream seen (%)", ylabel=str(metric), xlim=(0, 103))
+        panel.set(xlabel="Stream seen (%)", ylabel=str(ACCURACY), xlim=(0, 103))
         panel.grid(axis="y")
     yield figure
 
 
-def _mean_curves(view: View, metric: Metric) -> dict[str, np.ndarray]:
+def _mean_curves(view: View) -> dict[str, np.ndarray]:
     def curve(points: list[float]) -> np.ndarray:
         # A very short stream has fewer windows than the others.
         return np.interp(PERCENTS, np.linspace(0, 100, len(points) + 1)[1:], points)
 
-    records = pivot(view.scores, "record").reindex_like(view.complete(metric))
+    streams = pivot(view.scores, "macro_f_so_far").reindex_like(view.complete(MACRO_F))
     return {
-        method: np.mean([curve(metric.running(one.folds)) for one in column], axis=0)
-        for method, column in records.items()
+        method: np.mean(list(map(curve, column)), axis=0)
+        for method, column in streams.items()
         if len(column)
     }

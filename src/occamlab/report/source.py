@@ -4,6 +4,7 @@ import inspect
 import math
 import sys
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,22 @@ from occamlab.evaluation.specs import Recipe
 
 LINE_LENGTH = 88
 INDENT = "    "
+
+
+def model_source(recipe: Recipe, file: Mapping[str, Any] | None) -> str:
+    """A program that builds the model and fits it: on X and y, or on a file with its settings."""
+    program = Program()
+    try:
+        expression = program.expression(recipe)
+        lines = [*program.imports(), "", f"model = {expression}"]
+    except UnprintableError:
+        lines = ["import joblib", "from sklearn.base import clone", ""]
+        lines.append("# A part of this model cannot be written as an import.")
+        lines.append('model = clone(joblib.load("model.joblib"))')
+    if file is None:
+        return "\n".join([*lines, "model.fit(X, y)", ""])
+    settings = "".join(f", {key}={value!r}" for key, value in file.items() if key != "path")
+    return "\n".join([*lines, f"model.fit_file({file['path']!r}{settings})", ""])
 
 
 class UnprintableError(ValueError):

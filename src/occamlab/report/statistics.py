@@ -14,7 +14,7 @@ import pandas as pd
 import scipy
 
 from occamlab.evaluation.metrics import Metric
-from occamlab.report.wording import listed
+from occamlab.wording import listed
 
 ALPHA = 0.05
 # With fewer, even a win on every dataset has a two-sided p above ALPHA.

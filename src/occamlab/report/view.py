@@ -1,7 +1,7 @@
-"""A slice of the scores that gets tables and figures of its own."""
+"""A slice of the frame of scores that gets tables and figures of its own."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -9,27 +9,47 @@ import pandas as pd
 from occamlab.evaluation.experiment import Experiment
 from occamlab.evaluation.metrics import Metric
 from occamlab.report.statistics import Ranking, complete, rank
-from occamlab.report.wording import listed
+from occamlab.wording import listed
 
-STATUS_NAMES = {"unavailable": "unavailable", "unfinished": "did not finish", "failed": "failed"}
+#: What a table shows in place of a number.
+STATUS_NAMES = {
+    "unavailable": "unavailable",
+    "unfinished": "did not finish",
+    "failed": "failed",
+    "incomplete": "incomplete",  # a mean that lacks one of its parts
+}
 #: In place of a dataset or a method: the row is an average over them.
 MEAN = "mean"
 
 
 @dataclass(frozen=True)
 class View:
-    """``scores`` has a row for each cell, and a ``condition`` that names its axes' values.
+    """``rows`` are those of `task_scores`, with a ``condition`` that names their axes' values.
 
-    ``published`` has the same columns. ``grid_points`` has the cells that only curves show.
-    ``ranked`` are the metrics on which the methods are ranked and tested, and ``describe`` gives
-    the sentences that a table or figure of some of the rows must carry.
+    Its tables show ``metrics``, and the methods are ranked and tested on ``ranked``. ``describe``
+    gives the sentences that a table or figure of some of the rows must carry. ``published`` has
+    the same columns as ``rows``. The workflow puts its files in ``folder``, and its blocks in the
+    page's ``section``.
     """
 
-    scores: pd.DataFrame
+    rows: pd.DataFrame
+    metrics: Sequence[Metric]
     ranked: Sequence[Metric]
     describe: Callable[[pd.DataFrame], list[str]]
     published: pd.DataFrame | None = None
-    grid_points: pd.DataFrame = field(default_factory=pd.DataFrame)
+    title: str = ""
+    folder: str = ""
+    section: str = ""
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """The rows that tables show."""
+        return self.rows[(self.rows["grid_point"] == "") & self.rows["is_tabulated"]]
+
+    @property
+    def grid_points(self) -> pd.DataFrame:
+        """The rows that only curves show."""
+        return self.rows[self.rows["grid_point"] != ""]
 
     @cached_property
     def datasets(self) -> list[str]:
@@ -39,19 +59,28 @@ class View:
     def methods(self) -> list[str]:
         return list(self.scores["method"].unique())
 
+    @property
+    def protocol(self) -> str:
+        return self.rows["protocol"].iloc[0]
+
+    @property
+    def is_papers(self) -> bool:
+        """Whether it has nothing that the papers did not have."""
+        return self.rows["is_papers"].all()
+
     @cached_property
     def by_condition(self) -> dict[str, "View"]:
-        def part(rows: pd.DataFrame, condition: str) -> pd.DataFrame:
-            return rows[rows["condition"] == condition] if len(rows) else rows
+        return self.split("condition")
+
+    def split(self, column: str) -> dict[str, "View"]:
+        """A view for each value of that column."""
+
+        def part(rows: pd.DataFrame | None, value: str) -> pd.DataFrame | None:
+            return None if rows is None else rows[rows[column] == value]
 
         return {
-            condition: replace(
-                self,
-                scores=part(self.scores, condition),
-                published=None if self.published is None else part(self.published, condition),
-                grid_points=part(self.grid_points, condition),
-            )
-            for condition in self.scores["condition"].unique()
+            value: replace(self, rows=part(self.rows, value), published=part(self.published, value))
+            for value in self.scores[column].unique()
         }
 
     @cached_property
@@ -68,7 +97,7 @@ class View:
 
     @cached_property
     def labels(self) -> list[str]:
-        return [*self.describe(self.scores), *_departures(self.scores)]
+        return [*self.describe(self.scores), *self.scores["departure"].dropna().unique()]
 
     def complete(self, metric: Metric) -> pd.DataFrame:
         """Datasets × methods, where every method has a result. There must be one condition."""
@@ -98,29 +127,14 @@ def with_conditions(scores: pd.DataFrame, experiments: Iterable[type[Experiment]
 def procedures(scores: pd.DataFrame) -> str:
     """How the tables were split, as in "10 folds × 5; 5 folds on adult"."""
     rows = scores[scores["procedure"].notna() & (scores["procedure"] != "")]
-    by_words: Mapping[str, Iterable[str]] = rows.groupby("procedure", sort=False)[
-        "dataset"
-    ].unique()
-    (usual, _), *others = sorted(by_words.items(), key=lambda one: -len(list(one[1]))) or [("", [])]
+    by_words = rows.groupby("procedure", sort=False)["dataset"].unique()
+    (usual, _), *others = sorted(by_words.items(), key=lambda one: -len(one[1])) or [("", [])]
     return "; ".join([usual, *(f"{words} on {listed(datasets)}" for words, datasets in others)])
 
 
 def lost_runs(scores: pd.DataFrame) -> Iterator[tuple[str, str]]:
-    """A sentence for the cells of one method that ended in the same way, and a traceback."""
+    """A sentence for the tasks of one method that ended in the same way, and a traceback."""
     lost = scores[scores["status"].isin(["failed", "unfinished"])]
-    for (method, status, detail), cells in lost.groupby(["method", "status", "detail"], sort=False):
-        datasets = ", ".join(cells["dataset"].unique())
-        sentence = f"{method} {STATUS_NAMES[status]} on {datasets}: {detail}"
-        yield sentence, cells["record"].iloc[0].traceback
-
-
-def _departures(scores: pd.DataFrame) -> list[str]:
-    """A sentence for each method whose own parameters replace those of its condition."""
-    sentences = {}
-    for record in scores["record"]:
-        task = record.task
-        used = record.folds[0].axes if record.folds else {}
-        own = {name: value for name, value in used.items() if task.axes[name] not in (value, None)}
-        if own:
-            sentences[f"{task.method.name} votes with {listed(task.experiment.describe(own))}."] = 0
-    return list(sentences)
+    for (method, status, detail), rows in lost.groupby(["method", "status", "detail"], sort=False):
+        datasets = ", ".join(rows["dataset"].unique())
+        yield f"{method} {STATUS_NAMES[status]} on {datasets}: {detail}", rows["traceback"].iloc[0]

@@ -1,11 +1,12 @@
 """What a claim is, the figures that it is judged on, and the tests that its rule is built from."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import pandas as pd
 
+from occamlab.evaluation.experiment import Axis
 from occamlab.evaluation.metrics import Metric
 from occamlab.report.statistics import (
     ALPHA,
@@ -16,14 +17,15 @@ from occamlab.report.statistics import (
     wilcoxon_above,
 )
 from occamlab.report.view import MEAN, pivot
-from occamlab.report.wording import counted, listed, p_text
+from occamlab.wording import counted, listed, p_text
 
 
 class Topic(NamedTuple):
-    """The methods under a condition; without one, the conditions by their mean over methods."""
+    """The methods where the axes have these values; or an axis's values, by their mean method."""
 
     metric: Metric
-    condition: str | None = None
+    where: Mapping[str, str] = {}
+    across: Axis | None = None
 
 
 class InsufficientError(Exception):
@@ -35,7 +37,7 @@ class InsufficientError(Exception):
 
 
 @dataclass(frozen=True)
-class Figures:
+class Sample:
     """Means over ``datasets``, and the values behind them where those are known."""
 
     datasets: list[str]
@@ -43,7 +45,7 @@ class Figures:
     values: pd.DataFrame | None = None
 
     @classmethod
-    def of(cls, values: pd.DataFrame) -> "Figures":
+    def of(cls, values: pd.DataFrame) -> "Sample":
         return cls(list(values.index), values.mean(), values)
 
 
@@ -61,16 +63,16 @@ class Evidence:
         ]
 
     def on(self, datasets: Collection[str]) -> "Evidence":
-        kept = [*datasets, *[MEAN] * (set(self.datasets) <= set(datasets))]
+        kept = [*datasets, MEAN] if set(self.datasets) <= set(datasets) else datasets
         return replace(self, scores=self.scores[self.scores["dataset"].isin(kept)])
 
-    def figures(self, topics: Sequence[Topic], names: Sequence[str]) -> list[Figures]:
+    def samples(self, topics: Sequence[Topic], names: Sequence[str]) -> list[Sample]:
         """One for each topic, on the datasets that have all these names' results in all of them."""
         tables = [self._table(topic).reindex(columns=names) for topic in topics]
         if any(MEAN in table.index for table in tables):
             # A topic with no printed mean takes that of the datasets which the source does give.
             means = (table.loc[MEAN] if MEAN in table.index else table.mean() for table in tables)
-            return [Figures(self.datasets, one) for one in means]
+            return [Sample(self.datasets, one) for one in means]
         if self.is_published and any(table.empty for table in tables):
             raise InsufficientError("The slides give no figures that could settle it.")
         tables = list(map(complete, tables))
@@ -80,13 +82,16 @@ class Evidence:
         if len(shared) < FEWEST_DATASETS:
             found = counted(len(shared), "dataset")
             raise InsufficientError(f"Only {found}; a verdict needs {FEWEST_DATASETS}.", shared)
-        return [Figures.of(table.loc[shared]) for table in tables]
+        return [Sample.of(table.loc[shared]) for table in tables]
 
     def _table(self, topic: Topic) -> pd.DataFrame:
         rows = self.scores.dropna(subset=topic.metric.key)
-        if topic.condition is None:
-            return pivot(rows[rows["method"] == MEAN], topic.metric.key, "condition")
-        return pivot(rows[rows["condition"] == topic.condition], topic.metric.key)
+        for axis, value in topic.where.items():
+            rows = rows[rows[axis] == value]
+        if not topic.across:
+            return pivot(rows, topic.metric.key)
+        means = pivot(rows[rows["method"] == MEAN], topic.metric.key, topic.across.name)
+        return means.rename(columns=topic.across.label)
 
 
 Verdict = Literal["holds", "fails", "inconclusive"]
@@ -123,25 +128,25 @@ class PairedTest(NamedTuple):
     text: str
 
 
-def paired_test(figures: Figures, metric: Metric, first: str, second: str) -> PairedTest:
-    if figures.values is None:
+def paired_test(sample: Sample, metric: Metric, first: str, second: str) -> PairedTest:
+    if sample.values is None:
         return PairedTest(0, "means only")
-    signed = signed_ranks((figures.values[first] - figures.values[second]).to_numpy())
+    signed = signed_ranks((sample.values[first] - sample.values[second]).to_numpy())
     p = wilcoxon(signed)
     is_better = (signed.sum() > 0) == metric.higher_is_better
     return PairedTest(0 if p >= ALPHA else 1 if is_better else -1, p_text(p))
 
 
 def within_margin(
-    figures: Figures, first: str, second: str, margin: float, *, may_be_higher: bool = False
+    sample: Sample, first: str, second: str, margin: float, *, may_be_higher: bool = False
 ) -> Finding:
     """Whether the first lies within ``margin`` of the second, by two one-sided Wilcoxon tests.
 
     It holds if the differences are shown to lie inside that region, and fails if outside.
     """
-    if figures.values is None:
-        return Finding("inconclusive", "means only", figures.datasets)
-    differences = (figures.values[first] - figures.values[second]).to_numpy()
+    if sample.values is None:
+        return Finding("inconclusive", "means only", sample.datasets)
+    differences = (sample.values[first] - sample.values[second]).to_numpy()
     sides = [differences] if may_be_higher else [differences, -differences]
     from_edges = [signed_ranks(side + margin) for side in sides]
     inside = max(map(wilcoxon_above, from_edges))
@@ -153,11 +158,11 @@ def within_margin(
         "fails": f"beyond the margin, {p_text(outside)}",
         "inconclusive": f"not shown to be within the margin, {p_text(inside)}",
     }
-    return Finding(verdict, detail[verdict], figures.datasets)
+    return Finding(verdict, detail[verdict], sample.datasets)
 
 
-def mean_text(figures: Figures, metric: Metric, name: str) -> str:
-    return f"{name} {figures.means[name]:{metric.format}}"
+def mean_text(sample: Sample, metric: Metric, name: str) -> str:
+    return f"{name} {sample.means[name]:{metric.format}}"
 
 
 def decide(*, holds: bool, fails: bool) -> Verdict:
@@ -165,17 +170,17 @@ def decide(*, holds: bool, fails: bool) -> Verdict:
 
 
 def beats(
-    figures: Figures, metric: Metric, champion: str, rivals: Sequence[str], about: str
+    sample: Sample, metric: Metric, champion: str, rivals: Sequence[str], about: str
 ) -> Finding:
     """Holds if it is significantly better than every rival; fails if worse than one."""
-    tests = {rival: paired_test(figures, metric, champion, rival) for rival in rivals}
+    tests = {rival: paired_test(sample, metric, champion, rival) for rival in rivals}
     leads = [one.lead for one in tests.values()]
     sign = -1 if metric.higher_is_better else 1
-    closest = sorted(rivals, key=lambda rival: (tests[rival].lead, sign * figures.means[rival]))[:3]
-    against = ", ".join(f"{mean_text(figures, metric, one)} ({tests[one].text})" for one in closest)
-    strongest = " its strongest rivals," * (len(closest) < len(rivals))
-    detail = f"{about}: {mean_text(figures, metric, champion)} against{strongest} {against}."
-    return Finding(decide(holds=min(leads) == 1, fails=min(leads) == -1), detail, figures.datasets)
+    closest = sorted(rivals, key=lambda rival: (tests[rival].lead, sign * sample.means[rival]))[:3]
+    against = ", ".join(f"{mean_text(sample, metric, one)} ({tests[one].text})" for one in closest)
+    strongest = " its strongest rivals," if len(closest) < len(rivals) else ""
+    detail = f"{about}: {mean_text(sample, metric, champion)} against{strongest} {against}."
+    return Finding(decide(holds=min(leads) == 1, fails=min(leads) == -1), detail, sample.datasets)
 
 
 def all_of(findings: Iterable[Finding]) -> Finding:

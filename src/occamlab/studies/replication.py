@@ -1,6 +1,6 @@
 """Every published figure beside ours, and whether seeds alone could explain the difference."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,10 +8,10 @@ import scipy
 
 from occamlab.evaluation.metrics import Metric
 from occamlab.report.figure import MUTED, Figure, Style, in_rows
-from occamlab.report.formats import Cell, Table, Value, columns_of
+from occamlab.report.formats import Column, Entry, ReportTable, Value, columns_of
 from occamlab.report.view import MEAN, STATUS_NAMES, View
-from occamlab.report.wording import counted
-from occamlab.studies.results import Results
+from occamlab.studies.study import Cause, Publication
+from occamlab.wording import counted
 
 COVERAGE = 0.95
 PLACE = ["condition", "dataset", "method", "measure"]
@@ -25,20 +25,18 @@ SPREAD_NOTE = (
 )
 
 
-def replicas(results: Results) -> pd.DataFrame:
+def replicas(
+    publication: Publication, published: pd.DataFrame, scores: pd.DataFrame
+) -> pd.DataFrame:
     """A row for each published figure. Where ``ours`` is NaN, ``why_not`` says why."""
-    publication, published = results.study.publication, results.published
-    assert publication and published is not None
-    runs = results.papers_scores(results.roles.replication).groupby("reseed")
+    runs = scores.groupby("reseed")
     ours = pd.concat(publication.with_means(run, published).assign(reseed=n) for n, run in runs)
     ours = _by_metric(ours, publication.decimals, "ours").reset_index(drop=True)
     ours.loc[ours["status"].isin(STATUS_NAMES), "ours"] = np.nan  # even where it counts as 0
     reported = ours[ours["reseed"] == 0].groupby(PLACE)[["ours", "status"]].first()
     seeds = ours.groupby(PLACE)["ours"].agg(["mean", "std", "count"])
     theirs = _by_metric(published, publication.decimals, "published").dropna(subset="published")
-    figures = theirs.sort_index(kind="stable", ignore_index=True)[
-        ["slide", *PLACE, "metric", "published"]
-    ]
+    figures = theirs.sort_index(kind="stable", ignore_index=True)
     figures = figures.join(reported, on=PLACE).join(seeds, on=PLACE)
 
     decimals = figures["metric"].map(publication.decimals)
@@ -67,7 +65,7 @@ def replicas(results: Results) -> pd.DataFrame:
 
 
 def _by_metric(scores: pd.DataFrame, metrics: Iterable[Metric], column: str) -> pd.DataFrame:
-    """A row for each cell and metric, with the value in ``column``."""
+    """A row for each result and metric, with the value in ``column``."""
     return pd.concat(
         scores.assign(measure=one.name, metric=one, **{column: scores[one.key]}) for one in metrics
     )
@@ -78,7 +76,17 @@ def prediction_reach(deviation: pd.Series, runs: pd.Series) -> pd.Series:
     return scipy.stats.t.ppf((1 + COVERAGE) / 2, runs - 1) * deviation * np.sqrt(1 + 1 / runs)
 
 
-def summary_table(view: View, figures: pd.DataFrame) -> Table:
+def replication_tables(
+    view: View, figures: pd.DataFrame, causes: Sequence[Cause]
+) -> Iterator[ReportTable]:
+    """The one of every figure comes last."""
+    yield _summary_table(view, figures)
+    if len(measured := figures[figures["has_spread"]]):
+        yield _causes_table(view, measured, causes)
+    yield _figures_table(view, figures)
+
+
+def _summary_table(view: View, figures: pd.DataFrame) -> ReportTable:
     scored = figures[~figures["is_time"]]
     rows = []
     for (slide, measure), group in scored.groupby(["slide", scored["metric"].map(str)]):
@@ -97,38 +105,37 @@ def summary_table(view: View, figures: pd.DataFrame) -> Table:
     header += ["spread measured", "within it"]
     columns = list(zip(header, map(list, zip(*rows, strict=True)), strict=True))
     title = "How far the published figures come back"
-    return Table("replication-summary", title, view.labels, [SPREAD_NOTE], columns)
+    return ReportTable(
+        "replication-summary", title, view.labels, [SPREAD_NOTE], columns, "replication"
+    )
 
 
-def misses_tables(view: View, figures: pd.DataFrame, results: Results) -> Iterator[Table]:
+def _causes_table(view: View, measured: pd.DataFrame, causes: Sequence[Cause]) -> ReportTable:
     """How many figures lie outside their spread, for each cause."""
-    measured = figures[figures["has_spread"]]
-    if measured.empty or not results.study.publication:
-        return
-    explanations = {cause.name: cause.explanation for cause in results.study.publication.causes}
+    explanations = {cause.name: cause.explanation for cause in causes}
     explanations[UNEXPLAINED] = "None of the known causes applies. It may be chance."
     counts = measured["cause"].value_counts().reindex(list(explanations), fill_value=0)
     note = (
         f"Of {counted(len(measured), 'figure')} with a measured spread, {counts.sum()} lie outside "
         f"it. Chance alone would put {1 - COVERAGE:.0%} outside, or about {by_chance(measured)}."
     )
-    columns: list[tuple[str, list[Cell]]] = [
+    columns: list[Column] = [
         ("cause", list(explanations)),
         ("figures", [Value(int(count)) for count in counts]),
         ("what is known", list(explanations.values())),
     ]
     title = "Why figures lie outside the seed spread"
-    yield Table("replication-causes", title, view.labels, [note], columns)
+    return ReportTable("replication-causes", title, view.labels, [note], columns, "replication")
 
 
 def by_chance(measured: pd.DataFrame) -> int:
     return round((1 - COVERAGE) * len(measured))
 
 
-def figures_table(view: View, figures: pd.DataFrame) -> Table:
+def _figures_table(view: View, figures: pd.DataFrame) -> ReportTable:
     rows = list(figures.itertuples())
 
-    def numbers(column: str, sign: str = "") -> list[Cell]:
+    def numbers(column: str, sign: str = "") -> list[Entry]:
         return [Value.of(getattr(row, column), sign + row.metric.format) for row in rows]
 
     within = np.select(
@@ -139,10 +146,10 @@ def figures_table(view: View, figures: pd.DataFrame) -> Table:
     ours = [
         Value(row.why_not if pd.isna(row.ours) else row.ours, row.metric.format) for row in rows
     ]
-    columns: list[tuple[str, list[Cell]]] = [
-        *columns_of(figures[["slide", *PLACE]], {}),
+    columns: list[Column] = [
+        *columns_of(figures[["slide", *PLACE]]),
         ("published", [Value(row.published, f".{row.decimals}f") for row in rows]),
-        ("ours", [*ours]),
+        ("ours", ours),
         ("difference", numbers("difference", "+")),
         ("spread from", numbers("low")),
         ("spread to", numbers("high")),
@@ -150,7 +157,14 @@ def figures_table(view: View, figures: pd.DataFrame) -> Table:
         ("cause", figures["cause"].tolist()),
     ]
     notes = [SPREAD_NOTE, "A mean is incomplete unless all that the slides average was run."]
-    return Table("replication", "Every published figure beside ours", view.labels, notes, columns)
+    return ReportTable(
+        "replication",
+        "Every published figure beside ours",
+        view.labels,
+        notes,
+        columns,
+        "replication",
+    )
 
 
 def published_against_ours(
@@ -176,6 +190,7 @@ def published_against_ours(
         in_rows([f"{name}: {counted(len(group), 'figure')}" for name, group in panels.items()], 2),
         height=3.3 if len(panels) <= 2 else 2.7,
         legend={("mean of the methods" if name == MEAN else name): legend[name] for name in legend},
+        kind="replication",
     )
     for panel, group in zip(figure.panels, panels.values(), strict=True):
         for (method, is_within), marks in group.groupby(["method", "is_within"], sort=False):

@@ -1,332 +1,225 @@
 """The workflow's ``report.html``. It opens with the user's data and methods, if there are any."""
 
 import json
+import subprocess
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 from markupsafe import Markup
 
-from occamlab.report.folders import replacing, written
-from occamlab.report.formats import Table, write_table
-from occamlab.report.page import (
-    Block,
-    Folded,
-    Image,
-    Section,
-    Text,
-    commit,
-    folded,
-    origins,
-    problems,
-    result_blocks,
-    templates,
-    write_page,
-)
-from occamlab.report.wording import counted
+from occamlab.report import page
+from occamlab.report.folders import replacing
+from occamlab.report.formats import ReportTable, write_tables
+from occamlab.report.page import Block, Folded, Image, Section, Text, folded
+from occamlab.report.recommendation import best_recipe, model_view, recommendation
+from occamlab.report.source import model_source
+from occamlab.report.view import View
 from occamlab.runtime.files import file_name
-from occamlab.studies.outputs import comparison_of, recommended_datasets, view_tables
-from occamlab.studies.replication import by_chance, replicas
+from occamlab.studies.outputs import candidates, view_images, view_tables
+from occamlab.studies.replication import by_chance
 from occamlab.studies.results import Results
-from occamlab.studies.study import LEADERBOARD, StudyView
 from occamlab.studies.verdicts import Judgement, judgements, main_protocols, tallies, write_claims
+from occamlab.wording import counted
 
-
-@dataclass(frozen=True)
-class Chapter:
-    """A view's tables and PNG files, both by name. ``lead_figure`` may open the report."""
-
-    results: Results
-    view: StudyView
-    tables: dict[str, Table]
-    figures: dict[str, Path]
-    lead_figure: Path | None
-
-    @property
-    def title(self) -> str:
-        parts = f"{self.results.study.title}, {self.view.protocol}", self.view.subject
-        return ": ".join(filter(None, parts))
-
-
-@dataclass(frozen=True)
-class Contents:
-    """``figure_folders`` are by study. ``illustrations`` show how the methods work."""
-
-    studies: Sequence[Results]
-    figure_folders: Mapping[str, str]
-    illustrations: Sequence[Path]
-
-    @cached_property
-    def judged(self) -> list[Judgement]:
-        return [judgement for results in self.studies for judgement in judgements(results)]
-
-    @cached_property
-    def chapters(self) -> list[Chapter]:
-        return [chapter for results in self.studies for chapter in self._chapters(results)]
-
-    @cached_property
-    def measured_replicas(self) -> pd.DataFrame:
-        """The published figures that have a seed spread. A run with no verdicts has none."""
-        studies = [one.results for one in self.chapters if one.view.published is not None]
-        measured = [replicas(one).query("has_spread") for one in studies if self.judged]
-        return pd.concat(measured) if measured else pd.DataFrame()
-
-    @cached_property
-    def headlines(self) -> list[str]:
-        lines, measured = list(tallies(self.judged)), self.measured_replicas
-        if len(measured):
-            lines.append(
-                f"Of {counted(len(measured), 'published figure')} with a measured seed spread, "
-                f"{measured['is_within'].sum()} lie within it."
-            )
-        return lines
-
-    @property
-    def verdicts(self) -> dict[str, Any]:
-        """What a template needs in order to show them."""
-        publications = [one.results.study.publication for one in self.judged]
-        roles = self.studies[0].roles
-        headings = {name: name for results in self.studies for name in results.protocols}
-        headings |= {roles.noise: "With wrong labels", roles.replication: "Authors' way"}
-        return {
-            "headings": headings | {roles.fair: "Fair experiment"},
-            "judged": self.judged,
-            "protocols": main_protocols(self.judged),
-            "roles": roles,
-            "unjudged": dict(item for one in publications if one for item in one.unjudged.items()),
-            "counted": counted,
-        }
-
-    def _chapters(self, results: Results) -> Iterator[Chapter]:
-        folder = Path(self.figure_folders[results.name])
-        images = [one for one in written(folder) if one.suffix == ".png"]
-        for view in results.views:
-            if not results.is_minor(view.protocol):
-                tables = {table.name: table for table in view_tables(results, view)}
-                paths = {one.stem: one for one in images if one.parent == folder / view.folder}
-                # A figure with a LaTeX file is one diagram of another, set apart for a paper.
-                figures = {
-                    name: path
-                    for name, path in paths.items()
-                    if not path.with_suffix(".tex").exists()
-                }
-                yield Chapter(results, view, tables, figures, paths.get(results.study.lead_figure))
-
-
+SECTIONS = {
+    "datasets": "Dataset by dataset",
+    "yours": "Your methods and datasets",
+    "summary": "In short",
+    "verdicts": "Verdicts",
+    "leaderboard": "Leaderboard",
+    "replication": "Do the published figures come back?",
+    "tables": "Tables and figures",
+    "methods": "How the methods work",
+}
+WHERE_FILES_ARE = (
+    "The best entry for each dataset or metric is marked. Every table is also in its study's "
+    "folder named tables, as CSV, Markdown and LaTeX. Every figure is in a folder named figures, "
+    "as PNG and PDF."
+)
+#: The kinds of figure that stand beside their view's tables.
+OVERVIEWS = ("scores", "ranks")
 STUDIES = {1: "a published study", 2: "two published studies"}
 
 
-def summary(contents: Contents) -> Iterator[Block]:
-    if found := sentences(contents):
-        yield " ".join(found)
-    figures = (one.lead_figure for one in _fair_chapters(contents) if one.lead_figure)
-    if figure := next(figures, None):
-        yield Image(figure)
-
-
-def sentences(contents: Contents) -> list[str]:
-    studies = [results.study for results in contents.studies]
-    found = [
-        *_purpose(contents),
-        *(study.introduction for study in studies),
-        *_verdicts_in_words(contents),
-        *_replication_in_words(contents),
-    ]
-    found += [one.results.study.finding(one.view) for one in _fair_chapters(contents)[:1]]
-    return list(filter(None, found))
-
-
-def _fair_chapters(contents: Contents) -> list[Chapter]:
-    """A replication leads with the papers' methods, and a benchmark with all methods."""
-    return [
-        one
-        for one in contents.chapters
-        if one.view.protocol == one.results.roles.fair
-        and one.view.scope == ("extended" if one.results.study.is_benchmark else "papers")
-    ]
-
-
-def _purpose(contents: Contents) -> Iterator[str]:
-    replicated = [results for results in contents.studies if results.study.publication]
-    if not replicated:
-        return
-    studies = STUDIES.get(len(replicated), f"{len(replicated)} published studies")
-    if replicated[0].study.is_benchmark:
-        tables = counted(len({name for one in replicated for name in one.datasets}), "dataset")
-        yield f"This benchmark tests the methods of {studies}, and later ones, on {tables}."
-    else:
-        yield (
-            f"This project repeats {studies} in machine learning, and asks whether the conclusions "
-            "survive a fair experiment."
-        )
-
-
-def _verdicts_in_words(contents: Contents) -> Iterator[str]:
-    fair = contents.studies[0].roles.fair
-    findings = [one.findings[fair] for one in contents.judged if fair in one.findings]
-    if not findings:
-        return
-    counts = Counter(finding.verdict for finding in findings)
-    datasets = {name for finding in findings for name in finding.datasets}
-    on = f" on {counted(len(datasets), 'dataset')}" * bool(datasets)
-    yield (
-        f"Of the authors' {counted(len(findings), 'claim')}, a fair experiment{on} confirms "
-        f"{counts['holds']}, refutes {counts['fails']}, and cannot settle {counts['inconclusive']}."
-    )
-
-
-def _replication_in_words(contents: Contents) -> Iterator[str]:
-    measured = contents.measured_replicas
-    if len(measured):
-        yield (
-            f"When the experiments are run the authors' way, {measured['is_within'].sum()} of "
-            f"{counted(len(measured), 'published figure')} come back within the range that random "
-            f"seeds produce, where chance alone would miss about {by_chance(measured)}."
-        )
-
-
-WHERE_FILES_ARE = (
-    "The best cell for each dataset or metric is marked. Every table is also in its study's folder "
-    "named tables, as CSV, Markdown and LaTeX. Every figure is in a folder named figures, as PNG "
-    "and PDF."
-)
-
-
 def write_report(
-    contents: Contents, settings: Mapping[str, Any], path: Path, claims: Path
+    studies: Sequence[Results],
+    path: Path,
+    claims: Path,
+    illustrations: Sequence[Path],
+    models: Path,
+    effective_config: object,
 ) -> list[str]:
     """Write the page, ``claims.csv`` and any leaderboard, and return the headlines.
 
-    ``settings`` is the effective config.
+    ``models`` is the folder of the recommended models.
     """
-    write_claims(contents.judged, claims)
-    config = contents.studies[0].plan.config
-    benchmark = config.benchmark_of(contents.studies[0].name)
-    boards = [one.tables[LEADERBOARD] for one in contents.chapters if LEADERBOARD in one.tables]
+    config, judged = studies[0].plan.config, judgements(studies)
+    benchmark = config.benchmark_of(studies[0].name)
+    write_claims(judged, claims)
+    blocks, boards = _comparisons(studies)
     if benchmark:
         with replacing(path.parent) as scratch:
-            for board in boards[:1]:
-                write_table(board, scratch, [benchmark])
-    statuses = {
-        config.datasets[name].label: status
-        for results in contents.studies
-        for name, status in results.statuses.items()
-    }
-    scores = pd.concat(results.scores.query("reseed == 0") for results in contents.studies)
-    warnings = []
+            write_tables(boards[:1], scratch, [benchmark])
+    blocks["datasets"], headlines = _datasets(studies, None if benchmark else models)
+    if sentences := list(summary(studies, judged)):
+        blocks["summary"].append(" ".join(sentences))
+    for results, view in _leading_view(studies):
+        images = view_images(results, view)
+        blocks["summary"] += [one for one in images if one.kind in ("diagram", "ranks")][:1]
+    if judged:
+        template = page.templates("occamlab.studies").get_template("verdicts.html.jinja")
+        names = {"protocols": main_protocols(judged), "roles": config.roles, "counted": counted}
+        blocks["verdicts"].append(Markup(template.render(names, judged=judged)))
+    if drawings := list(map(Image, illustrations)):
+        blocks["methods"].append(Folded("Drawings on generated data", drawings))
+
+    title, warnings = f"The {benchmark} benchmark" if benchmark else "occamlab report", []
     if config.subset_rows:
+        title += " (smoke run)"
         warnings.append(
             f"SMOKE RUN. Each dataset was cut to at most {config.subset_rows} rows, to check the "
             "workflow. No number here is a result, and a smoke run gives no verdicts."
         )
-    if unavailable := [name for name, status in statuses.items() if not status.available]:
-        warnings.append(f"Unavailable: {', '.join(unavailable)}. See the problems below.")
-    if scores["status"].isin(["failed", "unfinished"]).any():
-        warnings.append("Some runs failed or did not finish. See the problems below.")
-
-    seeds = f"; for the seed spread, also the next {config.reseeds}" * bool(config.reseeds)
-    facts = {"Commit": commit(), "Seed": f"{config.seed}{seeds}"}
-    effective = Text(json.dumps(settings, indent=2, ensure_ascii=False, default=str), "pre")
-    datasets = list(_datasets(contents, recommends=not benchmark))
-    page = [
-        Section("datasets", "Dataset by dataset", datasets),
-        Section("yours", "Your methods and datasets", list(_additions(contents))),
-        Section("summary", "In short", list(summary(contents))),
-        Section("verdicts", "Verdicts", list(_verdicts(contents))),
-        Section("leaderboard", "Leaderboard", list(map(folded, boards))),
-        Section("replication", "Do the published figures come back?", list(_replication(contents))),
-        Section("tables", "Tables and figures", list(_tables(contents))),
-        Section("methods", "How the methods work", list(_illustrations(contents))),
-        problems(scores, statuses),
-        origins(statuses, facts, Folded("The effective config", [effective])),
-    ]
-    title = f"The {benchmark} benchmark" if benchmark else "occamlab report"
-    write_page(path, title + " (smoke run)" * bool(config.subset_rows), warnings, page)
-    # A table's recommendation comes right after its name.
-    texts = [block for block in datasets if isinstance(block, Text)]
-    leads = [f"{name.text}. {one.text}" for name, one in pairwise(texts) if one.kind == "lead"]
-    return [*leads, *contents.headlines]
-
-
-def _datasets(contents: Contents, *, recommends: bool) -> Iterator[Block]:
-    single = [chapter for chapter in contents.chapters if chapter.view.scope == "dataset"]
-    recommended = {
-        dataset.label: dataset for dataset in recommended_datasets(contents.studies[0].plan)
-    }
-    for label in dict.fromkeys(chapter.view.datasets[0] for chapter in single):
-        yield Text(label, "h3")
-        if recommends and (dataset := recommended.get(label)):
-            result = comparison_of(contents.studies, dataset)
-            notes = result.sources[dataset.name].status.notes
-            yield from result_blocks(result.by_dataset[0], notes, result.code)
-            if dataset.is_own and result.code:
-                yield f"The fitted model is in results/models/{file_name(dataset.name)}."
-        for chapter in (one for one in single if one.view.datasets == [label]):
-            yield from map(Image, chapter.figures.values())
-            yield Folded(f"{chapter.results.study.title}: every model", [chapter.tables["means"]])
-
-
-def _is_users(chapter: Chapter) -> bool:
-    scores, own = (
-        chapter.view.scores,
-        [one.label for one in chapter.results.datasets.values() if one.is_own],
+    reseeds = f"; for the seed spread, also the next {config.reseeds}" if config.reseeds else ""
+    settings = Text(json.dumps(effective_config, indent=2, ensure_ascii=False, default=str), "pre")
+    page.write_page(
+        path,
+        title,
+        [Section(name, heading, blocks[name]) for name, heading in SECTIONS.items()],
+        pd.concat(results.scores.query("reseed == 0") for results in studies),
+        {
+            config.datasets[name].label: one
+            for each in studies
+            for name, one in each.statuses.items()
+        },
+        provenance=[
+            f"Commit: {_commit()}",
+            f"Seed: {config.seed}{reseeds}",
+            Folded("The effective config", [settings]),
+        ],
+        warnings=warnings,
     )
-    is_users = scores["dataset"].isin(own) | (scores["origin"] == "user")
-    return chapter.view.scope != "dataset" and bool(is_users.any())
+    headlines += tallies(judged)
+    if len(measured := _measured_replicas(studies, judged)):
+        headlines.append(
+            f"Of {counted(len(measured), 'published figure')} with a measured seed spread, "
+            f"{measured['is_within'].sum()} lie within it."
+        )
+    return headlines
 
 
-def _additions(contents: Contents) -> Iterator[Block]:
-    """The fair protocol comes first, and each method against the rest before the other tables."""
-    chapters = filter(_is_users, contents.chapters)
-    for chapter in sorted(chapters, key=lambda one: one.view.protocol != one.results.roles.fair):
-        yield Text(chapter.title, "h3")
-        yield from _chapter(chapter)
-
-
-def _verdicts(contents: Contents) -> Iterator[Block]:
-    if contents.judged:
-        environment = templates("occamlab.studies", autoescape=True)
-        yield Markup(environment.get_template("verdicts.html.jinja").render(contents.verdicts))
-
-
-def _replication(contents: Contents) -> Iterator[Block]:
-    for chapter in contents.chapters:
-        study = chapter.results.study
-        if chapter.view.published is not None and study.publication:
-            figures = [Image(one) for name, one in chapter.figures.items() if name == "replication"]
-            tables = [one for name, one in chapter.tables.items() if name.startswith("replication")]
-            blocks: list[Block] = [*figures, *study.publication.remarks]
-            blocks += [folded(one, is_open=one is not tables[-1]) for one in tables]
-            yield Folded(study.title, blocks)
-
-
-def _illustrations(contents: Contents) -> Iterator[Block]:
-    if contents.illustrations:
-        yield Folded("Drawings on generated data", list(map(Image, contents.illustrations)))
-
-
-def _tables(contents: Contents) -> Iterator[Block]:
-    chapters = [
-        one for one in contents.chapters if one.view.scope != "dataset" and not _is_users(one)
+def _comparisons(studies: Sequence[Results]) -> tuple[dict[str, list[Block]], list[ReportTable]]:
+    """Each section's blocks from the views of several datasets, and the leaderboards."""
+    blocks: dict[str, list[Block]] = {name: [] for name in SECTIONS}
+    views = [
+        (one, view) for one in studies for view in one.shown_views if view.section != "datasets"
     ]
-    if chapters:
-        yield WHERE_FILES_ARE
-    for chapter in chapters:
-        yield Folded(chapter.title, list(_chapter(chapter)))
+    # The user's own results open with the protocol that counts.
+    views.sort(key=lambda one: one[1].section == "yours" and one[1].protocol != one[0].roles.fair)
+    boards = []
+    for results, view in views:
+        tables, images = list(view_tables(results, view)), view_images(results, view)
+        compared = page.several_tables(tables, [one for one in images if one.kind in OVERVIEWS])
+        if view.section == "yours":
+            blocks["yours"] += [Text(view.title, "h3"), *compared]
+        else:
+            blocks["tables"] = blocks["tables"] or [WHERE_FILES_ARE]
+            blocks["tables"].append(Folded(view.title, list(compared)))
+        boards += [one for one in tables if one.kind == "leaderboard"]
+        if view.published is not None and (publication := results.study.publication):
+            *overviews, every_figure = (one for one in tables if one.kind == "replication")
+            about: list[Block] = [one for one in images if one.kind == "replication"]
+            about += [*publication.remarks, *(folded(one, is_open=True) for one in overviews)]
+            blocks["replication"].append(
+                Folded(results.study.title, [*about, folded(every_figure)])
+            )
+    blocks["leaderboard"] += map(folded, boards)
+    return blocks, boards
 
 
-def _chapter(chapter: Chapter) -> Iterator[Block]:
-    shown_apart = "versus", "wilcoxon", "replication", LEADERBOARD
-    kinds: dict[str, list[Table]] = {kind: [] for kind in ("", *shown_apart)}
-    for name, table in chapter.tables.items():
-        kinds.get(name.partition("-")[0], kinds[""]).append(table)
-    for tables in (kinds["versus"], kinds[""]):
-        yield from (folded(table, is_open=table is tables[0]) for table in tables)
-    if kinds["wilcoxon"]:
-        yield Folded("Wilcoxon tests of every pair", list(map(folded, kinds["wilcoxon"])))
-    yield from (Image(path) for name, path in chapter.figures.items() if name != "replication")
+def _datasets(studies: Sequence[Results], models: Path | None) -> tuple[list[Block], list[str]]:
+    """The blocks about single datasets and, with a folder of models, a headline for each."""
+    plan, blocks, headlines = studies[0].plan, list[Block](), []
+    views = [
+        (one, view) for one in studies for view in one.shown_views if view.section == "datasets"
+    ]
+    recommended = {dataset.label: dataset for dataset in plan.recommended_datasets()}
+    for label in dict.fromkeys(view.datasets[0] for _, view in views):
+        blocks.append(Text(label, "h3"))
+        if models and (dataset := recommended.get(label)):
+            records, status, labels = candidates(studies[0], dataset)
+            view = model_view(records, labels)
+            recipe = best_recipe(view, records, status)
+            blocks += page.one_table(
+                view, status.notes, model_source(recipe, dataset.file) if recipe else ""
+            )
+            if recipe and dataset.is_own:
+                blocks.append(f"The fitted model is in {models / file_name(dataset.name)}.")
+            headlines.append(f"{label}. {next(recommendation(view))}")
+        for results, view in (one for one in views if one[1].datasets == [label]):
+            blocks += (one for one in view_images(results, view) if one.kind in OVERVIEWS)
+            tables = list(view_tables(results, view))
+            blocks.append(Folded(f"{results.study.title}: every model", tables))
+    return blocks, headlines
+
+
+def summary(studies: Sequence[Results], judged: Sequence[Judgement]) -> Iterator[str]:
+    """What was tested and what was found, in a few sentences."""
+    if replicated := [results for results in studies if results.study.publication]:
+        count = STUDIES.get(len(replicated), f"{len(replicated)} published studies")
+        tables = counted(len({name for one in replicated for name in one.datasets}), "dataset")
+        yield (
+            f"This benchmark tests the methods of {count}, and later ones, on {tables}."
+            if replicated[0].study.is_benchmark
+            else f"This project repeats {count} in machine learning, and asks whether the "
+            "conclusions survive once the experiments' defects are corrected."
+        )
+    yield from filter(None, (results.study.introduction for results in studies))
+    roles = studies[0].roles
+    if findings := [one.findings[roles.fair] for one in judged if roles.fair in one.findings]:
+        counts = Counter(finding.verdict for finding in findings)
+        datasets = {name for finding in findings for name in finding.datasets}
+        on = f" on {counted(len(datasets), 'dataset')}" if datasets else ""
+        yield (
+            f"Of the authors' {counted(len(findings), 'claim')}, the {roles.fair} protocol{on} "
+            f"confirms {counts['holds']}, refutes {counts['fails']}, and cannot settle "
+            f"{counts['inconclusive']}."
+        )
+    if len(measured := _measured_replicas(studies, judged)):
+        yield (
+            f"Under the {roles.replication} protocol, which repeats what the authors did, "
+            f"{measured['is_within'].sum()} of {counted(len(measured), 'published figure')} come "
+            "back within the range that random seeds produce, where chance alone would miss about "
+            f"{by_chance(measured)}."
+        )
+    for results, view in _leading_view(studies):
+        yield from results.study.findings(view)
+
+
+def _leading_view(studies: Sequence[Results]) -> list[tuple[Results, View]]:
+    """A replication leads with the papers' methods, and a benchmark with all methods."""
+    return [
+        (results, view)
+        for results in studies
+        for view in results.views
+        if view.protocol == results.roles.fair and view.section != "datasets"
+        if view.is_papers != results.study.is_benchmark
+    ][:1]
+
+
+def _measured_replicas(studies: Sequence[Results], judged: Sequence[Judgement]) -> pd.DataFrame:
+    """The published figures that have a seed spread. A run with no verdicts has none."""
+    replicated = (one for one in studies if any(view.published is not None for view in one.views))
+    measured = [one.replicas.query("has_spread") for one in replicated if judged]
+    return pd.concat(measured) if measured else pd.DataFrame()
+
+
+def _commit() -> str:
+    """The commit of the working directory, marked if files have changed since."""
+    command = ["git", "describe", "--always", "--abbrev=12", "--exclude=*", "--dirty= with changes"]
+    try:
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return "none: not a git checkout"

@@ -1,23 +1,103 @@
 """The workflow's config as typed specs: the chosen studies, datasets, methods and protocols."""
 
+import math
 import pkgutil
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import MISSING, dataclass
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import MISSING, dataclass, fields, replace
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from occamlab.evaluation.experiment import BY_DATASET, Design
-from occamlab.evaluation.specs import Dataset, Method, Origin, Protocol, Roles, Settings, Sweep
+from occamlab.evaluation.cross_validation import DISTANCES
+from occamlab.evaluation.experiment import Experiment, Task
+from occamlab.evaluation.specs import Method, Origin, Sweep, choose
+from occamlab.runtime.files import files_at
 
-Entry = Mapping[str, Any]
-Methods = Mapping[str, Mapping[str, Method]]
+Section = Mapping[str, Any]
 
-#: The keys of the config, and of a user's dataset, that replace the protocols' own settings.
-OVERRIDES = ("folds", "repeats", "distances", "n_neighbors")
-_NOT_ABOUT_READING = {*OVERRIDES, "studies", "protocols", "generated", "large", "ordered"}
+SMALL_ROWS = 5_000
+FILE_BYTES_PER_VALUE = 3
 
 
-class ConfigError(ValueError):
-    """A config that passes the schema but cannot be run."""
+class Overrides(NamedTuple):
+    """Values for the experiments' fields of these names. None leaves a field as it is."""
+
+    folds: int | None = None
+    repeats: int | None = None
+    distances: tuple[str, ...] | None = None
+    n_neighbors: tuple[int, ...] | None = None
+
+
+#: What a long table gets in a study whose papers did not have it.
+LONG_TABLE_OVERRIDES = Overrides(folds=5, repeats=1, distances=("hvdm",))
+_NOT_ABOUT_READING = {*Overrides._fields, "studies", "protocols", "generated", "large", "ordered"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyDesign:
+    """The part of a study that planning needs.
+
+    A benchmark runs only when it is asked for, and has a report of its own. It may have parts,
+    which are studies with names such as ``field/gmdl``.
+    """
+
+    experiments: Sequence[type[Experiment]]
+    overrides: Overrides = Overrides()
+    is_benchmark: bool = False
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """``entry`` says how to get its table. ``rows`` is 0 for a user's, which is not yet read."""
+
+    name: str
+    entry: Any
+    studies: Sequence[str]
+    protocols: Collection[str]
+    overrides: Overrides
+    rows: int
+    is_own: bool
+    is_large: bool
+    is_generated: bool
+    is_ordered: bool  # in time
+
+    @property
+    def is_small(self) -> bool:
+        return 0 < self.rows <= SMALL_ROWS
+
+    @property
+    def file(self) -> Mapping[str, Any] | None:
+        """The path and the reading settings of a user's file."""
+        return self.entry if "path" in self.entry else None
+
+    @property
+    def n_values(self) -> int:
+        """Rows times columns. For a user's table, its file's size stands in."""
+        if not self.is_own:
+            return self.rows * self.entry["features"]
+        files = files_at(Path(self.file["path"])) if self.file else []
+        return sum(file.stat().st_size for file in files) // FILE_BYTES_PER_VALUE or 1_000_000
+
+    def belongs_to(self, study: str) -> bool:
+        return study in self.studies and not self.is_own
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (generated)" if self.is_generated else self.name
+
+
+class Protocol(NamedTuple):
+    """Each of its studies' experiments with its settings, and the run's overrides of those."""
+
+    experiments: Mapping[str, Sequence[Experiment]]
+    overrides: Overrides
+
+
+class Roles(NamedTuple):
+    """The protocols that are set beside the published figures, that count, and that add noise."""
+
+    replication: str
+    fair: str
+    noise: str
 
 
 @dataclass(frozen=True)
@@ -28,20 +108,20 @@ class Config:
     ``clashes`` say why a benchmark cannot run: the user has taken one of its names.
     """
 
-    studies: Mapping[str, Design]
+    studies: Mapping[str, StudyDesign]
     datasets: Mapping[str, Dataset]
-    methods: Mapping[str, Methods]
+    methods: Mapping[str, Mapping[str, Sequence[Method]]]
+    conditions: Mapping[str, Sequence[Mapping[str, Sequence[Any]]]]
     clashes: Mapping[str, str]
     chosen_methods: Collection[str]
     protocols: Mapping[str, Protocol]
     roles: Roles
-    overrides: Settings
     names_datasets: bool
     seed: int
     reseeds: int
     subset_rows: int | None
     budget_seconds: float
-    max_job_minutes: int | None
+    max_job_minutes: float
 
     def target_of(self, study: str) -> str:
         """The name that runs a study: its own, or that of the benchmark that it is a part of."""
@@ -50,44 +130,63 @@ class Config:
     def benchmark_of(self, study: str) -> str | None:
         return self.target_of(study) if self.studies[study].is_benchmark else None
 
-    def settings(self, study: str, protocol: str) -> Settings:
-        """A study's overrides replace the protocol's settings, but not the user's overrides."""
-        design = self.studies[study]
-        its_own = {key: one for key, one in design.overrides.items() if key not in self.overrides}
-        return design.overriding(self.protocols[protocol].settings, its_own)
+    def experiments(
+        self, study: str, protocol: str, dataset: Dataset | None = None, *, is_long: bool = False
+    ) -> Iterator[Experiment]:
+        """The study's experiments with their settings. Each of these replaces those before it:
+
+        the protocol, the study, the defaults for a long table, the dataset, and the run.
+        """
+        layers = [self.studies[study].overrides]
+        if dataset and is_long and not dataset.belongs_to(study):
+            layers.append(LONG_TABLE_OVERRIDES)
+        if dataset:
+            layers.append(dataset.overrides)
+        layers.append(self.protocols[protocol].overrides)
+        pairs = (pair for layer in layers for pair in layer._asdict().items())
+        given = {name: value for name, value in pairs if value is not None}
+        for experiment in self.protocols[protocol].experiments.get(study, ()):
+            names = {one.name for one in fields(experiment)} & given.keys()
+            yield replace(experiment, **{name: given[name] for name in names})
+
+    def admits(self, study: str, task: Task) -> bool:
+        """Whether the task meets one of the study's conditions, if it lists any."""
+        method = task.method
+        facts = {**vars(task.experiment), **task.axes, "method": method.name}
+        facts |= {"origin": method.origin, "curve": bool(task.grid_point and method.curve)}
+        return any(
+            all(facts.get(name) in values for name, values in condition.items())
+            for condition in self.conditions.get(study, [{}])
+        )
 
 
-def read_config(config: Entry) -> Config:
-    """``config`` has passed the workflow's schema."""
+def read_config(config: Section) -> Config:
+    """``config`` has passed the workflow's schema. One that cannot be run raises `ValueError`."""
     studies = {name: _study(name, path) for name, path in config["studies"].items()}
+    choose("study", [*config["study_methods"], *config["study_conditions"]], studies)
     datasets = _datasets(config, studies)
     groups = {
         "small": [name for name, one in datasets.items() if one.is_small or one.is_own],
         "default": [name for name, one in datasets.items() if not one.is_large],
-        "all": list(datasets),
         "own": list(config["own_datasets"]),
     }
-    chosen = choose("dataset", config["datasets"], datasets, groups)
-    choose("study", config["study_methods"], studies)
-    methods = {name: _methods(config, studies, name) for name in studies}
-    known = dict.fromkeys(
-        name for by_experiment in methods.values() for one in by_experiment.values() for name in one
-    )
+    methods = {name: dict(_methods(config, studies, name)) for name in studies}
+    known = [one.name for each in methods.values() for group in each.values() for one in group]
     return Config(
         studies=studies,
-        datasets={name: datasets[name] for name in chosen},
+        datasets={one: datasets[one] for one in _selected("dataset", config, datasets, **groups)},
         methods=methods,
+        conditions=config["study_conditions"],
         clashes=dict(_clashes(config)),
-        chosen_methods=choose("method", config["methods"], known),
-        protocols=_protocols(config, studies, datasets),
+        chosen_methods=_selected("method", config, dict.fromkeys(known)),
+        protocols=dict(_protocols(config, studies, datasets)),
         roles=Roles(**config["protocol_roles"]),
-        overrides=_overrides(config),
-        names_datasets=config["datasets"] not in list(groups),
+        names_datasets=config["datasets"] not in ["all", *groups],
         seed=config["seed"],
         reseeds=config["reseeds"],
         subset_rows=config["subset_rows"],
         budget_seconds=config["time_budget_hours"] * 3600,
-        max_job_minutes=config["max_job_minutes"],
+        max_job_minutes=config["max_job_minutes"] or math.inf,
     )
 
 
@@ -99,100 +198,80 @@ def describe_fault(fault: Any) -> str:
     return message
 
 
-def choose(
-    kind: str,
-    choice: str | Collection[str],
-    known: Collection[str],
-    groups: Mapping[str, list[str]] | None = None,
-) -> list[str]:
-    """Resolve a group's name, one name or a list of names, in the order of ``known``."""
-    groups = groups or {"all": list(known)}
+def _selected(kind: str, config: Section, known: Collection[str], **groups: list[str]) -> list[str]:
+    """The config's choice of that kind: a group's name, one name or a list of names."""
+    choice = config[f"{kind}s"]
     if isinstance(choice, str):
-        choice = groups.get(choice, [choice])
-    for name in choice:
-        if name not in known:
-            raise ConfigError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")
-    return [name for name in known if name in choice]
+        choice = {"all": known, **groups}.get(choice, [choice])
+    return choose(kind, choice, known)
 
 
-def _study(name: str, path: str) -> Design:
+def _study(name: str, path: str) -> StudyDesign:
     try:
         return pkgutil.resolve_name(path)
     except (ImportError, AttributeError) as error:
-        raise ConfigError(f"The study {name!r} cannot be imported from {path}: {error}") from error
+        raise ValueError(f"The study {name!r} cannot be imported from {path}: {error}") from error
 
 
-def _datasets(config: Entry, studies: Mapping[str, Design]) -> dict[str, Dataset]:
+def _datasets(config: Section, studies: Mapping[str, StudyDesign]) -> dict[str, Dataset]:
+    own, protocols = config["own_datasets"], config["protocol_settings"]
     usual = [name for name, study in studies.items() if not study.is_benchmark]
     papers = [name for name, one in config["catalog"].items() if {*one["studies"]} & {*usual}]
-    _refuse_shared_names("dataset", papers, config["own_datasets"])
-    for entry in config["catalog"].values():
-        choose("protocol", entry.get("protocols", []), config["protocol_settings"])
+    _refuse_shared_names("dataset", papers, own)
+    fair = [config["protocol_roles"]["fair"]]
     return {
         name: Dataset(
             name,
             {key: value for key, value in entry.items() if key not in _NOT_ABOUT_READING},
             choose("study", entry.get("studies", usual), studies),
-            is_own=name in config["own_datasets"],
+            fair
+            if name in own
+            else choose("protocol", entry.get("protocols", protocols), protocols),
+            _overrides(entry),
+            rows=entry.get("rows", 0),
+            is_own=name in own,
             is_large=entry.get("large", False),
             is_generated=entry.get("generated", False),
             is_ordered=entry.get("ordered", False) or "time" in entry,
-            overrides=_overrides(entry),
-            protocols=entry.get("protocols"),
         )
-        for name, entry in (config["catalog"] | config["own_datasets"]).items()
+        for name, entry in (config["catalog"] | own).items()
     }
 
 
-def _methods(config: Entry, studies: Mapping[str, Design], study: str) -> Methods:
-    """The papers' methods, those that the study adds, and then the user's."""
-    experiments = {one.name: one for design in studies.values() for one in design.experiments}
-    with_methods = [name for name, experiment in experiments.items() if not experiment.methods_of]
-    sections = (
-        config["paper_methods"],
-        config["study_methods"].get(study, {}),
-        config["own_methods"],
-    )
+def _methods(
+    config: Section, studies: Mapping[str, StudyDesign], study: str
+) -> Iterator[tuple[str, list[Method]]]:
+    """By experiment: the papers' methods, those that the study adds, ours, and the user's."""
+    kinds = {one.name: one for each in studies.values() for one in each.experiments}
+    with_methods = [name for name, kind in kinds.items() if not kind.methods_of]
+    sections = [config[f"{whose}_methods"] for whose in ("paper", "shipped", "own")]
+    sections.append(config["study_methods"].get(study, {}))
     choose("experiment", [name for section in sections for name in section], with_methods)
-    methods: dict[str, dict[str, Method]] = {experiment: {} for experiment in with_methods}
     for experiment in with_methods:
-        papers, added, own = (section.get(experiment, {}) for section in sections)
-        _refuse_shared_names("method", papers, own)
-        takes = {
-            "grid": experiments[experiment].takes_grids,
-            "curve": experiments[experiment].draws_grids,
-        }
-        not_replaced = {name: entry for name, entry in own.items() if name not in added}
-        for name, entry in (papers | added | not_replaced).items():
-            if refused := [key for key in takes if key in entry and not takes[key]]:
-                raise ConfigError(
-                    f"{name!r} has a {refused[0]}, but {experiment} methods take none."
-                )
+        papers, shipped, own, added = (section.get(experiment, {}) for section in sections)
+        _refuse_shared_names("method", [*papers, *shipped], own)
+        origins: dict[str, Origin] = dict.fromkeys([*papers, *added], "baseline")
+        origins |= dict.fromkeys(papers, "papers")
+        origins |= dict.fromkeys(shipped, "shipped")
+        methods = []
+        for name in origins | own:
+            entry = (papers | shipped | own | added)[name]
+            for key in entry.keys() & {"grid", "curve", "encoding"}:
+                if key not in kinds[experiment].method_options:
+                    raise ValueError(f"{name!r} has a {key}, but {experiment} methods take none.")
             choose("protocol", entry.get("protocols", []), config["protocol_settings"])
-            origin: Origin = "papers" if name in papers else "baseline" if name in added else "user"
-            methods[experiment][name] = _method(name, entry, origin)
-    return methods
+            methods.append(_method(name, entry, origins.get(name, "user")))
+        yield experiment, methods
 
 
-def _clashes(config: Entry) -> Iterator[tuple[str, str]]:
-    advice = "The study {!r} has a {} named {!r}. Give yours another name.".format
-    for name in config["own_datasets"].keys() & config["catalog"].keys():
-        for study in config["catalog"][name]["studies"]:
-            yield study, advice(study, "dataset", name)
-    for study, by_experiment in config["study_methods"].items():
-        for experiment, added in by_experiment.items():
-            for name, entry in config["own_methods"].get(experiment, {}).items():
-                if name in added and not entry.get("shipped"):
-                    yield study, advice(study, "method", name)
-
-
-def _method(name: str, entry: Entry, origin: Origin) -> Method:
+def _method(name: str, entry: Section, origin: Origin) -> Method:
     return Method(
         name,
         entry.get("runs_as", entry["class"]),
         entry.get("parameters", {}),
         entry.get("grid", {}),
         Sweep(**entry["sweep"]) if "sweep" in entry else None,
+        encoding=entry.get("encoding"),
         takes_missing=entry.get("keeps_gaps", False),
         takes_gmdl_settings=entry.get("takes_gmdl_settings", False),
         inferred=entry.get("inferred"),
@@ -200,51 +279,72 @@ def _method(name: str, entry: Entry, origin: Origin) -> Method:
         most_rows=entry.get("most_rows"),
         protocols=entry.get("protocols"),
         batch=entry.get("batch") if origin != "user" else None,
-        origin="shipped" if entry.get("shipped") else origin,
+        origin=origin,
     )
 
 
+def _refuse_shared_names(kind: str, taken: Collection[str], own: Collection[str]) -> None:
+    for name in own:
+        if name in taken:
+            raise ValueError(f"The studies have a {kind} named {name!r}. Give yours another name.")
+
+
+def _clashes(config: Section) -> Iterator[tuple[str, str]]:
+    advice = "The study {!r} has a {} named {!r}. Give yours another name.".format
+    for name in config["own_datasets"].keys() & config["catalog"].keys():
+        for study in config["catalog"][name]["studies"]:
+            yield study, advice(study, "dataset", name)
+    for study, by_experiment in config["study_methods"].items():
+        for experiment, added in by_experiment.items():
+            for name in added.keys() & config["own_methods"].get(experiment, {}).keys():
+                yield study, advice(study, "method", name)
+
+
 def _protocols(
-    config: Entry, studies: Mapping[str, Design], datasets: Collection[str]
-) -> dict[str, Protocol]:
-    """The chosen protocols' complete settings, with the run's own overrides applied."""
+    config: Section, studies: Mapping[str, StudyDesign], datasets: Collection[str]
+) -> Iterator[tuple[str, Protocol]]:
     with_roles = [config["protocol_roles"][role] for role in Roles._fields]
     choose("protocol", with_roles, config["protocol_settings"])
     # Snakemake puts a user's keys first, but the tables should open with the papers' protocols.
     definitions = dict.fromkeys(with_roles) | config["protocol_settings"]
-    known_keys = dict.fromkeys(key for study in studies.values() for key in study.settings)
+    keys = [key for study in studies.values() for one in study.experiments for key in one.keys()]  # noqa: SIM118
     listed = {one for entry in definitions.values() for one in entry.get("distances", ())}
-    protocols = {}
-    for name in choose("protocol", config["protocols"], definitions):
-        settings = _inherit(name, definitions)
+    choose("distance", listed, DISTANCES)
+    for name in _selected("protocol", config, definitions):
+        settings, overrides = _inherit(name, definitions), _overrides(config)
         its_studies = choose("study", settings.pop("studies"), studies)
-        choose("protocol setting", settings, known_keys)
-        overrides = dict(_overrides(config))
-        if chosen := overrides.get("distances"):
+        choose("protocol setting", settings, dict.fromkeys(keys))
+        if chosen := overrides.distances:
             # A choice of distances narrows a protocol's own, and adds those that none lists.
             narrowed = [one for one in settings.get("distances", []) if one in chosen]
-            overrides["distances"] = narrowed + [one for one in chosen if one not in listed]
-        for study in (studies[one] for one in its_studies):
-            settings |= study.overriding({**study.settings, **settings}, overrides)
-            if lacking := [key for key, value in settings.items() if value is MISSING]:
-                raise ConfigError(f"Protocol {name!r} needs {', '.join(lacking)}, or based_on.")
-        for key in filter(lambda key: key.endswith(BY_DATASET), settings):
-            choose("dataset", settings[key], datasets)
-        protocols[name] = Protocol(its_studies, settings)
-    return protocols
+            added = [one for one in chosen if one not in listed]
+            overrides = overrides._replace(distances=(*narrowed, *added))
+        experiments = {
+            study: [
+                _experiment(one, name, settings, datasets) for one in studies[study].experiments
+            ]
+            for study in its_studies
+        }
+        yield name, Protocol(experiments, overrides)
 
 
-def _overrides(entry: Entry) -> Settings:
-    given = {key: entry[key] for key in OVERRIDES if entry.get(key) not in (None, "all")}
-    for key, kind in (("distances", str), ("n_neighbors", int)):
-        if values := given.get(key):
-            given[key] = [kind(one) for one in (values if isinstance(values, list) else [values])]
-    return given
+def _experiment(
+    kind: type[Experiment], protocol: str, settings: Section, datasets: Collection[str]
+) -> Experiment:
+    values = {}
+    for key, field in kind.keys().items():
+        value = settings.get(key, field.default)
+        if value is MISSING:
+            raise ValueError(f"Protocol {protocol!r} needs {key}, or based_on.")
+        if field.metadata.get("lists_datasets"):
+            choose("dataset", value, datasets)
+        values[field.name] = tuple(value) if isinstance(value, list) else value
+    return kind(**values)
 
 
-def _inherit(name: str, definitions: Entry, heirs: tuple[str, ...] = ()) -> dict[str, Any]:
+def _inherit(name: str, definitions: Section, heirs: tuple[str, ...] = ()) -> dict[str, Any]:
     if name in heirs:
-        raise ConfigError(f"Protocol {name!r} is based on itself: {' → '.join((*heirs, name))}.")
+        raise ValueError(f"Protocol {name!r} is based on itself: {' → '.join((*heirs, name))}.")
     settings = dict(definitions[name])
     if "based_on" not in settings:
         return settings
@@ -252,7 +352,10 @@ def _inherit(name: str, definitions: Entry, heirs: tuple[str, ...] = ()) -> dict
     return _inherit(base, definitions, (*heirs, name)) | settings
 
 
-def _refuse_shared_names(kind: str, papers: Collection[str], own: Collection[str]) -> None:
-    for name in own:
-        if name in papers:
-            raise ConfigError(f"The papers have a {kind} named {name!r}. Give yours another name.")
+def _overrides(entry: Section) -> Overrides:
+    given = {key: entry[key] for key in Overrides._fields if entry.get(key) not in (None, "all")}
+    for key, kind in (("distances", str), ("n_neighbors", int)):
+        if values := given.get(key):
+            given[key] = tuple(map(kind, values if isinstance(values, list) else [values]))
+    choose("distance", given.get("distances", ()), DISTANCES)
+    return Overrides(**given)

@@ -8,9 +8,9 @@ import pandas as pd
 from occamlab.catalog.entries import Sources
 from occamlab.catalog.fetch import fetch
 from occamlab.evaluation.copies import keep_copies_together
-from occamlab.evaluation.specs import Dataset
 from occamlab.reading import load_own
 from occamlab.table import DataError, write_status, write_table
+from occamlab.workflow.config import Dataset
 
 
 def fetch_dataset(
@@ -19,7 +19,7 @@ def fetch_dataset(
     """Return why the run must stop, if it must. An unavailable dataset leaves an empty file."""
     try:
         table, status = (load_own if dataset.is_own else fetch)(
-            dataset.name, dataset.source, sources
+            dataset.name, dataset.entry, sources
         )
     except DataError as error:
         return str(error)

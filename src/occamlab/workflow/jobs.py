@@ -1,7 +1,6 @@
 """The jobs that compile and experiment, and what a run leaves for the next to try again."""
 
 import json
-import math
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -43,13 +42,12 @@ def run_job(
     records: str,
     log: str,
     threads: int = 1,
-    seconds: float = math.inf,
 ) -> None:
     dataset = read_status(status)
     tasks = [replace(task, threads=threads) for task in job.tasks(dataset.rows)]
     Path(log).write_text("")
     if dataset.available:
-        limits = {"budget_seconds": job.budget_seconds, "job_seconds": seconds}
+        limits = {"budget_seconds": job.budget_seconds, "job_seconds": job.working_seconds}
         outcomes = list(run_tasks(pool, tasks, table, log=log, **limits))
     else:
         outcomes = [
@@ -58,7 +56,7 @@ def run_job(
     write_records(outcomes, records)
 
 
-def reopen_unavailable(status_paths: Iterable[str]) -> Iterator[str]:
+def mark_unavailable_for_retry(status_paths: Iterable[str]) -> Iterator[str]:
     """Delete the status of each unavailable dataset, and describe it and any doubtful one."""
     for path in filter(Path.exists, map(Path, status_paths)):
         status = read_status(path)
@@ -69,8 +67,8 @@ def reopen_unavailable(status_paths: Iterable[str]) -> Iterator[str]:
             yield f"Unavailable: {status.name}{causes}\n  {status.remedy}"
 
 
-def reopen_failed(logs_by_records: Mapping[str, str]) -> Iterator[str]:
-    """Delete the records of each job in which a method failed, and describe its lost cells."""
+def mark_failed_for_retry(logs_by_records: Mapping[str, str]) -> Iterator[str]:
+    """Delete the records of each job in which a method failed, and describe what it lost."""
     for path, log in logs_by_records.items():
         records = json.loads(Path(path).read_bytes()) if Path(path).exists() else []
         for record in records:
@@ -81,5 +79,5 @@ def reopen_failed(logs_by_records: Mapping[str, str]) -> Iterator[str]:
         if failures:
             Path(path).unlink()
             first, others = failures[0], len(failures) - 1
-            more = f" (and {others} more of this job's cells)" if others else ""
+            more = f" (and {others} more of this job's tasks)" if others else ""
             yield f"Failed: {first['task']}{more}: {first['detail']}\n  Log: {log}"

@@ -7,15 +7,35 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from pathlib import Path
 
+from occamlab.evaluation.cross_validation import CrossValidation
 from occamlab.evaluation.experiment import Experiment, Task
-from occamlab.evaluation.specs import LONG_ROWS, OWN_ORIGINS, Dataset, Method, Settings
-from occamlab.runtime.files import file_name, files_at
-from occamlab.workflow.config import Config, ConfigError
+from occamlab.evaluation.specs import OWN_ORIGINS, Method
+from occamlab.runtime.files import file_name
+from occamlab.workflow.config import Config, Dataset
 
-#: What a long table gets, unless told otherwise, in a study whose papers did not have it.
-LONG_TABLE_OVERRIDES = {"distances": ["hvdm"], "folds": 5, "repeats": 1}
+LONG_ROWS = 20_000
+
+# What to ask a scheduler for. The estimates are generous, and rest on a table's size.
+BASE_MEGABYTES = 1_000  # the interpreter, the libraries and a compilation
+TABLE_COPIES = 5  # the table, a training fold, a validation split and a model
+LARGE_TABLE_THREADS = 4
+SHORT_MINUTES = 10  # also the lowest max_job_minutes
+SPARE_MINUTES = 3  # of an allocation, to start Snakemake and to write the records
+VALUES_PER_MINUTE = 4_000  # of the slowest, a forest's search over ten folds, with room to spare
+
+
+def megabytes(dataset: Dataset) -> int:
+    return BASE_MEGABYTES + TABLE_COPIES * 8 * dataset.n_values // 10**6
+
+
+def reading_minutes(dataset: Dataset) -> int:
+    return SHORT_MINUTES + dataset.n_values // 10**6
+
+
+def refitting_minutes(dataset: Dataset, limit: float) -> float:
+    """One fit, of the dozens that a task's estimate allows for."""
+    return min(SHORT_MINUTES + dataset.n_values // (10 * VALUES_PER_MINUTE), limit)
 
 
 @dataclass(frozen=True)
@@ -30,6 +50,7 @@ class Job:
     short_table_tasks: Sequence[Task]
     long_table_tasks: Sequence[Task]
     budget_seconds: float
+    most_minutes: float
 
     @property
     def experiment(self) -> Experiment:
@@ -53,6 +74,33 @@ class Job:
 
     def tasks(self, rows: int | None) -> Sequence[Task]:
         return self.long_table_tasks if (rows or 0) > LONG_ROWS else self.short_table_tasks
+
+    @property
+    def threads(self) -> int:
+        return LARGE_TABLE_THREADS if self.experiment.is_threaded and self.dataset.is_large else 1
+
+    @property
+    def minutes(self) -> float:
+        return min(self._wanted_minutes, self.most_minutes)
+
+    @property
+    def working_seconds(self) -> float:
+        """When a job that wants more than it may have must stop, or the scheduler would kill it."""
+        is_cut = self._wanted_minutes > self.most_minutes
+        return (self.most_minutes - SPARE_MINUTES) * 60 if is_cut else math.inf
+
+    def group(self, jobs_in_group: int) -> str | None:
+        """Snakemake sums the run times of a group's layers, and at worst each job is a layer."""
+        fits = jobs_in_group * SHORT_MINUTES <= self.most_minutes
+        return "short" if self.dataset.is_small and fits else None
+
+    @property
+    def _wanted_minutes(self) -> int:
+        """The estimate, or the time budget of its tasks where that is less."""
+        if self.dataset.is_small:
+            return SHORT_MINUTES
+        budget = len(self.short_table_tasks) * self.budget_seconds / 60
+        return SHORT_MINUTES + math.ceil(min(budget, self.dataset.n_values / VALUES_PER_MINUTE))
 
 
 class Plan:
@@ -89,10 +137,10 @@ class Plan:
         """Refuse a selection that leaves the run, or a study that was asked for, with no job."""
         for study, clash in self.config.clashes.items():
             if self.config.target_of(study) in targets:
-                raise ConfigError(clash)
+                raise ValueError(clash)
         empty = [one for one in targets if one not in map(self.config.target_of, self.runs)]
         if empty or not self.jobs:
-            raise ConfigError(
+            raise ValueError(
                 f"Nothing to run{f' in the study {empty[0]}' if empty else ''}: the chosen "
                 "datasets, methods, distances and protocols share no experiment. Your own "
                 f"datasets run under {self.config.roles.fair!r}."
@@ -105,56 +153,77 @@ class Plan:
     def datasets(self, study: str) -> dict[str, Dataset]:
         return {job.dataset.name: job.dataset for _, job in self.runs[study]}
 
+    def priority(self, job: Job) -> float:
+        """One study after another, so that its figures are drawn while the next one runs.
+
+        Within each, the largest tables first, so that no core is left alone with one at the end.
+        """
+        kinds = [study.experiments for study in self.config.studies.values()]
+        place = next(n for n, each in enumerate(kinds) if type(job.experiment) in each)
+        return 10 * (len(kinds) - place) + math.log10(1 + job.dataset.n_values)
+
+    def candidate_jobs(self, dataset: Dataset) -> list[Job]:
+        """Those that cross-validate on it under the fair protocol."""
+        return [
+            job
+            for study in self.studies()
+            for protocol, job in self.runs[study]
+            if (protocol, job.dataset.name) == (self.config.roles.fair, dataset.name)
+            and isinstance(job.experiment, CrossValidation)
+        ]
+
+    def recommended_datasets(self) -> list[Dataset]:
+        """Those that get a recommendation: the user's, and one that is alone in the run."""
+        datasets = self.config.datasets.values()
+        single = (one for one in datasets if one.is_own or len(datasets) == 1)
+        return list(filter(self.candidate_jobs, single))
+
     def _runs(self, study: str, dataset: Dataset) -> list[tuple[str, Job]]:
         return [
-            (name, job)
-            for name, protocol in self.config.protocols.items()
-            if study in protocol.studies and (name == self.config.roles.fair or not dataset.is_own)
-            if dataset.protocols is None or name in dataset.protocols
-            for experiment in self.config.studies[study].experiments
-            for job in self._jobs(study, name, dataset, experiment)
+            (protocol, job)
+            for protocol in self.config.protocols
+            if protocol in dataset.protocols
+            for job in self._jobs(study, protocol, dataset)
             if job.short_table_tasks
         ]
 
-    def _jobs(
-        self, study: str, protocol: str, dataset: Dataset, experiment: type[Experiment]
-    ) -> Iterator[Job]:
-        config, design = self.config, self.config.studies[study]
-        is_at_home = dataset.is_at_home_in(study)
-        chosen = {**dataset.overrides, **config.overrides}
-        short = design.overriding(
-            config.settings(study, protocol), chosen if dataset.is_own else {}
-        )
-        long = short if is_at_home else design.overriding(short, LONG_TABLE_OVERRIDES | chosen)
+    def _jobs(self, study: str, protocol: str, dataset: Dataset) -> Iterator[Job]:
+        config = self.config
         details = {"base_seed": config.seed, "subset_rows": config.subset_rows}
+        limits = config.budget_seconds, config.max_job_minutes
+        is_replica = dataset.belongs_to(study) and protocol == config.roles.replication
 
-        def tasks(settings: Settings, methods: list[Method], reseeds: range) -> Iterator[Task]:
-            for reseed, method in product(reseeds, methods):
-                configured = experiment.under(settings, dataset.name, method)
-                if configured.suits(dataset):
-                    every = configured.tasks(dataset.name, method, reseed=reseed, **details)
-                    yield from filter(design.admits, every)
+        def tasks(experiment: Experiment, methods: list[Method], reseeds: range) -> list[Task]:
+            return [
+                task
+                for reseed, method in product(reseeds, methods)
+                for task in experiment.narrowed(dataset.name, method).tasks(
+                    dataset.name, method, reseed=reseed, **details
+                )
+                if experiment.suits(is_ordered=dataset.is_ordered) and config.admits(study, task)
+            ]
 
-        def job(batch: str, methods: list[Method], reseeds: range) -> Job:
-            if_short, if_long = (list(tasks(one, methods, reseeds)) for one in (short, long))
-            return Job(dataset, batch, if_short, if_long, config.budget_seconds)
-
-        is_replica = is_at_home and protocol == config.roles.replication
-        for batch, methods in self._batches(study, experiment, protocol, dataset).items():
-            yield job(batch, methods, range(1))
-            if is_replica and dataset.is_small and methods[0].origin == "papers":
-                yield job(f"reseeded-{batch}", methods, range(1, config.reseeds + 1))
+        by_length = (
+            config.experiments(study, protocol, dataset, is_long=one) for one in (False, True)
+        )
+        for short, long in zip(*by_length, strict=True):
+            for batch, methods in self._batches(study, short, protocol, dataset).items():
+                seeds = {batch: range(1)}
+                if is_replica and dataset.is_small and methods[0].origin == "papers":
+                    seeds[f"reseeded-{batch}"] = range(1, config.reseeds + 1)
+                for name, reseeds in seeds.items():
+                    if_short, if_long = (tasks(one, methods, reseeds) for one in (short, long))
+                    yield Job(dataset, name, if_short, if_long, *limits)
 
     def _batches(
-        self, study: str, experiment: type[Experiment], protocol: str, dataset: Dataset
+        self, study: str, experiment: Experiment, protocol: str, dataset: Dataset
     ) -> dict[str, list[Method]]:
-        known = self.config.methods[study][experiment.methods_of or experiment.name]
         methods = {
-            name: method
-            for name, method in known.items()
-            if name in self.config.chosen_methods
+            method.name: method
+            for method in self.config.methods[study][experiment.methods_of or experiment.name]
+            if method.name in self.config.chosen_methods
             and (method.protocols is None or protocol in method.protocols)
-            and dataset.source.get("rows", 0) <= (method.most_rows or math.inf)
+            and dataset.rows <= (method.most_rows or math.inf)
         }
         baselines = [one for one in experiment.baselines if methods and one.name not in methods]
         batches = defaultdict(list)
@@ -162,64 +231,3 @@ class Plan:
             alone = f"own-{method.name}" if method.origin in OWN_ORIGINS else method.name
             batches[method.batch if method.batch and dataset.is_small else alone].append(method)
         return batches
-
-
-BASE_MEGABYTES = 1_000  # the interpreter, the libraries and a compilation
-TABLE_COPIES = 5  # the table, a training fold, a validation split and a model
-FILE_BYTES_PER_VALUE = 3
-LARGE_TABLE_THREADS = 4
-SHORT_MINUTES = 10  # also the lowest max_job_minutes
-SPARE_MINUTES = 3  # of an allocation, to start Snakemake and to write the records
-VALUES_PER_MINUTE = 4_000  # of the slowest, a forest's search over ten folds, with room to spare
-
-
-def values(dataset: Dataset) -> int:
-    """Rows times columns. A user's table is not yet read, so its file's size stands in."""
-    if not dataset.is_own:
-        return dataset.source["rows"] * dataset.source["features"]
-    files = files_at(Path(dataset.source["path"])) if "path" in dataset.source else []
-    return sum(file.stat().st_size for file in files) // FILE_BYTES_PER_VALUE or 1_000_000
-
-
-def megabytes(dataset: Dataset) -> int:
-    return BASE_MEGABYTES + TABLE_COPIES * 8 * values(dataset) // 10**6
-
-
-def reading_minutes(dataset: Dataset) -> int:
-    return SHORT_MINUTES + values(dataset) // 10**6
-
-
-def refitting_minutes(dataset: Dataset, limit: int | None) -> int:
-    """One fit, of the dozens that a cell's estimate allows for."""
-    wanted = SHORT_MINUTES + values(dataset) // (10 * VALUES_PER_MINUTE)
-    return min(wanted, limit or wanted)
-
-
-def threads(job: Job) -> int:
-    return LARGE_TABLE_THREADS if job.experiment.is_threaded and job.dataset.is_large else 1
-
-
-def minutes(job: Job, limit: int | None) -> int:
-    wanted = _wanted_minutes(job)
-    return min(wanted, limit or wanted)
-
-
-def working_seconds(job: Job, limit: int | None) -> float:
-    """When a job that wants more than ``limit`` must stop, or the scheduler would kill it."""
-    if limit is None or _wanted_minutes(job) <= limit:
-        return math.inf
-    return (limit - SPARE_MINUTES) * 60
-
-
-def group(job: Job, jobs_in_group: int, limit: int | None) -> str | None:
-    """Snakemake sums the run times of a group's layers, and at worst each job is a layer."""
-    fits = limit is None or jobs_in_group * SHORT_MINUTES <= limit
-    return "short" if job.dataset.is_small and fits else None
-
-
-def _wanted_minutes(job: Job) -> int:
-    """The estimate, or the time budget of the job's cells where that is less."""
-    if job.dataset.is_small:
-        return SHORT_MINUTES
-    budget = len(job.short_table_tasks) * job.budget_seconds / 60
-    return SHORT_MINUTES + math.ceil(min(budget, values(job.dataset) / VALUES_PER_MINUTE))

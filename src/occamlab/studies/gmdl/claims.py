@@ -9,12 +9,11 @@ import pandas as pd
 from occamlab.evaluation.metrics import MACRO_F
 from occamlab.evaluation.streams import SCALINGS, SCENARIOS
 from occamlab.report.statistics import Ranking
-from occamlab.report.wording import listed, p_text
 from occamlab.studies.claims import (
     Claim,
     Evidence,
-    Figures,
     Finding,
+    Sample,
     Topic,
     all_of,
     beats,
@@ -23,6 +22,7 @@ from occamlab.studies.claims import (
     paired_test,
     within_margin,
 )
+from occamlab.wording import listed, p_text
 
 OFFLINE_RIVALS = ("GNB", "RF", "SVM", "kNN")
 INCREMENTAL_RIVALS = ("MLP", "PA", "SGD")
@@ -39,7 +39,9 @@ STREAM_SETTINGS = (*RAW_SETTINGS, "gmdl_warm_up_loses_labels", "warm_up_scale")
 
 
 def forest_leads_and_gmdl_keeps_up(evidence: Evidence) -> Finding:
-    (scores,) = evidence.figures([Topic(MACRO_F, "offline")], ("GMDL", *OFFLINE_RIVALS))
+    (scores,) = evidence.samples(
+        [Topic(MACRO_F, {"scenario": "offline"})], ("GMDL", *OFFLINE_RIVALS)
+    )
     ranking = Ranking("offline", MACRO_F, scores.values, [])
     ranks = ranking.mean_ranks.to_dict()
     ahead_of_forest = [method for method in ranks if ranks[method] < ranks["RF"]]
@@ -65,8 +67,8 @@ def gmdl_beats(
     """In each of these scalings, by default those of the evidence's own tables."""
     tabulated = evidence.scores.query("is_tabulated and scenario == @scenario")["scaling"]
     scalings = scalings or list(tabulated.unique()) or SCALINGS
-    topics = [Topic(MACRO_F, f"{scenario}, {scaling}") for scaling in scalings]
-    tables = evidence.figures(topics, ("GMDL", *rivals))
+    topics = [_stream(scenario, scaling) for scaling in scalings]
+    tables = evidence.samples(topics, ("GMDL", *rivals))
     return all_of(
         beats(scores, MACRO_F, "GMDL", rivals, f"Mean macro-F, {scaling}")
         for scaling, scores in zip(scalings, tables, strict=True)
@@ -74,11 +76,15 @@ def gmdl_beats(
 
 
 def gmdl_needs_scaling_least(evidence: Evidence) -> Finding:
-    topics = [Topic(MACRO_F, f"{one}, {scaling}") for one in SCENARIOS for scaling in SCALINGS]
-    tables = evidence.figures(topics, ("GMDL", *INCREMENTAL_RIVALS))
+    topics = [_stream(one, scaling) for one in SCENARIOS for scaling in SCALINGS]
+    tables = evidence.samples(topics, ("GMDL", *INCREMENTAL_RIVALS))
     raw, standardised = (pd.concat(one.values for one in tables[start::2]) for start in (0, 1))
     losses = (standardised - raw).groupby(level=0, sort=False).mean()
-    return beats(Figures.of(losses), LOSS, "GMDL", INCREMENTAL_RIVALS, f"Mean {LOSS.name}")
+    return beats(Sample.of(losses), LOSS, "GMDL", INCREMENTAL_RIVALS, f"Mean {LOSS.name}")
+
+
+def _stream(scenario: str, scaling: str) -> Topic:
+    return Topic(MACRO_F, {"scenario": scenario, "scaling": scaling})
 
 
 def _feedback_claim(scenario: str, slide: int) -> Claim:

@@ -1,6 +1,6 @@
 """The densities that GMDL learns for one feature, as the rows arrive."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from sklearn.datasets import load_iris
@@ -13,7 +13,7 @@ FEATURE = 2
 ROWS_SEEN = (15, 45, 150)
 
 
-def draw(methods: Mapping[str, Method]) -> Iterator[Figure]:
+def draw(methods: Sequence[Method]) -> Iterator[Figure]:
     iris = load_iris()
     order = np.random.default_rng(0).permutation(len(iris.target))
     X, y = iris.data[order], iris.target[order]

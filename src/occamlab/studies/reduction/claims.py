@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from occamlab.evaluation.cross_validation import DISTANCE
 from occamlab.evaluation.metrics import ACCURACY, REDUCTION_TIME, STORAGE, Metric
-from occamlab.report.wording import listed
 from occamlab.studies.claims import (
     Claim,
     Evidence,
-    Figures,
     Finding,
+    Sample,
     Topic,
     all_of,
     beats,
@@ -18,6 +18,7 @@ from occamlab.studies.claims import (
     within_margin,
 )
 from occamlab.studies.reduction.slides import UNREDUCED
+from occamlab.wording import listed
 
 CONDENSERS = ("CNN", "RNN")
 FILTERS = ("ENN", "RENN", "AllKNN")
@@ -35,12 +36,12 @@ HVDM_SETTINGS = ("reduction_folds", "repeats", "label_noise", "inferred_reducers
 
 
 def drop1_keeps_fewest(evidence: Evidence) -> Finding:
-    (storage,) = evidence.figures(_under_hvdm(STORAGE), REDUCERS)
+    (storage,) = evidence.samples(_under_hvdm(STORAGE), REDUCERS)
     return beats(storage, STORAGE, "DROP1", _others("DROP1"), "Mean % of rows kept")
 
 
 def later_drops_trade_best(evidence: Evidence) -> Finding:
-    accuracy, storage = evidence.figures(_under_hvdm(ACCURACY, STORAGE), REDUCERS)
+    accuracy, storage = evidence.samples(_under_hvdm(ACCURACY, STORAGE), REDUCERS)
     trade, outsiders = _trade(accuracy, storage), _others(*LATER_DROPS)
     best, rival = (max(names, key=trade.means.__getitem__) for names in (LATER_DROPS, outsiders))
     outdone = [
@@ -63,7 +64,7 @@ def later_drops_trade_best(evidence: Evidence) -> Finding:
 
 
 def condensers_trade_best(evidence: Evidence) -> Finding:
-    accuracy, storage, time = evidence.figures(
+    accuracy, storage, time = evidence.samples(
         _under_hvdm(ACCURACY, STORAGE, REDUCTION_TIME), REDUCERS
     )
 
@@ -94,7 +95,7 @@ def condensers_trade_best(evidence: Evidence) -> Finding:
 
 
 def filters_lose_nothing(evidence: Evidence) -> Finding:
-    (accuracy,) = evidence.figures(_under_hvdm(ACCURACY), (UNREDUCED, *FILTERS))
+    (accuracy,) = evidence.samples(_under_hvdm(ACCURACY), (UNREDUCED, *FILTERS))
     tests = {
         name: within_margin(accuracy, name, UNREDUCED, FILTER_MARGIN, may_be_higher=True)
         for name in FILTERS
@@ -105,7 +106,7 @@ def filters_lose_nothing(evidence: Evidence) -> Finding:
 
 
 def ib_reduces_and_del_keeps(evidence: Evidence) -> Finding:
-    accuracy, storage = evidence.figures(
+    accuracy, storage = evidence.samples(
         _under_hvdm(ACCURACY, STORAGE), (UNREDUCED, "IB2", "IB3", "DEL")
     )
     kept, against_knn = storage.means, paired_test(accuracy, ACCURACY, "DEL", UNREDUCED)
@@ -123,20 +124,20 @@ def ib_reduces_and_del_keeps(evidence: Evidence) -> Finding:
 
 
 def hvdm_is_most_accurate(evidence: Evidence) -> Finding:
-    rivals = ("Euclidean", "adaptive")
-    (accuracy,) = evidence.figures([Topic(ACCURACY)], (*rivals, "HVDM"))
-    return beats(accuracy, ACCURACY, "HVDM", rivals, "Mean accuracy of the 14 methods")
+    *rivals, hvdm = map(DISTANCE.label, ("euclidean", "adaptive", "hvdm"))
+    (accuracy,) = evidence.samples([Topic(ACCURACY, across=DISTANCE)], (*rivals, hvdm))
+    return beats(accuracy, ACCURACY, hvdm, rivals, "Mean accuracy of the 14 methods")
 
 
 def _under_hvdm(*metrics: Metric) -> list[Topic]:
-    return [Topic(metric, "HVDM") for metric in metrics]
+    return [Topic(metric, {"distance": "hvdm"}) for metric in metrics]
 
 
 def _others(*methods: str) -> list[str]:
     return [method for method in REDUCERS if method not in methods]
 
 
-def _outdoes(accuracy: Figures, storage: Figures, first: str, second: str) -> bool:
+def _outdoes(accuracy: Sample, storage: Sample, first: str, second: str) -> bool:
     """At least as good in both means, and better in one."""
     gains = (
         accuracy.means[first] - accuracy.means[second],
@@ -145,10 +146,10 @@ def _outdoes(accuracy: Figures, storage: Figures, first: str, second: str) -> bo
     return min(gains) >= 0 and max(gains) > 0
 
 
-def _trade(accuracy: Figures, storage: Figures) -> Figures:
+def _trade(accuracy: Sample, storage: Sample) -> Sample:
     if accuracy.values is None or storage.values is None:
-        return Figures(accuracy.datasets, accuracy.means * (1 - storage.means / 100))
-    return Figures.of(accuracy.values * (1 - storage.values / 100))
+        return Sample(accuracy.datasets, accuracy.means * (1 - storage.means / 100))
+    return Sample.of(accuracy.values * (1 - storage.values / 100))
 
 
 CLAIMS = (

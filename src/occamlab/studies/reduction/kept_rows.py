@@ -1,6 +1,6 @@
 """The rows that each reducer keeps of a generated two-dimensional set."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from sklearn.datasets import make_moons
@@ -14,10 +14,10 @@ FLIPPED_ROWS = 15
 COLUMNS = 5
 
 
-def draw(methods: Mapping[str, Method]) -> Iterator[Figure]:
+def draw(methods: Sequence[Method]) -> Iterator[Figure]:
     X, y = make_moons(ROWS, noise=0.17, random_state=0)
     y[:FLIPPED_ROWS] = 1 - y[:FLIPPED_ROWS]
-    reducers = {name: one.recipe(metric="euclidean").build() for name, one in methods.items()}
+    reducers = {one.name: one.recipe(metric="euclidean").build() for one in methods}
     kept = {
         name: reducer.fit(X, y).sample_indices_
         for name, reducer in reducers.items()

@@ -1,10 +1,11 @@
 """The reduction slides: the figures that they print, and our tables and charts in their form.
 
-They give single cells for two datasets only. For all ten they give each method's mean under HVDM,
+They give single results for two datasets only. For all ten they give each method's mean under HVDM,
 and each distance's mean over the methods.
 """
 
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
@@ -21,16 +22,17 @@ from occamlab.report.figure import (
     shortened,
     text_width,
 )
-from occamlab.report.formats import BLANK, Cell, Table, Value, mark_best
-from occamlab.report.plots import against_storage, bars
+from occamlab.report.formats import ReportTable
+from occamlab.report.plots import bars, storage_diagrams
 from occamlab.report.statistics import complete, rank
-from occamlab.report.tables import PUBLISHED_NOTE, by_dataset, means, rank_tables
+from occamlab.report.tables import by_dataset, means, rank_tables
 from occamlab.report.view import MEAN, View, pivot
-from occamlab.report.wording import counted, slug
-from occamlab.studies.study import Cause, StudyView
+from occamlab.studies.study import Cause
+from occamlab.wording import counted, slug
 
 UNREDUCED = "kNN"
-SLIDE_OF_CELLS = {"euclidean": 14, "adaptive": 15, "hvdm": 16}
+BY_DISTANCE = (ACCURACY, STORAGE)
+SLIDE_OF_RESULTS = {"euclidean": 14, "adaptive": 15, "hvdm": 16}
 REMARKS = (
     "Three of the slides' methods cannot have followed their definitions. The replication runs the "
     "variants that the slides' tables imply. These are inferred: the authors' code is not known.",
@@ -62,24 +64,24 @@ CAUSES = (
         "an asymmetric distance",
         "The adaptive distance depends on its direction, and the slides do not say which one the "
         "DROP methods use to sort rows and to find their associates.",
-        "condition == 'adaptive' and method.str.startswith('DROP')",
+        "distance == 'adaptive' and method.str.startswith('DROP')",
     ),
     Cause(
         "missing values",
         "Only HVDM's definition covers missing values. The slides do not say what the other two "
         "distances do with those of breast-w, crx and hepatitis.",
-        "condition != 'HVDM' and dataset in ['breast-w', 'crx', 'hepatitis']",
+        "distance != 'hvdm' and dataset in ['breast-w', 'crx', 'hepatitis']",
     ),
 )
 
 
 def read(folder: Path) -> pd.DataFrame:
-    cells = pd.read_csv(folder / "reduction_two_datasets.csv")
-    cells.columns = cells.columns.str.replace("_pm", "_error")
+    results = pd.read_csv(folder / "reduction_two_datasets.csv")
+    results.columns = results.columns.str.replace("_pm", "_error")
     by_method = pd.read_csv(folder / "reduction_hvdm_means.csv")
     by_distance = pd.read_csv(folder / "reduction_by_dataset.csv").assign(method=MEAN)
     figures = [
-        cells.assign(slide=cells["distance"].map(SLIDE_OF_CELLS)),
+        results.assign(slide=results["distance"].map(SLIDE_OF_RESULTS)),
         by_method.assign(slide=17, dataset=MEAN, distance="hvdm"),
         by_distance.drop(columns="storage").assign(slide=19),
         by_distance.drop(columns="accuracy").assign(slide=20),
@@ -107,17 +109,14 @@ def mean_over(
     scores: pd.DataFrame, column: str, metric: str, names: Collection[str]
 ) -> pd.DataFrame:
     """Rows whose ``column`` is ``MEAN``: the average over these names, where all have a result."""
-    others = [one for one in ("condition", "dataset", "method") if one != column]
+    others = [one for one in ("condition", "distance", "dataset", "method") if one != column]
     groups = scores[scores[column].isin(names)].groupby(others, sort=False)[metric]
     return groups.mean().where(groups.count() == len(names)).reset_index().assign(**{column: MEAN})
 
 
-BY_DISTANCE = (ACCURACY, STORAGE)
-
-
-def tables(view: StudyView) -> Iterator[Table]:
+def tables(view: View) -> Iterator[ReportTable]:
     parts = view.by_condition.values()
-    yield from (means(part, view.metrics) for part in parts)
+    yield from (means(part) for part in parts)
     if len(parts) > 1:
         yield from (_distance_table(view, metric) for metric in BY_DISTANCE)
     for metric in (ACCURACY, STORAGE, REDUCTION_TIME, PREDICTION_TIME):
@@ -129,15 +128,10 @@ def tables(view: StudyView) -> Iterator[Table]:
     yield from rank_tables(view, list(filter(None, distances)))
 
 
-def figures(view: StudyView, styles: Mapping[str, Style]) -> Iterator[Figure]:
-    yield from against_storage(view, styles, ACCURACY)
-    if view.scope != "papers":
-        yield from against_storage(view, styles, ACCURACY, single=True)
-    elif "HVDM" in view.by_condition:
-        yield from against_storage(view.by_condition["HVDM"], styles, ACCURACY, single=True)
-    if view.scope != "dataset":
-        yield from _distance_chart(view)
-        yield from _time_chart(view, styles)
+def diagrams(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
+    """The papers' own view gets one for HVDM alone, as slide 17 has."""
+    rows = view.rows[view.rows["distance"] == "hvdm"] if view.is_papers else view.rows
+    yield from storage_diagrams(replace(view, rows=rows), styles)
 
 
 def _averaged_methods(view: View, metric: Metric) -> list[str]:
@@ -155,46 +149,41 @@ def _by_distance(view: View, metric: Metric) -> pd.DataFrame:
     return table.reindex(index=view.datasets, columns=list(view.by_condition))
 
 
-def _distance_table(view: View, metric: Metric) -> Table:
+def _distance_table(view: View, metric: Metric) -> ReportTable:
+    """The distances take the place of the methods."""
     ours = _by_distance(view, metric)
-    theirs = pd.DataFrame().reindex_like(ours)
-    if view.published is not None:
-        printed = view.published[view.published["method"] == MEAN].dropna(subset=metric.key)
-        theirs = pivot(printed, metric.key, "condition").reindex_like(ours)
-
-    def line(datasets: list[str], why_not: Value) -> list[Cell]:
-        values = (
-            (why_not if np.isnan(mean) else Value(mean, metric.format)).beside(
-                Value.of(theirs.loc[datasets, name].mean(), metric.format)
-            )
-            for name, mean in ours.loc[datasets].mean().items()
-        )
-        return mark_best(values, higher_is_better=metric.higher_is_better)
-
-    unavailable = set(view.scores.query("status == 'unavailable'")["dataset"])
-    lines = [
-        line([one], Value("unavailable" if one in unavailable else "incomplete"))
-        for one in ours.index
-    ]
-    whole = list(complete(ours).index)
-    across = map(list, zip(*lines, line(whole, BLANK), strict=True))
-    methods = counted(len(_averaged_methods(view, metric)), "method")
-    notes = [f"The mean of {methods}" + (", kNN left out." if metric == STORAGE else ".")]
-    return Table(
-        slug(f"{metric.name} by distance"),
-        f"{metric} by distance",
-        view.labels,
-        notes + [PUBLISHED_NOTE] * (view.published is not None),
-        [("dataset", [*ours.index, f"mean of {len(whole)}"]), *zip(ours, across, strict=True)],
+    rows = (
+        ours.rename_axis("dataset")
+        .melt(var_name="method", value_name=metric.key, ignore_index=False)
+        .reset_index()
     )
+    is_unavailable = rows["dataset"].isin(view.scores.query("status == 'unavailable'")["dataset"])
+    status = np.select(
+        [rows[metric.key].notna(), is_unavailable], ["ok", "unavailable"], "incomplete"
+    )
+    rows = rows.assign(
+        status=status, condition="", grid_point="", is_tabulated=True, departure=None
+    )
+    if (theirs := view.published) is not None:
+        theirs = theirs[theirs["method"] == MEAN].assign(method=theirs["condition"], condition="")
+        whole = list(complete(ours).index)
+        mean = mean_over(theirs.dropna(subset=metric.key), "dataset", metric.key, whole)
+        theirs = pd.concat([theirs, mean.assign(dataset=f"mean of {len(whole)}")])
+    table = by_dataset(
+        replace(view, rows=rows, published=theirs, describe=lambda _: view.labels), metric
+    )
+    methods = counted(len(_averaged_methods(view, metric)), "method")
+    note = f"The mean of {methods}" + (", kNN left out." if metric == STORAGE else ".")
+    name, title = slug(f"{metric.name} by distance"), f"{metric} by distance"
+    return replace(table, name=name, title=title, notes=[note, *table.notes])
 
 
-def _distance_chart(view: View) -> Iterator[Figure]:
+def distance_chart(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
     averages = {metric: complete(_by_distance(view, metric)) for metric in BY_DISTANCE}
     averages = {
         metric: table for metric, table in averages.items() if table.shape[1] > 1 and len(table)
     }
-    if not averages:
+    if not averages or len(view.datasets) < 2:
         return
     legend = dict(zip(view.by_condition, cycle(CATEGORY_STYLES + OTHER_STYLES)))
     labels = {name: shortened(name, 1.8) for name in view.datasets}
@@ -217,9 +206,9 @@ def _distance_chart(view: View) -> Iterator[Figure]:
     yield figure
 
 
-def _time_chart(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
+def time_chart(view: View, styles: Mapping[str, Style]) -> Iterator[Figure]:
     times = {name: part.complete(REDUCTION_TIME) for name, part in view.by_condition.items()}
-    if times := {name: table for name, table in times.items() if len(table)}:
+    if times := {name: table for name, table in times.items() if len(table) > 1}:
         yield bars(
             "times",
             "Mean time of one reduction, in milliseconds",

@@ -1,12 +1,23 @@
+from dataclasses import dataclass
+
 import pytest
 
 from occamlab.evaluation.streams import Incremental
 from occamlab.runtime.files import file_name
-from occamlab.workflow.config import ConfigError, read_config
+from occamlab.workflow.config import StudyDesign, read_config
 from occamlab.workflow.plan import Plan
 from tests.studies.runs import make_config
 
 MINE = {"mine": {"path": "mine.csv", "label": "y"}}
+OFFLINE = {"offline": {"Mine": {"class": "mine.Mine"}}}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Needy(Incremental):
+    size: int
+
+
+NEEDY = StudyDesign(experiments=[Needy])
 
 
 def plan(targets=(), **changes):
@@ -58,7 +69,7 @@ def test_a_users_table_runs_under_corrected_alone_with_lighter_defaults_if_long(
     _, job = runs["reduction"][0]
     usual, long = (job.tasks(rows)[0].experiment for rows in (20_000, 20_001))
     assert (len(usual.distances), usual.folds, usual.repeats) == (3, 10, 2)
-    assert (long.distances, long.folds, long.repeats) == (["hvdm"], 5, 2)
+    assert (long.distances, long.folds, long.repeats) == (("hvdm",), 5, 2)
 
 
 @pytest.mark.parametrize(
@@ -69,6 +80,26 @@ def test_k_is_an_axis(changes):
     chosen = {"datasets": "own", "own_datasets": MINE, "methods": ["ENN"], "distances": "hvdm"}
     (job,) = plan(**chosen | changes).jobs.values()
     assert [task.axes["n_neighbors"] for task in job.short_table_tasks] == [1, 5]
+
+
+def test_settings_follow_their_order_of_precedence():
+    def repeats(dataset, **run):
+        own = {"mine": MINE["mine"] | {"studies": ["field"]} | dataset}
+        (_, job), *_ = plan(["field"], datasets="own", own_datasets=own, **run).runs["field"]
+        short, long = job.tasks(100)[0].experiment, job.tasks(10**6)[0].experiment
+        return short.repeats, short.folds, long.folds
+
+    assert repeats({}) == (1, 10, 5)  # the study's, the protocol's, and a long table's
+    assert repeats({"repeats": 3, "folds": 4}) == (3, 4, 4)
+    assert repeats({"repeats": 3, "folds": 4}, repeats=2, folds=6) == (2, 6, 6)
+
+
+def test_a_method_entry_chooses_the_form_of_its_table():
+    own = {"offline": {"Mine": {"class": "occamlab.RefinedGMDLClassifier", "encoding": "codes"}}}
+    chosen = plan(datasets=["fertility"], methods=["Mine"], protocols=["corrected"], own_methods=own)
+    ((task,),) = (job.short_table_tasks for job in chosen.jobs.values())
+    model = task.experiment.pipeline(task, [2]).build()
+    assert (model.encoding, model.estimator.categorical_features) == ("codes", [2])
 
 
 def test_a_users_method_has_its_own_jobs_and_changes_no_other():
@@ -105,7 +136,7 @@ def test_a_named_dataset_joins_a_study_that_is_asked_for_or_that_alone_can_run_i
         ({"datasets": ["irsi"]}, "Unknown dataset 'irsi'. Choose from: .*iris"),
         ({"methods": "DROP6"}, "Unknown method 'DROP6'. Choose from: .*DROP5.*MLP"),
         ({"protocols": ["fair"]}, "Unknown protocol 'fair'. Choose from: published, corrected"),
-        ({"own_datasets": {"iris": MINE["mine"]}}, "papers have a dataset named 'iris'"),
+        ({"own_datasets": {"iris": MINE["mine"]}}, "studies have a dataset named 'iris'"),
         ({"own_methods": {"ofline": {}}}, "Unknown experiment 'ofline'. Choose from: reduction"),
         (
             {"own_methods": {"incremental": {"a": {"class": "a.A", "grid": {"b": [1]}}}}},
@@ -113,14 +144,18 @@ def test_a_named_dataset_joins_a_study_that_is_asked_for_or_that_alone_can_run_i
         ),
         ({"protocol_settings": {"noisy": {"repeat": 2}}}, "Unknown protocol setting 'repeat'"),
         ({"protocol_settings": {"noisy": {"based_on": "noisy"}}}, "based on itself"),
-        ({"protocol_settings": {"a": {"studies": ["gmdl"]}}, "protocols": "a"}, "needs offline_f"),
+        ({"distances": ["hvdn"]}, "Unknown distance 'hvdn'. Choose from: euclidean"),
+        ({"protocol_settings": {"noisy": {"distances": ["l1"]}}}, "Unknown distance 'l1'"),
+        ({"own_methods": {"incremental": {"a": {"class": "a.A", "encoding": "codes"}}}}, "take none"),
+        ({"shipped_methods": OFFLINE, "own_methods": OFFLINE}, "have a method named 'Mine'"),
+        ({"studies": {"third": f"{__name__}.NEEDY"}, "protocol_settings": {"noisy": {"studies": ["third"]}}}, "'noisy' needs size"),
         ({"studies": {"third": "absent.STUDY"}}, "'third' cannot be imported"),
         ({"protocols": ["noisy"], "methods": ["MLP"]}, "Nothing to run"),
         ({"targets": ["reduction"], "methods": ["MLP"]}, "Nothing to run in the study reduction"),
     ],
 )
 def test_a_bad_choice_is_named(changes, message):
-    with pytest.raises(ConfigError, match=message):
+    with pytest.raises(ValueError, match=message):
         plan(**changes)
 
 
