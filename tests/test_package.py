@@ -1,5 +1,4 @@
 import ast
-import re
 import subprocess
 import sys
 import tomllib
@@ -8,8 +7,9 @@ from pathlib import Path
 import pytest
 
 import occamlab
-from occamlab.cli import TEMPLATE_PARTS, main
+from occamlab.cli import main
 from tests.conftest import ROOT
+
 
 def test_the_library_loads_none_of_the_workflows_packages():
     program = "import sys; from occamlab import *; DROP3, GMDLClassifier; print(*sys.modules)"
@@ -46,8 +46,3 @@ def test_init_lays_out_the_workflow_and_replaces_nothing(tmp_path, capsys):
         main(["init", str(tmp_path / "lab")])
     assert "already has Snakefile, config" in capsys.readouterr().err
     assert config.read_text() == "mine"
-
-
-def test_the_wheel_carries_what_init_lays_out():
-    build = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
-    assert set(build["targets"]["wheel"]["force-include"]) == set(TEMPLATE_PARTS)

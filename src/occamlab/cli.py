@@ -6,6 +6,7 @@ import shutil
 import signal
 import sys
 import tempfile
+import tomllib
 import warnings
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
@@ -18,6 +19,9 @@ READING = (
     *("label", "header", "nominal", "ignore", "group", "time"),
     *("missing", "not_missing", "encoding", "delimiter", "decimal", "sheet"),
 )
+#: A shorter table is reduced before a progress bar could be read.
+QUIET_ROWS = 10_000
+_LIST = {"nargs": "+", "action": "extend"}
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -28,7 +32,9 @@ def main(arguments: list[str] | None = None) -> None:
     }
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        options.run(options)
+        with warnings.catch_warnings(action="default", category=UserWarning):
+            warnings.showwarning = _note
+            options.run(options)
     except (OSError, ValueError, RuntimeError) as error:
         parser.exit(1, f"occamlab: {error}\n")
     except KeyboardInterrupt:
@@ -37,7 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
         signal.signal(signal.SIGTERM, usual)
 
 
-def _note(message: str) -> None:
+def _note(message: object, *_: Any, **__: Any) -> None:
     print(f"Note: {message}", file=sys.stderr)
 
 
@@ -75,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     reduce.add_argument("file", type=Path, metavar="FILE")
     _reading_options(reduce)
     add = reduce.add_argument
-    add("--method", metavar="NAME", help="the reducer (default: MDLReducer)")
+    add("--method", default="MDLReducer", metavar="NAME", help="the reducer (default: MDLReducer)")
     add("--size", help="the rows to keep: a number such as 500, or a share such as 5%%")
     add(
         "--class-weight",
@@ -90,9 +96,6 @@ def _parser() -> argparse.ArgumentParser:
     init = command("init", _run_init, "lay out the workflow, its config and bundled data")
     init.add_argument("folder", type=Path, metavar="DIR")
     return parser
-
-
-_LIST = {"nargs": "+", "action": "extend"}
 
 
 def _reading_options(parser: argparse.ArgumentParser) -> None:
@@ -118,7 +121,7 @@ def _running_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _run_compare(options: argparse.Namespace) -> None:
-    from occamlab.comparison.call import compare_tables
+    from occamlab.comparison.call import compare
     from occamlab.comparison.tables import from_file
 
     files = list(dict.fromkeys(options.files))
@@ -130,19 +133,17 @@ def _run_compare(options: argparse.Namespace) -> None:
         name: from_file(name, file, options.reading)
         for name, file in zip(names, files, strict=True)
     }
-    result = compare_tables(
+    result = compare(
         tables,
         methods=_split(options.methods),
         cv=options.folds,
         metric=_split(options.metric) or "hvdm",
         n_neighbors=options.n_neighbors,
         focus=options.focus,
-        seed=options.seed,
+        random_state=options.seed,
         n_jobs=options.jobs,
         verbose=not options.quiet,
     )
-    for problem in result.problems:
-        _note(problem)
     print(result, flush=True)
     print(f"\nThe report is {result.write_report(out)}", end="")
     print(f", and the model {out / 'model.joblib'}." if result.best_model is not None else ".")
@@ -168,17 +169,12 @@ def _check_folder(out: Path, files: list[Path]) -> None:
     ).close()
 
 
-DEFAULT_METHOD = "MDLReducer"
-#: A shorter table is reduced before a progress bar could be read.
-QUIET_ROWS = 10_000
-
-
 def _run_reduce(options: argparse.Namespace) -> None:
     from occamlab import reading
     from occamlab.comparison.methods import REDUCERS, known_name
     from occamlab.wording import listed
 
-    method = REDUCERS[known_name(options.method or DEFAULT_METHOD, REDUCERS)]
+    method = REDUCERS[known_name(options.method, REDUCERS)]
     size = None if options.size is None else _size(options.size)
     for option, value in (("size", size), ("class_weight", options.class_weight)):
         if value is not None and option not in method.recipe().defaults:
@@ -200,13 +196,9 @@ def _run_reduce(options: argparse.Namespace) -> None:
         n_jobs=options.jobs,
         verbose=not options.quiet and len(table.labels) > QUIET_ROWS,
     ).build()
-    with warnings.catch_warnings(record=True) as caught:
-        kept = reducer.fit(table.features, table.labels).sample_indices_
-    notes += [str(warning.message) for warning in caught]
-    for message in [
-        *notes,
-        *reading.write_rows(options.file, kept, options.out, **options.reading),
-    ]:
+    kept = reducer.fit(table.features, table.labels).sample_indices_
+    notes += reading.write_rows(options.file, kept, options.out, **options.reading)
+    for message in notes:
         _note(message)
     share = f"{len(kept):,} of {len(table.labels):,} rows ({len(kept) / len(table.labels):.1%})"
     print(f"{method.name} kept {share} in {options.out}.")
@@ -228,17 +220,6 @@ def _size(text: str) -> int | float:
     )
 
 
-TEMPLATE_PARTS = (
-    "Snakefile",
-    "config",
-    "data/bundled",
-    "data/published",
-    "examples",
-    "profiles",
-    "workflow",
-)
-
-
 def _run_init(options: argparse.Namespace) -> None:
     lay_out(options.folder)
     print(f"Next: cd {shlex.quote(str(options.folder))} && snakemake --cores all")
@@ -246,14 +227,17 @@ def _run_init(options: argparse.Namespace) -> None:
 
 def lay_out(folder: Path) -> None:
     """Copy the workflow into ``folder``, or nothing if that would replace anything."""
-    taken = [part for part in TEMPLATE_PARTS if (folder / part).exists()]
-    if taken:
-        raise FileExistsError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
     package = Path(__file__).parent
     # A wheel carries the template; an editable install reads it from the checkout.
     template = package / "template" if (package / "template").is_dir() else package.parents[1]
+    build = tomllib.loads((template / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"][
+        "build"
+    ]
+    parts = [one for one in build["targets"]["wheel"]["force-include"] if one != "pyproject.toml"]
+    if taken := [part for part in parts if (folder / part).exists()]:
+        raise FileExistsError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    for part in TEMPLATE_PARTS:
+    for part in parts:
         if (template / part).is_dir():
             ignore = shutil.ignore_patterns("__pycache__")
             shutil.copytree(template / part, folder / part, ignore=ignore)

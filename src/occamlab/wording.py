@@ -10,8 +10,8 @@ def listed(items: Iterable[str], conjunction: str = "and") -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    ending = "es" if noun.endswith("s") else "s"
-    return f"{number:,} {noun}" + ending * (number != 1)
+    plural = f"{noun}es" if noun.endswith("s") else f"{noun}s"
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def p_text(p: float) -> str:

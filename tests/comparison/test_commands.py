@@ -1,4 +1,3 @@
-import os
 import signal
 import subprocess
 import sys
@@ -8,6 +7,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 
 from occamlab import DROP3, read_table
@@ -72,11 +72,14 @@ def test_ctrl_c_stops_compare_and_its_workers(file):
     with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as run:
         assert b"Comparing" in run.stderr.read(len("\rComparing"))
         time.sleep(2)  # for the workers to start
+        children = psutil.Process(run.pid).children()
+        workers = [one for one in children if "--process-name" in one.cmdline()]
         run.send_signal(signal.SIGINT)
         assert run.wait(60) == 130
+        assert workers
+        assert not any(one.is_running() for one in workers)
+        # The pipe ends only once loky's resource trackers have ended too.
         assert run.stderr.read().endswith(b"occamlab: stopped.\n")
-    with pytest.raises(ProcessLookupError):
-        os.killpg(run.pid, 0)
     assert listed() == [file]
 
 

@@ -28,13 +28,13 @@ def fitted(X=X, y=Y):
 def test_the_pipeline_fitted_on_a_folds_raw_rows_predicts_as_that_fold_was_scored(name):
     method, columns = KNOWN[name], X if name in ("DROP3", "kNN") else X.drop(columns="town")
     nominal = [one for one in NOMINAL if one in columns]
-    subject = from_memory("", columns, Y, categorical_features=nominal)
+    loaded = from_memory("", columns, Y, categorical_features=nominal)
     experiment = (Reduction if is_reducer(method) else Offline)(folds=3)
     (task,) = experiment.tasks("", method)
-    splits = experiment.splits(Rows.of(subject.table), task.seed)
-    for fold, split in zip(experiment.run(subject.table, task), splits, strict=True):
+    splits = experiment.splits(Rows.of(loaded.table), task.seed)
+    for fold, split in zip(experiment.run(loaded.table, task), splits, strict=True):
         seeded = type(task)(**vars(task) | {"base_seed": split.seed})
-        model = experiment.pipeline(seeded, list(subject.source.status.nominal.values())).build()
+        model = experiment.pipeline(seeded, list(loaded.status.nominal.values())).build()
         model.set_params(categorical_features=nominal).fit(
             columns.iloc[split.train], Y[split.train]
         )

@@ -1,4 +1,5 @@
 import math
+from collections import namedtuple
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from occamlab.evaluation.experiment import pool
 from occamlab.evaluation.specs import Method
 from occamlab.evaluation.splits import Data, Rows
 from occamlab.evaluation.stream_scaling import make_stream
-from occamlab.evaluation.streams import SCENARIOS, FeedbackLoop, Incremental, Stream, schedule
+from occamlab.evaluation.streams import SCENARIOS, FeedbackLoop, Incremental
 from tests.tables import as_table, run
 
 BUILT = []
@@ -26,6 +27,9 @@ class Recorder:
 
     def predict(self, X):
         return ((abs(X[:, 0]).astype(int) + self.state) % 7 == 0).astype(int)
+
+
+Stream = namedtuple("Stream", "X_warm_up y_warm_up X y")
 
 
 def stream_of(data, seed, **how):
@@ -56,7 +60,7 @@ def test_predicting_ahead_changes_nothing(scenario, every_row, seed):
     generator = np.random.default_rng(seed)
     X, y = generator.integers(0, 99, (600, 1)), (generator.random(600) < 0.05).astype(int)
     ours, plain = Recorder(), Recorder()
-    loop = FeedbackLoop(ours, X, y, 2, schedule(scenario, 600, seed), every_row)
+    loop = FeedbackLoop(ours, X, y, 2, SCENARIOS[scenario](600, seed), every_row)
     for stop in (1, 250, 600):
         loop.advance(stop)
     assert list(loop.predicted) == one_row_at_a_time(plain, X, y, scenario, every_row, seed)
@@ -64,7 +68,7 @@ def test_predicting_ahead_changes_nothing(scenario, every_row, seed):
 
 
 def test_the_delay_does_not_overflow_on_a_long_stream():
-    assert not schedule("delayed", 0, 0)(5_000_000, 0, 5_000_000)
+    assert not SCENARIOS["delayed"](0, 0)(5_000_000, 0, 5_000_000)
 
 
 @pytest.mark.parametrize("warm_up_scale", ["own", "whole_dataset"])
@@ -140,7 +144,7 @@ def test_each_gmdl_setting_does_what_it_says(scaling):
     (_, labels, predicted), learnt, (actual, _, hits), floor = learn()
     assert (set(labels), predicted, floor) == ({0, 1}, None, None)
     assert (actual.sum(), learnt) == (90, 90 - hits.sum())
-    assert learn(gmdl_queues_every_row=True)[1] == 90
+    assert learn(gmdl_queues_every_row_on=["table"])[1] == 90
     assert learn(gmdl_warm_up_moves_weights=True)[0][2] == labels
     assert learn(gmdl_warm_up_loses_labels=True)[0][1] == (labels if scaling == "raw" else [0] * 10)
     assert learn(gmdl_min_weight=0.25)[3] == 0.25

@@ -7,7 +7,7 @@ from occamlab.evaluation.experiment import pool
 from occamlab.evaluation.metrics import ACCURACY
 from occamlab.evaluation.specs import Method
 from occamlab.evaluation.streams import Prequential
-from occamlab.studies.outputs import write_figures, write_tables
+from occamlab.studies.outputs import save_study_figures, save_tables
 from tests.studies.runs import Run
 from tests.tables import as_table, run
 
@@ -40,16 +40,16 @@ def test_it_runs_on_ordered_tables_alone_and_always_beside_the_baseline(tmp_path
     own = {"plain": entry, "timed": entry | {"time": "t"}, "ordered": entry | {"ordered": True}}
     choice = {"datasets": ["iris", "covertype", *own], "methods": ["PA"], "own_datasets": own}
     results = Run(tmp_path, **choice).results["gmdl"]
-    cells = results.scores.query("scenario == 'prequential'")
-    assert set(cells["dataset"]) == {"covertype", "timed", "ordered"}
-    assert set(zip(cells["protocol"], cells["method"], cells["is_papers"], strict=True)) == {
+    rows = results.scores.query("scenario == 'prequential'")
+    assert set(rows["dataset"]) == {"covertype", "timed", "ordered"}
+    assert set(zip(rows["protocol"], rows["method"], rows["is_papers"], strict=True)) == {
         ("corrected", "PA", False),
         ("corrected", "LastLabel", False),
     }
-    write_tables(results, tmp_path / "tables")
-    write_figures(results, tmp_path / "figures")
+    save_tables(results, tmp_path / "tables")
+    save_study_figures(results)
     assert (
         "LastLabel"
         in (tmp_path / "tables/corrected/extended/accuracy-prequential-raw.md").read_text()
     )
-    assert (tmp_path / "figures/corrected/datasets/timed/accuracy-over-time.png").exists()
+    assert (tmp_path / "figures/gmdl/corrected/datasets/timed/accuracy-over-time.png").exists()

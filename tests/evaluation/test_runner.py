@@ -1,7 +1,11 @@
 import logging
+import os
+import subprocess
+import sys
 import threading
 import time
 
+import numpy as np
 import pytest
 
 from occamlab.evaluation.experiment import Task, read_records, write_records
@@ -87,3 +91,32 @@ def test_a_notice_of_the_library_reaches_the_user_once(pool, caplog):
         with pool.worker() as worker:
             worker.call(logging.getLogger("occamlab").warning, "Still at it.")
     assert caplog.messages == ["Still at it."]
+
+
+def test_a_worker_that_holds_a_large_table_is_not_replaced(pool):
+    def hold():
+        sys.held = np.ones(50_000_000)
+        time.sleep(1.5)  # loky looks at the memory once a second.
+
+    with pool.worker() as worker:
+        first = worker.call(os.getpid)
+        worker.call(hold)
+        assert worker.call(os.getpid) == first
+
+
+def test_a_users_file_hides_no_module_from_a_worker(pool, tmp_path, monkeypatch):
+    (tmp_path / "random.py").write_text("raise SystemExit('the wrong module')")
+    monkeypatch.chdir(tmp_path)
+    assert pool.call(os.devnull, abs, -1) == 1
+
+
+def test_a_worker_ends_when_its_run_is_killed():
+    program = (
+        "import os, time\n"
+        "from occamlab.evaluation.workers import Worker\n"
+        "Worker().call(lambda: (print('busy', flush=True), time.sleep(600)))\n"
+    )
+    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as run:
+        assert run.stdout.readline() == b"busy\n"
+        run.kill()
+        run.communicate(timeout=60)  # The worker holds this pipe for as long as it lives.

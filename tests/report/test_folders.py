@@ -1,5 +1,3 @@
-import os
-
 import pytest
 
 from occamlab.report.folders import replacing, withdraw

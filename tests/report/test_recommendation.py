@@ -7,7 +7,6 @@ from occamlab.evaluation.experiment import Record, Task
 from occamlab.evaluation.specs import Method
 from occamlab.report.plots import front
 from occamlab.report.recommendation import model_names, model_view, ranked_models, recommendation
-from occamlab.report.view import View
 from tests.tables import fold_of
 
 
@@ -60,7 +59,7 @@ def test_a_class_of_one_row_does_not_make_a_poor_model_look_as_good_as_the_best(
         rows = [[right, 100 - right, 0], [100 - right, right, 0]]
         return [[*rows, [fold == 0, 0, 0]] for fold in range(3)]
 
-    _, smallest = recommendation(recommend(kNN=(100, folds(94)), IB3=(14, folds(80))))
+    _, smallest, *_ = recommendation(recommend(kNN=(100, folds(94)), IB3=(14, folds(80))))
     assert smallest.startswith("It is also the smallest")
 
 

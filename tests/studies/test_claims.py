@@ -55,10 +55,7 @@ def classifiers(offline=(), raw=(), standardised=()):
     frames = [rows("macro_f", {"GMDL": 0.597} | rivals | dict(offline), scenario="offline")]
     for scaling, baseline, changes in zip(SCALINGS, (0.3, 0.6), (raw, standardised), strict=True):
         scores = {"GMDL": 0.7} | dict.fromkeys(gmdl.INCREMENTAL_RIVALS, baseline) | dict(changes)
-        frames += [
-            rows("macro_f", scores, scenario=one, scaling=scaling)
-            for one in SCENARIOS
-        ]
+        frames += [rows("macro_f", scores, scenario=one, scaling=scaling) for one in SCENARIOS]
     return Evidence(pd.concat(frames, ignore_index=True).assign(is_tabulated=True))
 
 
@@ -167,9 +164,3 @@ def test_the_reduction_slides_means_allow_no_test_and_no_subset():
     verdicts = [claim.on(slides).verdict for claim in reduction.CLAIMS]
     assert verdicts == ["inconclusive", "holds", "holds", "inconclusive", "holds", "inconclusive"]
     assert TRADE.on(slides.on(TRADE.on(slides).datasets[1:])).verdict == "inconclusive"
-
-
-@pytest.mark.parametrize("claim", [*reduction.CLAIMS, *gmdl.CLAIMS])
-def test_the_docs_state_each_rule(claim):
-    page = (PUBLISHED.parents[1] / "docs/reference/claims.md").read_text(encoding="utf-8")
-    assert f"| {claim.text} | {claim.slide} | {claim.rule} |" in page

@@ -12,9 +12,8 @@ from occamlab import RandomSubset, ReducedKNNClassifier
 from occamlab.evaluation.sized import SizedMDLReducer, cluster_centroids
 from occamlab.studies.field import front_in_words, standings
 from occamlab.studies.outputs import save_scores
-from occamlab.studies.report import write_report
-from tests.workflow.test_plan import MINE, plan
 from tests.studies.runs import Run, scoring
+from tests.workflow.test_plan import MINE, plan
 
 ICF = {"reduction": {"ICF": {"class": "mine.ICF"}}}
 #: Accuracy and rows kept. DROP3 is outdone by MDLReducer, and CNN by everything.

@@ -3,14 +3,12 @@ import re
 from html import unescape
 
 import pytest
-from docs.results.write import write_results
 from PIL import Image
 
+from docs.results.write import write_results
 from occamlab.evaluation.experiment import Record
 from occamlab.report.figure import Figure
-from occamlab.report.folders import replacing
 from occamlab.studies.outputs import save_study_figures, save_tables
-from occamlab.studies.report import write_report
 from tests.studies.runs import Run, random_record
 
 MARKUP = "<script>alert('x')</script>"
@@ -158,7 +156,10 @@ def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_pat
     ],
 )
 def test_a_report_on_a_users_data_or_method_opens_with_their_result(tmp_path, addition, first):
-    methods = [*FEW["methods"], *(name for one in addition.values() for name in one.get("offline", ()))]
+    methods = [
+        *FEW["methods"],
+        *(name for one in addition.values() for name in one.get("offline", ())),
+    ]
     page = Run(tmp_path, **FEW | {"methods": methods}, datasets="small", **addition).page()
     assert re.findall(r'<h2 id="(\w+)"', page)[0] == first
     assert ("Mine against each other method on 9 datasets" in page) == ("Mine" in methods)

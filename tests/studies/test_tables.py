@@ -9,8 +9,15 @@ import pandas as pd
 import pytest
 
 from occamlab.evaluation.experiment import Record
-from occamlab.report.formats import ReportTable, Value, latex_text, mark_best, markdown_text, write_tables
-from occamlab.studies.outputs import save_study_figures, save_scores, save_tables
+from occamlab.report.formats import (
+    ReportTable,
+    Value,
+    latex_text,
+    mark_best,
+    markdown_text,
+    write_tables,
+)
+from occamlab.studies.outputs import save_scores, save_study_figures, save_tables
 from occamlab.studies.verdicts import judgements, write_claims
 from tests.studies.runs import Run, random_record, scoring
 

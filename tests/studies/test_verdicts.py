@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from occamlab.evaluation.experiment import Record
 from occamlab.evaluation.cross_validation import Offline
+from occamlab.evaluation.experiment import Record
 from occamlab.evaluation.streams import Incremental
 from occamlab.studies.verdicts import judgements, write_claims
 from tests.studies.runs import Run, scoring

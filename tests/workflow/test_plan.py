@@ -96,7 +96,9 @@ def test_settings_follow_their_order_of_precedence():
 
 def test_a_method_entry_chooses_the_form_of_its_table():
     own = {"offline": {"Mine": {"class": "occamlab.RefinedGMDLClassifier", "encoding": "codes"}}}
-    chosen = plan(datasets=["fertility"], methods=["Mine"], protocols=["corrected"], own_methods=own)
+    chosen = plan(
+        datasets=["fertility"], methods=["Mine"], protocols=["corrected"], own_methods=own
+    )
     ((task,),) = (job.short_table_tasks for job in chosen.jobs.values())
     model = task.experiment.pipeline(task, [2]).build()
     assert (model.encoding, model.estimator.categorical_features) == ("codes", [2])
@@ -146,9 +148,18 @@ def test_a_named_dataset_joins_a_study_that_is_asked_for_or_that_alone_can_run_i
         ({"protocol_settings": {"noisy": {"based_on": "noisy"}}}, "based on itself"),
         ({"distances": ["hvdn"]}, "Unknown distance 'hvdn'. Choose from: euclidean"),
         ({"protocol_settings": {"noisy": {"distances": ["l1"]}}}, "Unknown distance 'l1'"),
-        ({"own_methods": {"incremental": {"a": {"class": "a.A", "encoding": "codes"}}}}, "take none"),
+        (
+            {"own_methods": {"incremental": {"a": {"class": "a.A", "encoding": "codes"}}}},
+            "take none",
+        ),
         ({"shipped_methods": OFFLINE, "own_methods": OFFLINE}, "have a method named 'Mine'"),
-        ({"studies": {"third": f"{__name__}.NEEDY"}, "protocol_settings": {"noisy": {"studies": ["third"]}}}, "'noisy' needs size"),
+        (
+            {
+                "studies": {"third": f"{__name__}.NEEDY"},
+                "protocol_settings": {"noisy": {"studies": ["third"]}},
+            },
+            "'noisy' needs size",
+        ),
         ({"studies": {"third": "absent.STUDY"}}, "'third' cannot be imported"),
         ({"protocols": ["noisy"], "methods": ["MLP"]}, "Nothing to run"),
         ({"targets": ["reduction"], "methods": ["MLP"]}, "Nothing to run in the study reduction"),

@@ -109,46 +109,14 @@ def compare(
     >>> result.best_model.predict(X[:3]).tolist()
     [0, 0, 0]
     """
-    if isinstance(X, Mapping):
-        if not X or any(one is not None for one in (y, groups, times)):
-            raise ValueError(
-                "Give several tables as {name: (X, y)} or {name: (X, y, groups)}, and no y."
-            )
-        if not all(isinstance(one, tuple | list) and len(one) in (2, 3) for one in X.values()):
-            raise ValueError("Each table must be a tuple (X, y) or (X, y, groups).")
-        given = {str(name): tuple(table) for name, table in X.items()}
-    else:
-        given = {"the table": (X, y, groups, times)}
-    options = {"categorical_features": categorical_features, "has_own_folds": not _is_count(cv)}
-    loaded = {name: from_memory(name, *table, **options) for name, table in given.items()}
-    result = compare_tables(
-        loaded,
-        methods=methods,
-        cv=cv,
-        metric=metric,
-        n_neighbors=n_neighbors,
-        focus=focus,
-        seed=random_state,
-        n_jobs=n_jobs,
-        verbose=verbose,
+    loaded = _loaded(
+        X,
+        y,
+        groups,
+        times,
+        categorical_features=categorical_features,
+        has_own_folds=not _is_count(cv),
     )
-    for problem in result.problems:
-        warnings.warn(problem, stacklevel=2)
-    return result
-
-
-def compare_tables(
-    loaded: Mapping[str, LoadedTable],
-    *,
-    methods: Any,
-    cv: Any,
-    metric: str | Sequence[str],
-    n_neighbors: int | Sequence[int] | None,
-    focus: str | None,
-    seed: int,
-    n_jobs: int | None,
-    verbose: bool,
-) -> Comparison:
     tables = {name: one.table for name, one in loaded.items()}
     chosen = as_methods(default_methods(tables.values()) if methods is None else methods)
     distances = choose("metric", _listed(metric), DISTANCES)
@@ -156,8 +124,10 @@ def compare_tables(
     for k in (one for one in ks if one is not None):
         check_count("n_neighbors", k)
     check_n_jobs(n_jobs)
-    if not (isinstance(seed, Integral) and 0 <= seed < 2**32):
-        raise ValueError(f"random_state must be an integer from 0 to 2**32 - 1; got {seed!r}.")
+    if not (isinstance(random_state, Integral) and 0 <= random_state < 2**32):
+        raise ValueError(
+            f"random_state must be an integer from 0 to 2**32 - 1; got {random_state!r}."
+        )
     if focus is not None:
         choose("method", [focus], [method.name for method in chosen])
 
@@ -165,14 +135,30 @@ def compare_tables(
     for name, table in tables.items():
         folds = _folds(cv, table)
         reduction = Reduction(folds=folds, distances=distances, n_neighbors=ks)
-        if next(reduction.splits(Rows.of(table), seed), None) is None:
+        if next(reduction.splits(Rows.of(table), random_state), None) is None:
             raise ValueError(UNSPLITTABLE)
-        tasks += _tasks(name, chosen, reduction, Offline(folds=folds), int(seed))
+        tasks += _tasks(name, chosen, reduction, Offline(folds=folds), int(random_state))
     records = _run_all(tasks, tables, n_jobs, verbose=verbose)
     result = Comparison(records, loaded, focus)
     if all(record.status != "ok" for record in records):
         raise RuntimeError("\n".join(["Every method failed.", *result.problems]))
+    for problem in result.problems:
+        warnings.warn(problem, stacklevel=2)
     return result
+
+
+def _loaded(X: Any, y: Any, groups: Any, times: Any, **options: Any) -> dict[str, LoadedTable]:
+    if not isinstance(X, Mapping):
+        return {"the table": from_memory("the table", X, y, groups, times, **options)}
+    if not X or any(one is not None for one in (y, groups, times)):
+        raise ValueError(
+            "Give several tables as {name: (X, y)} or {name: (X, y, groups)}, and no y."
+        )
+    if all(isinstance(one, LoadedTable) for one in X.values()):  # The command has read its files.
+        return dict(X)
+    if not all(isinstance(one, tuple | list) and len(one) in (2, 3) for one in X.values()):
+        raise ValueError("Each table must be a tuple (X, y) or (X, y, groups).")
+    return {str(name): from_memory(str(name), *one, **options) for name, one in X.items()}
 
 
 def _tasks(

@@ -1,12 +1,12 @@
 """The experiments on streams, and the test-then-train loop that every learner passes through."""
 
-import inspect
 import math
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from inspect import signature
+from typing import Any, Literal, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -31,18 +31,12 @@ from occamlab.wording import counted
 # Given the step, the oldest queued row's step and the count ever queued: is that row learnt now?
 Schedule = Callable[[int, int, int], bool]
 
+SCALINGS = ("raw", "standardised")
+SCALING = Axis("scaling", SCALINGS)
 LIMITED_PROBABILITY = 0.5
 DELAY_GROWTH = 1.1
 LARGEST_EXPONENT = 1_000  # longer than any stream, and short of overflow
 LONGEST_LOOK_AHEAD = 4_096
-
-
-@dataclass(frozen=True)
-class Stream:
-    X_warm_up: np.ndarray
-    y_warm_up: np.ndarray
-    X: np.ndarray
-    y: np.ndarray
 
 
 def immediate(steps: int, seed: int) -> Schedule:
@@ -64,26 +58,22 @@ def delayed(steps: int, seed: int) -> Schedule:
 SCENARIOS = {schedule.__name__: schedule for schedule in (immediate, limited, delayed)}
 
 
+@dataclass
 class FeedbackLoop:
     """Predicts each row, queues the mistakes, and learns the oldest when the schedule says so."""
 
-    def __init__(
-        self,
-        learner: Any,
-        X: np.ndarray,
-        y: np.ndarray,
-        n_classes: int,
-        due: Schedule,
-        queue_every_row: bool,
-    ) -> None:
-        self.learner, self.X, self.y, self.due = learner, X, y, due
-        self.n_classes, self.queue_every_row = n_classes, queue_every_row
-        self.predicted = np.empty_like(y)
-        self._takes_predictions = "predicted" in inspect.signature(learner.partial_fit).parameters
+    learner: Any
+    X: np.ndarray
+    y: np.ndarray
+    n_classes: int
+    due: Schedule
+    queue_every_row: bool
+
+    def __post_init__(self) -> None:
+        self.predicted = np.empty_like(self.y)
+        self._takes_predictions = "predicted" in signature(self.learner.partial_fit).parameters
         self._queue: deque[int] = deque()
-        self._ever_queued = 0
-        self._step = 0
-        self._look_ahead = 1
+        self._ever_queued, self._step, self._look_ahead = 0, 0, 1
 
     def advance(self, stop: int) -> None:
         """Go on up to row ``stop``, filling in ``predicted``.
@@ -144,27 +134,21 @@ def _as_dictionary(row: list[float]) -> dict[int, float]:
     return {column: value for column, value in enumerate(row) if not math.isnan(value)}
 
 
-SCALINGS = ("raw", "standardised")
-SCALING = Axis("scaling", SCALINGS)
-
-
 @dataclass(frozen=True, kw_only=True)
 class Streaming(Experiment):
     leak_label_on: Sequence[str] = leak_setting()
     unfinished_scores_zero: bool = unfinished_setting()
-    warm_up_scale = "own"
+    # A subclass makes settings of these by declaring them as fields.
+    warm_up_scale, gmdl_min_weight = "own", cast(float | None, None)
+    gmdl_warm_up_loses_labels = gmdl_warm_up_moves_weights = False
 
     @abstractmethod
     def order(self, data: Data, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """The positions of the warm-up, which is only learnt, and of the rows to predict."""
 
     @abstractmethod
-    def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
-        """Teach the learner the warm-up."""
-
-    def parameters(self) -> dict[str, Any]:
-        """Those that the settings give the learner."""
-        return {}
+    def feedback(self, task: Task, steps: int) -> tuple[Schedule, bool]:
+        """When it arrives, and whether for every row or for mistakes alone."""
 
     def run(self, table: Table, task: Task) -> Iterator[Fold]:
         from sklearn import config_context
@@ -175,27 +159,31 @@ class Streaming(Experiment):
         data = encoded(
             table, "one-hot", leak_label=task.dataset in self.leak_label_on, encode_all=True
         )
-        arrays = make_stream(
+        is_standardised = task.axes["scaling"] == "standardised"
+        X_warm_up, labels, X, y = make_stream(
             data,
             *self.order(data, task.seed),
-            standardise=task.axes["scaling"] == "standardised",
+            standardise=is_standardised,
             impute=not task.method.takes_missing,
             scale_by_whole_dataset=self.warm_up_scale == "whole_dataset",
         )
-        stream = Stream(*arrays)
-        recipe = task.method.at(self.parameters()).recipe(random_state=task.seed, seed=task.seed)
-        learner = recipe.build()
+        floor = {} if self.gmdl_min_weight is None else {"min_weight": self.gmdl_min_weight}
+        learner = task.method.at(floor).recipe(random_state=task.seed, seed=task.seed).build()
         if hasattr(learner, "learn_one") and not hasattr(learner, "partial_fit"):
             learner = RiverLearner(learner)
+        if is_standardised and self.gmdl_warm_up_loses_labels:
+            labels = np.zeros_like(labels)
+        extras = {"predicted": labels} if self.gmdl_warm_up_moves_weights else {}
         start = working_seconds()
-        loop = self.start(learner, stream, task, data.n_classes)
+        learner.partial_fit(X_warm_up, labels, classes=np.arange(data.n_classes), **extras)
+        loop = FeedbackLoop(learner, X, y, data.n_classes, *self.feedback(task, len(y)))
         procedure = "" if data.rows.times is None else "streams in time order"
-        windows = np.array_split(np.arange(len(stream.y)), min(self.windows, len(stream.y)))
+        windows = np.array_split(np.arange(len(y)), min(self.windows, len(y)))
         for number, window in enumerate(progress(windows, str(task), len(windows))):
             # The warm-up has checked the parameters, and the values were checked on reading.
             with config_context(assume_finite=True, skip_parameter_validation=True):
                 loop.advance(int(window[-1]) + 1)
-            counts = count_predictions(stream.y[window], loop.predicted[window], data.n_classes)
+            counts = count_predictions(y[window], loop.predicted[window], data.n_classes)
             seconds = {"seconds": working_seconds() - start, "predict_seconds": 0.0}
             yield Fold(counts, seconds, fold=number, procedure=procedure)
             start = working_seconds()
@@ -265,18 +253,9 @@ class Incremental(Streaming):
         order = order[np.argsort(data.rows.times[order], kind="stable")]
         return order[:-length], order[-length:]
 
-    def parameters(self) -> dict[str, Any]:
-        return {} if self.gmdl_min_weight is None else {"min_weight": self.gmdl_min_weight}
-
-    def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
-        labels = stream.y_warm_up
-        if task.axes["scaling"] == "standardised" and self.gmdl_warm_up_loses_labels:
-            labels = np.zeros_like(labels)
-        extras: dict[str, Any] = {"predicted": labels} if self.gmdl_warm_up_moves_weights else {}
-        learner.partial_fit(stream.X_warm_up, labels, classes=np.arange(n_classes), **extras)
-        due = SCENARIOS[task.axes["scenario"]](len(stream.y), task.seed)
-        every_row = task.dataset in self.gmdl_queues_every_row_on
-        return FeedbackLoop(learner, stream.X, stream.y, n_classes, due, every_row)
+    def feedback(self, task: Task, steps: int) -> tuple[Schedule, bool]:
+        schedule = SCENARIOS[task.axes["scenario"]](steps, task.seed)
+        return schedule, task.dataset in self.gmdl_queues_every_row_on
 
 
 class LastLabel:
@@ -312,7 +291,5 @@ class Prequential(Streaming):
         order = np.arange(len(data.y)) if times is None else np.argsort(times, kind="stable")
         return order[:1], order[1:]
 
-    def start(self, learner: Any, stream: Stream, task: Task, n_classes: int) -> FeedbackLoop:
-        learner.partial_fit(stream.X_warm_up, stream.y_warm_up, classes=np.arange(n_classes))
-        due = immediate(len(stream.y), task.seed)
-        return FeedbackLoop(learner, stream.X, stream.y, n_classes, due, queue_every_row=True)
+    def feedback(self, task: Task, steps: int) -> tuple[Schedule, bool]:
+        return immediate(steps, task.seed), True

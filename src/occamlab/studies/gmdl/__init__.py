@@ -131,5 +131,5 @@ STUDY = Study(
         causes=CAUSES,
         unjudged={"GMDL resists overfitting": 82},
     ),
-    illustration=("densities", "occamlab.studies.gmdl.densities.draw"),
+    illustration=("densities", "occamlab.studies.illustrations.densities"),
 )

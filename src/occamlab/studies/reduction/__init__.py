@@ -36,5 +36,5 @@ STUDY = Study(
         remarks=slides.REMARKS,
         causes=slides.CAUSES,
     ),
-    illustration=("kept-rows", "occamlab.studies.reduction.kept_rows.draw"),
+    illustration=("kept-rows", "occamlab.studies.illustrations.kept_rows"),
 )
