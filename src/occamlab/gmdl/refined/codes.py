@@ -149,7 +149,7 @@ _VOTE_DECAY, _VOTE_SMOOTHING = 3.0, 0.05
 _FAR = 1e30
 # How the columns' weights are learnt.
 _ATTENTION_POWER, _LEAST_ATTENTION = 5.0, 0.1
-_WEIGHT_RATE, _FIRST_SQUARES, _WEIGHT_FADING = 0.4, 0.3, 0.999
+_WEIGHT_RATE, _FIRST_SQUARES, _SQUARES_FADING = 0.4, 0.3, 0.999
 _WEIGHT_FADING, _MOST_LOG_WEIGHT = 0.9999, 10.0
 # Which rows stay.
 _LATEST_SHARE = 4  # One place in so many is for the latest rows, and as many for each class's.
@@ -270,7 +270,7 @@ def learn_weight(
     for place in range(len(pulls)):
         gradient += pulls[place] * (_distance(x, points[neighbors[place]], cap) + FLOOR)
     gradient *= math.exp(column.log_weight)
-    column.gradient_squares = _WEIGHT_FADING * column.gradient_squares + gradient**2
+    column.gradient_squares = _SQUARES_FADING * column.gradient_squares + gradient**2
     step = _WEIGHT_RATE * gradient / math.sqrt(column.gradient_squares + _FIRST_SQUARES)
     # Fading lets a column come back: at a weight near zero its gradient vanishes.
     log_weight = _WEIGHT_FADING * column.log_weight + step
