@@ -101,7 +101,7 @@ def test_any_numeric_input_gives_what_float64_gives(make):
     for kind in (thesis, refined):  # Another signature would mean compiling everything again.
         assert len(kind.learning.learn_rows.signatures) <= 1
         assert len(kind.lengths.describe.signatures) <= 1
-    assert len(thesis.learning.learn_columns.signatures) <= 1
+    assert len(thesis.kernels.learn_columns.signatures) <= 1
 
 
 def test_data_frames_with_missing_values_and_text_labels(make):

@@ -12,9 +12,9 @@ import pytest
 from occamlab.runtime.numba_internals import by_reference, dispatcher_for
 
 KERNELS = """
-from occamlab.runtime.compilation import compiler
+from occamlab.runtime.compilation import kernel
 
-@compiler("kernels")
+@kernel
 def answer():
     return 42
 """

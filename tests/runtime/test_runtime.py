@@ -7,10 +7,19 @@ import numba
 import numpy as np
 import pytest
 
+from occamlab.gmdl.density import add
+from occamlab.neighbors.walk import find_nearest
+from occamlab.reduction.shrinking import remove
+from occamlab.runtime import compilation
 from occamlab.runtime.clock import working_seconds
+from occamlab.runtime.files import source_digest
 from occamlab.runtime.threads import run_pieces
 
-HEADER = "from occamlab.runtime.compilation import compiler\nkernel = compiler('kernels')\n"
+HEADER = """
+from occamlab.runtime.compilation import CALLED_SOURCES, kernel
+
+CALLED_SOURCES["kernels"] = ("kernels",)
+"""
 
 
 def test_an_edit_to_a_callee_in_another_file_is_not_served_from_the_cache(tmp_path):
@@ -26,6 +35,16 @@ def test_an_edit_to_a_callee_in_another_file_is_not_served_from_the_cache(tmp_pa
         command = [sys.executable, "-c", program]
         outputs.append(subprocess.check_output(command, cwd=tmp_path, env=environment).split())
     assert outputs == [[b"1", b"0"], [b"1", b"1"], [b"22", b"0"]]
+
+
+@pytest.mark.parametrize(
+    ("function", "packages"),
+    [(add, ["gmdl"]), (find_nearest, ["neighbors"]), (remove, ["neighbors", "reduction"])],
+)
+def test_a_kernels_cache_depends_on_the_packages_that_it_calls_and_on_no_other(function, packages):
+    sources = (f"occamlab.{package}" for package in packages)
+    digest = source_digest(compilation.__name__, "occamlab.runtime.numba_internals", *sources)
+    assert digest in function.stats.cache_path
 
 
 @pytest.mark.parametrize("n_jobs", [None, 2, -1])

@@ -6,9 +6,7 @@ import numpy as np
 from sklearn.linear_model import SGDClassifier
 from sklearn.neural_network import MLPClassifier
 
-from occamlab.runtime.compilation import compiler
-
-kernel = compiler(__name__)
+from occamlab.runtime.compilation import kernel
 
 # The defaults, and the passive-aggressive classifier.
 COMPILED_SETTINGS: list[dict[str, Any]] = [

@@ -4,9 +4,7 @@ import numpy as np
 
 from occamlab.evaluation.splits import Data
 from occamlab.inputs.preparation import fill_missing, fit_scaler
-from occamlab.runtime.compilation import compiler
-
-kernel = compiler(__name__)
+from occamlab.runtime.compilation import kernel
 
 
 def make_stream(

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from occamlab.gmdl.numerics import exp2, inlined, kernel
+from occamlab.gmdl.numerics import exp2
+from occamlab.runtime.compilation import inline, kernel
 
 Record = Any  # One element of a structured array; compiled code reads its fields as attributes.
 
@@ -35,27 +36,27 @@ class Gaussian(NamedTuple):
     variance: float
 
 
-@inlined
+@inline
 def load(record: Record) -> Gaussian:
     return Gaussian(record.weight, record.mean, record.variance)
 
 
-@inlined
+@inline
 def store(record: Record, gaussian: Gaussian) -> None:
     record.weight, record.mean, record.variance = gaussian
 
 
-@inlined
+@inline
 def widen(gaussian: Gaussian, widening: float) -> Gaussian:
     return Gaussian(gaussian.weight, gaussian.mean, gaussian.variance + widening)
 
 
-@inlined
+@inline
 def reweigh(gaussian: Gaussian, weight: float) -> Gaussian:
     return Gaussian(weight, gaussian.mean, gaussian.variance)
 
 
-@inlined
+@inline
 def halves(mean: float, variance: float) -> tuple[Gaussian, Gaussian]:
     """Two Gaussians of weight ½ whose joint mean and variance are the given ones."""
     offset = math.sqrt(variance) / 2
@@ -65,25 +66,25 @@ def halves(mean: float, variance: float) -> tuple[Gaussian, Gaussian]:
     )
 
 
-@inlined
+@inline
 def first_n(n: int) -> int:
     """The mask of the first ``n`` Gaussians."""
     return (1 << n) - 1
 
 
-@inlined
+@inline
 def first_of(members: int) -> int:
     """The position of a mask's first member."""
     return trailing_zeros(members)  # type: ignore[call-arg]
 
 
-@inlined
+@inline
 def but_first(members: int) -> int:
     """A mask without its first member."""
     return members & (members - 1)
 
 
-@inlined
+@inline
 def moment_match(gaussians: np.ndarray, members: int) -> Gaussian:
     """The one Gaussian with the set's total weight, mean and variance."""
     # Measured from a member, so that equal means give a variance of exactly 0.
@@ -138,7 +139,7 @@ def squared_error(
     return total / 2
 
 
-@inlined
+@inline
 def _add_sigma_points(points: Record, count: int, gaussian: Gaussian) -> int:
     reach = math.sqrt(3 * gaussian.variance)
     points.position[count] = gaussian.mean
@@ -149,7 +150,7 @@ def _add_sigma_points(points: Record, count: int, gaussian: Gaussian) -> int:
     return count + 3
 
 
-@inlined
+@inline
 def _density_at(gaussian: Gaussian, x: float) -> float:
     """The weighted density at x, times √2π."""
     height = gaussian.weight / math.sqrt(gaussian.variance)
@@ -181,7 +182,7 @@ def split(gaussians: np.ndarray, members: int, widening: float, start: Gaussian)
     return side
 
 
-@inlined
+@inline
 def _nearer_to_first(
     gaussians: np.ndarray, members: int, widening: float, first: Gaussian, second: Gaussian
 ) -> int:
@@ -233,7 +234,7 @@ def compress(mixture: Record, bandwidth: float, work: Record) -> None:
     mixture.size = n_groups
 
 
-@inlined
+@inline
 def place(mixture: Record, i: int, component: Gaussian) -> None:
     """Make a new component, whose detail is its halves, or itself if it is a point."""
     store(mixture.components[i], component)
@@ -244,25 +245,25 @@ def place(mixture: Record, i: int, component: Gaussian) -> None:
     _set_pair(mixture.details[i], first, second)
 
 
-@inlined
+@inline
 def _set_pair(detail: Record, first: Gaussian, second: Gaussian) -> None:
     store(detail.pair[0], first)
     store(detail.pair[1], second)
 
 
-@inlined
+@inline
 def _part(detail: Record, weight: float) -> Gaussian:
     """One of a component's details, weighted by the component."""
     return reweigh(load(detail), max(weight * detail.weight, LEAST_WEIGHT))
 
 
-@inlined
+@inline
 def _may_err(whole: Gaussian) -> bool:
     """Whether a set with this match can exceed the tolerance: its weight bounds its error²."""
     return whole.variance > NO_VARIANCE and whole.weight > _TOLERANCE
 
 
-@inlined
+@inline
 def _revive(mixture: Record, bandwidth: float, work: Record) -> None:
     """Replace each component that no longer resembles its two details by those details."""
     i = 0
@@ -278,7 +279,7 @@ def _revive(mixture: Record, bandwidth: float, work: Record) -> None:
         i += 1
 
 
-@inlined
+@inline
 def _group(mixture: Record, bandwidth: float, work: Record) -> int:
     """Split the worst group until each resembles its match. Return the number of groups."""
     components = mixture.components
@@ -297,7 +298,7 @@ def _group(mixture: Record, bandwidth: float, work: Record) -> int:
     return MOST_GROUPS
 
 
-@inlined
+@inline
 def _set_group(
     components: np.ndarray,
     members: int,
@@ -315,7 +316,7 @@ def _set_group(
         work.errors[g] = squared_error(components, members, bandwidth, single, work.points)
 
 
-@inlined
+@inline
 def _merge_details(
     mixture: Record, members: int, bandwidth: float, pool: np.ndarray, merged: Record
 ) -> None:
@@ -418,7 +419,7 @@ def settle(density: Record) -> None:
         settle_with(density, density.fixed_widening or bandwidth(density))
 
 
-@inlined
+@inline
 def settle_with(density: Record, widening: float) -> None:
     """Prepare for reading, with ``widening`` added to every component's variance."""
     for i in range(density.size):
@@ -429,7 +430,7 @@ def settle_with(density: Record, widening: float) -> None:
         widened.decay = DECAY / variance
 
 
-@inlined
+@inline
 def read(density: Record, values: np.ndarray, out: np.ndarray) -> None:
     """Write the density at each value, times 2^HEADROOM, to ``out``."""
     if len(values) == 1:  # As in a stream, where starting the loops below costs more than they do.
@@ -448,7 +449,7 @@ def read(density: Record, values: np.ndarray, out: np.ndarray) -> None:
             out[r] += _component_at(mean, height, decay, values[r])
 
 
-@inlined
+@inline
 def _component_at(mean: float, height: float, decay: float, x: float) -> float:
     return height * exp2(HEADROOM + decay * (x - mean) ** 2)
 

@@ -8,16 +8,9 @@ import math
 
 import numpy as np
 
-from occamlab.runtime.compilation import compiler
+from occamlab.runtime.compilation import compiler, inline, kernel
 
-_PACKAGE = "occamlab.gmdl"
-kernel = compiler(_PACKAGE, no_cfunc_wrapper=True)
-# Merged into its caller, so that the loop around it can run in vector registers.
-inlined = compiler(_PACKAGE, no_cfunc_wrapper=True, forceinline=True)
-_fused = compiler(_PACKAGE, no_cfunc_wrapper=True, forceinline=True, fastmath={"contract"})
-# These kernels allocate nothing, so they need not count references to arrays.
-bare = compiler(_PACKAGE, _nrt=False)
-bare_inlined = compiler(_PACKAGE, _nrt=False, forceinline=True)
+_fused = compiler(forceinline=True, fastmath={"contract"})
 
 HUGE = 1e100
 _LEAST_EXPONENT = -1000.0
@@ -56,13 +49,13 @@ def log2(x: float) -> float:
     return exponent + ratio * series
 
 
-@inlined
+@inline
 def floor_log2(x: float) -> int:
     """The binary exponent of a positive number; -1023 for zero and subnormals."""
     return int(np.float64(x).view(np.int64) >> _MANTISSA_BITS) - _EXPONENT_BIAS
 
 
-@inlined
+@inline
 def soft_clip(x: float) -> float:
     """Put magnitudes beyond HUGE on a logarithmic scale: they keep their order, and can square."""
     if abs(x) > HUGE:
@@ -70,7 +63,7 @@ def soft_clip(x: float) -> float:
     return x
 
 
-@inlined
+@inline
 def steps_from(origin: float, half_step: float, x: float, bits: int) -> float:
     """(x − origin) / step, rounded to so many bits. Halves are used, since a step could overflow.
 
@@ -87,7 +80,7 @@ _MANY_VECTORS = 16
 _LEAST_PIVOT = 1e-12  # As a share of the diagonal entry; rounding decides below that.
 
 
-@inlined
+@inline
 def advance_mean(mean: float, x: float, count: float) -> tuple[float, float]:
     """Welford's step for the ``count``-th value: the new mean, and the root of the new scatter."""
     deviation = x - mean
@@ -165,7 +158,7 @@ def squared_distances(factor: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return distances
 
 
-@inlined
+@inline
 def _whiten(factor: np.ndarray, vector: np.ndarray) -> None:
     """Forward substitution."""
     for k in range(len(vector)):
@@ -173,7 +166,7 @@ def _whiten(factor: np.ndarray, vector: np.ndarray) -> None:
         add_multiple(vector[k + 1 :], -vector[k], factor[k, k + 1 :])
 
 
-@inlined
+@inline
 def _whiten_together(factor: np.ndarray, vectors: np.ndarray) -> None:
     """The same arithmetic, with the innermost loop across the vectors."""
     for k in range(len(vectors)):
@@ -184,12 +177,12 @@ def _whiten_together(factor: np.ndarray, vectors: np.ndarray) -> None:
             row[r] *= scale
 
 
-@inlined
+@inline
 def _bounded(distance: float) -> float:
     return distance if distance < _FARTHEST else _FARTHEST
 
 
-@inlined
+@inline
 def dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for j in range(len(a)):
@@ -197,7 +190,7 @@ def dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@inlined
+@inline
 def add_multiple(target: np.ndarray, multiple: float, source: np.ndarray) -> None:
     for j in range(len(target)):
         target[j] += multiple * source[j]

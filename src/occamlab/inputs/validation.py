@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from occamlab.inputs.parameters import is_integer
 from occamlab.inputs.text import holds_levels, is_missing_mark
-from occamlab.runtime.compilation import compiler
+from occamlab.runtime.compilation import kernel
 
 Table: TypeAlias = np.ndarray | pd.DataFrame
 
@@ -292,7 +292,7 @@ def _check_magnitudes(rows: np.ndarray, table: Table, largest: float) -> None:
         )
 
 
-@compiler(__name__)
+@kernel
 def _exceeds(rows: np.ndarray, largest: float) -> bool:
     found = False
     for value in rows.flat:

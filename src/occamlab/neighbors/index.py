@@ -8,7 +8,7 @@ from occamlab.neighbors.metric import Metric, length
 from occamlab.neighbors.projection import Projection, Space, fit_projection, project
 from occamlab.neighbors.tree import Tree, build_tree, compact_order, mark_unique, occupy, tree_axes
 from occamlab.neighbors.uniques import Rows, Uniques, assign_members, find_uniques, lay_out, toggle
-from occamlab.runtime.compilation import kernel, long_step, step
+from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
 
@@ -87,7 +87,7 @@ def set_members(index: Index, wanted: np.ndarray) -> None:
     occupy(index.tree, index.uniques.n_members)
 
 
-@long_step
+@no_alloc
 def toggle_member(index: Index, row: int) -> None:
     """Add a row that is no member, or remove one that is."""
     unique = index.rows.unique[row]
@@ -99,13 +99,13 @@ def toggle_member(index: Index, row: int) -> None:
         mark_unique(index.tree, unique, after > 0)
 
 
-@kernel
+@no_alloc
 def toggle_members(index: Index, rows: np.ndarray) -> None:
     for row in rows:
         toggle_member(index, row)
 
 
-@step
+@inline
 def distance_to(index: Index, query: np.ndarray, unique: int) -> float:
     return length(index.metric, query, index.uniques.values[unique]) / index.uniques.radius[unique]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from occamlab.inputs.encoding import Encoding
 from occamlab.neighbors.simd import COLUMNS_AT_ONCE, leading_squares
-from occamlab.runtime.compilation import step
+from occamlab.runtime.compilation import inline
 from occamlab.runtime.numba_internals import by_reference
 
 METRICS = ("euclidean", "adaptive", "hvdm", "cosine")
@@ -35,7 +35,7 @@ class Metric(NamedTuple):
     is_numeric: bool
 
 
-@step
+@inline
 def length(metric: Metric, a: np.ndarray, b: np.ndarray) -> float:
     """The root of the sum over columns. Divided by the stored row's radius, it is the distance."""
     total, n_done = 0.0, 0
@@ -55,7 +55,7 @@ def length(metric: Metric, a: np.ndarray, b: np.ndarray) -> float:
     return math.sqrt(total)
 
 
-@step
+@inline
 def _value_difference(class_shares: np.ndarray, a: int, b: int) -> float:
     total = 0.0
     for label in range(class_shares.shape[1]):

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.linalg import helmert
 
 from occamlab.neighbors.metric import Metric
-from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
 FEWEST_ROWS = 4096
@@ -200,7 +200,7 @@ def project(
     return points
 
 
-@kernel
+@no_alloc
 def _project_all(
     metric: Metric,
     projection: Projection,
@@ -224,7 +224,7 @@ def _project_all(
             points[place, first_full + axis] = value
 
 
-@step
+@inline
 def _place_of_code(metric: Metric, projection: Projection, code: np.int64, axis: int) -> float:
     if not metric.class_shares.shape[1]:
         return code % PLACES * metric.one

@@ -20,14 +20,14 @@ from occamlab.neighbors.walk import (
     stored_queries,
     walk_for_each,
 )
-from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.threads import Executor
 
 #: Added to a tied winner's votes, so that the largest share always names the winner.
 CASTING_VOTE = 1e-9
 
 
-@step
+@inline
 def vote(labels: np.ndarray, voters: np.ndarray) -> int:
     """The winning class among ``voters``, rows given nearest first; NONE if there are none."""
     winner, most, uncounted, counted_labels = NONE, 0, len(voters), 0
@@ -54,7 +54,7 @@ def winners(labels: np.ndarray, voters: np.ndarray) -> np.ndarray:
     return found
 
 
-@kernel
+@no_alloc
 def _vote_all(labels: np.ndarray, voters: np.ndarray, found: np.ndarray) -> None:
     for query in range(len(voters)):
         count = voters.shape[1]
@@ -182,7 +182,7 @@ def all_distances(
     return found
 
 
-@kernel
+@no_alloc
 def _measure(index: Index, queries: np.ndarray, uniques: np.ndarray, found: np.ndarray) -> None:
     for query in range(len(queries)):
         for place in range(len(uniques)):

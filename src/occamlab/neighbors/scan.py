@@ -31,7 +31,7 @@ from occamlab.neighbors.walk import (
     Ranking,
     rank_unique,
 )
-from occamlab.runtime.compilation import kernel, long_step, step
+from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 from occamlab.runtime.threads import Executor
 
@@ -175,7 +175,7 @@ def _schedule(asking: Panel, stored: Panel, mutual: bool) -> list[list[tuple[ran
     ]
 
 
-@kernel
+@no_alloc
 def _meet_blocks(
     asking: Panel,
     stored: Panel,
@@ -195,7 +195,7 @@ def _meet_blocks(
             _sift_tile(asking, stored, group, other, mutual and group != other, lists, tile)
 
 
-@step
+@inline
 def _sift_tile(
     asking: Panel,
     stored: Panel,
@@ -229,7 +229,7 @@ def _sift_tile(
             _shortlist(lists, other * LANES + lane, group * LANES + query, bound)
 
 
-@long_step
+@no_alloc
 def _shortlist(lists: Shortlists, query: int, place: int, square: float) -> None:
     """Insert an entry and drop the highest, without a branch that could be mispredicted."""
     clipped = np.float32(0 if square <= 0 else square if square < HIGHEST_BOUND else HIGHEST_BOUND)
@@ -241,12 +241,12 @@ def _shortlist(lists: Shortlists, query: int, place: int, square: float) -> None
     lists.highest[query // LANES, query % LANES] = _square_of(entries[0])
 
 
-@step
+@inline
 def _square_of(entry: int) -> float:
     return np.int32(entry >> PLACE_BITS).view(np.float32)  # type: ignore[return-value]
 
 
-@kernel
+@no_alloc
 def _rank_shortlists(
     index: Index,
     queries: Queries,

@@ -11,7 +11,7 @@ import numpy as np
 
 from occamlab.neighbors.projection import Space
 from occamlab.neighbors.simd import LANES, aligned_zeros, highest, load, lowest
-from occamlab.runtime.compilation import kernel, long_step, step
+from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
 SAMPLED_PAIRS = 48
@@ -28,7 +28,7 @@ def compact_order(points: np.ndarray, chosen: np.ndarray, caps: np.ndarray) -> n
     return order
 
 
-@kernel
+@no_alloc
 def _split_all(
     points: np.ndarray,
     caps: np.ndarray,
@@ -59,7 +59,7 @@ def _split_all(
         stops[depth] = cut
 
 
-@step
+@inline
 def _aligned_middle(start: int, stop: int) -> int:
     """The place nearest to the middle at which one of the largest subtrees ends."""
     subtree = LANES
@@ -68,7 +68,7 @@ def _aligned_middle(start: int, stop: int) -> int:
     return (start + stop + subtree) // (2 * subtree) * subtree
 
 
-@step
+@inline
 def _beside_large_tie(keys: np.ndarray, start: int, stop: int, middle: int) -> int:
     """Where to cut instead, if the middle falls among many equal keys.
 
@@ -85,7 +85,7 @@ def _beside_large_tie(keys: np.ndarray, start: int, stop: int, middle: int) -> i
     return tie_start if tie_start - start > stop - tie_stop else tie_stop
 
 
-@step
+@inline
 def _widest_axis(
     points: np.ndarray,
     caps: np.ndarray,
@@ -112,7 +112,7 @@ def _widest_axis(
     return widest
 
 
-@step
+@inline
 def _select(keys: np.ndarray, order: np.ndarray, start: int, stop: int, cut: int) -> None:
     """Hoare's quickselect: bring the smallest keys, and their points, in front of the cut."""
     low, high = start, stop - 1
@@ -224,19 +224,19 @@ def points_in_lanes(
     return lanes
 
 
-@kernel
+@no_alloc
 def _transpose(points: np.ndarray, chosen: np.ndarray, first_axis: int, lanes: np.ndarray) -> None:
     for place in range(len(chosen)):
         for axis in range(lanes.shape[1]):
             lanes[place // LANES, axis, place % LANES] = points[chosen[place], first_axis + axis]
 
 
-@step
+@inline
 def is_leaf(tree: Tree, node: int) -> bool:
     return node >= len(tree.high)
 
 
-@kernel
+@no_alloc
 def occupy(tree: Tree, n_members: np.ndarray) -> None:
     """Fit all the boxes to the unique samples that have members."""
     for place in range(len(tree.unique)):
@@ -247,7 +247,7 @@ def occupy(tree: Tree, n_members: np.ndarray) -> None:
         _refit(tree, node)
 
 
-@step
+@inline
 def mark_unique(tree: Tree, unique: int, occupied: bool) -> None:
     """Record whether a unique sample has members, and refit the boxes above it."""
     node = len(tree.high) + tree.place[unique] // LANES
@@ -256,12 +256,12 @@ def mark_unique(tree: Tree, unique: int, occupied: bool) -> None:
         node = tree.parent[node]
 
 
-@step
+@inline
 def _mark(tree: Tree, node: int, lane: int, occupied: bool) -> None:
     tree.occupied[node] = tree.occupied[node] & ~(1 << lane) | (occupied << lane)
 
 
-@long_step
+@no_alloc
 def _refit(tree: Tree, node: int) -> bool:
     """Describe a node's occupied lanes in its own lane of its parent. Return whether it changed."""
     parent = tree.parent[node]

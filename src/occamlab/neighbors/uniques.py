@@ -9,14 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.neighbors.simd import first_bit
-from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.compilation import GOLDEN_GAMMA, inline, no_alloc, scramble
 from occamlab.runtime.numba_internals import by_reference
 
 #: No row, unique sample or class.
 NONE = -1
 WORD = 64
-#: Makes a value hash differently in each column.
-COLUMN_SALT = np.uint64(0x9E3779B97F4A7C15)
 
 
 @by_reference
@@ -52,7 +50,7 @@ def find_uniques(values: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np
     return first_rows[:n_uniques], unique_of
 
 
-@kernel
+@no_alloc
 def _group(
     bits: np.ndarray,
     labels: np.ndarray,
@@ -65,7 +63,8 @@ def _group(
     for row in range(len(labels)):
         digest = np.uint64(labels[row])
         for column in range(bits.shape[1]):
-            digest += scramble(bits[row, column] + np.uint64(column + 1) * COLUMN_SALT)
+            salt = np.uint64(column + 1) * GOLDEN_GAMMA  # A value hashes anew in each column.
+            digest += scramble(bits[row, column] + salt)
         bucket = np.int64(digest) & (len(buckets) - 1)
         while buckets[bucket] != NONE and not _same(bits, labels, row, buckets[bucket]):
             bucket = (bucket + 1) & (len(buckets) - 1)
@@ -78,20 +77,12 @@ def _group(
     return n_uniques
 
 
-@step
+@inline
 def _same(bits: np.ndarray, labels: np.ndarray, a: int, b: int) -> bool:
     for column in range(bits.shape[1]):
         if bits[a, column] != bits[b, column]:
             return False
     return labels[a] == labels[b]
-
-
-@step
-def scramble(bits: np.uint64) -> np.uint64:
-    """The output function of SplitMix64: each bit of the result depends on all the input."""
-    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> np.uint64(31))
 
 
 def lay_out(
@@ -115,7 +106,7 @@ def lay_out(
     return uniques, rows
 
 
-@kernel
+@no_alloc
 def _assign_slots(
     unique_of: np.ndarray, ends: np.ndarray, slot_of: np.ndarray, row_in_slot: np.ndarray
 ) -> None:
@@ -133,7 +124,7 @@ def assign_members(uniques: Uniques, rows: Rows, wanted: np.ndarray) -> None:
     uniques.member_bits.view(np.uint8)[: len(flags)] = flags
 
 
-@step
+@inline
 def toggle(uniques: Uniques, rows: Rows, row: int) -> None:
     """Make a member of a row that is none, or the reverse."""
     rows.is_member[row] = not rows.is_member[row]
@@ -141,7 +132,7 @@ def toggle(uniques: Uniques, rows: Rows, row: int) -> None:
     uniques.member_bits[rows.slot[row] // WORD] ^= 1 << (rows.slot[row] % WORD)
 
 
-@step
+@inline
 def member_slot(uniques: Uniques, slot: int) -> int:
     """The first slot from this one on that holds a member. There must be one."""
     while True:

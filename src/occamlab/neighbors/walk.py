@@ -27,7 +27,7 @@ from occamlab.neighbors.simd import (
 )
 from occamlab.neighbors.tree import TOP, Tree, is_leaf
 from occamlab.neighbors.uniques import NONE, Uniques, member_slot
-from occamlab.runtime.compilation import kernel, long_step, step, unordered_sum
+from occamlab.runtime.compilation import compiler, inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 from occamlab.runtime.threads import Executor
 
@@ -39,6 +39,9 @@ UNDERFLOW = 1e-15
 #: A leaf with this many axes, and so few members, is quicker to read point by point.
 MANY_AXES = 48
 FEW_LANES = 20
+
+#: For a sum that may be taken in any order, and so in parallel.
+_unordered_sum = compiler(fastmath={"reassoc", "nsz"})
 
 _STATE = np.dtype(
     [
@@ -75,7 +78,7 @@ def new_walk(tree: Tree) -> Walk:
     )
 
 
-@step
+@inline
 def start_walk(index: Index, walk: Walk, point: np.ndarray) -> None:
     space, tree, state = index.space, index.tree, walk.state[0]
     squared_norm, n_missing = _squared_norm(point)
@@ -87,7 +90,7 @@ def start_walk(index: Index, walk: Walk, point: np.ndarray) -> None:
         walk.pending[level] = tree.occupied[TOP] if level == 0 else 0
 
 
-@unordered_sum
+@_unordered_sum
 def _squared_norm(point: np.ndarray) -> tuple[float, int]:
     """That of the known coordinates, and the number of the others."""
     total, n_missing = 0.0, 0
@@ -97,7 +100,7 @@ def _squared_norm(point: np.ndarray) -> tuple[float, int]:
     return total, n_missing
 
 
-@step
+@inline
 def next_unique(
     index: Index, walk: Walk, point: np.ndarray, limit: float, except_label: int
 ) -> int:
@@ -136,7 +139,7 @@ def next_unique(
     return NONE
 
 
-@step
+@inline
 def _bound(
     index: Index, walk: Walk, point: np.ndarray, level: int, lanes: int, threshold: Any
 ) -> int:
@@ -162,7 +165,7 @@ def _bound(
     return lanes
 
 
-@step
+@inline
 def _to_points(tree: Tree, space: Space, leaf: int, point: np.ndarray, first_plain: int) -> Any:
     squares = repeat(0.0)
     for axis in range(first_plain):
@@ -175,7 +178,7 @@ def _to_points(tree: Tree, space: Space, leaf: int, point: np.ndarray, first_pla
     return squares
 
 
-@step
+@inline
 def _to_boxes(tree: Tree, space: Space, node: int, point: np.ndarray, first_plain: int) -> Any:
     """A box may hide a missing value, so only a plain axis adds more than its missing cost."""
     squares = repeat(0.0)
@@ -190,7 +193,7 @@ def _to_boxes(tree: Tree, space: Space, node: int, point: np.ndarray, first_plai
     return squares
 
 
-@unordered_sum
+@_unordered_sum
 def _square(index: Index, point: np.ndarray, unique: int, start: int, stop: int) -> float:
     """The squared distance to one stored point, on some axes without a cap."""
     other, costs, total = index.points[unique], index.space.missing_cost, np.float32(0)
@@ -229,7 +232,7 @@ class Queries(NamedTuple):
         return self._replace(chosen=chosen, except_label=except_label, limit=limit)
 
 
-@step
+@inline
 def stored_query(index: Index, unique: int) -> Query:
     return Query(index.uniques.values[unique], index.points[unique], NONE, -1.0, False)
 
@@ -261,14 +264,14 @@ def new_ranking(*shape: int) -> Ranking:
     return Ranking(np.full(shape, NONE), np.full(shape, np.inf))
 
 
-@step
+@inline
 def is_nearer(ranking: Ranking, place: int, row: int, distance: float) -> bool:
     """Whether a row belongs before that place. At equal distances, the later row is nearer."""
     other = ranking.distances[place]
     return distance < other or (distance == other and row > ranking.rows[place])
 
 
-@step
+@inline
 def rank(ranking: Ranking, count: int, row: int, distance: float) -> bool:
     """Insert a row among the ``count`` ranked so far, unless it would fall off the end."""
     room, place = len(ranking.rows), count
@@ -283,7 +286,7 @@ def rank(ranking: Ranking, count: int, row: int, distance: float) -> bool:
     return place < room
 
 
-@step
+@inline
 def rank_unique(
     uniques: Uniques, ranking: Ranking, count: int, unique: int, distance: float
 ) -> int:
@@ -297,7 +300,7 @@ def rank_unique(
     return count
 
 
-@long_step
+@no_alloc
 def find_nearest(index: Index, walk: Walk, query: Query, limit: float, ranking: Ranking) -> int:
     """Fill the ranking with the nearest members within ``limit``; return how many there are."""
     count, room = 0, len(ranking.rows)
@@ -314,7 +317,7 @@ def find_nearest(index: Index, walk: Walk, query: Query, limit: float, ranking: 
     return count
 
 
-@kernel
+@no_alloc
 def walk_for_each(
     index: Index, walk: Walk, queries: Queries, places: np.ndarray, found: Ranking, depth: int
 ) -> None:
@@ -350,7 +353,7 @@ def count_within(
     return holds[unique_of], held_by[unique_of]
 
 
-@kernel
+@no_alloc
 def _count(
     index: Index,
     walk: Walk,

@@ -20,7 +20,7 @@ from occamlab.neighbors.walk import (
 )
 from occamlab.reduction.base import OneNeighborReducer, Reducer, Subset
 from occamlab.reduction.shrinking import Passes, Shrinking, effect_of_removal, remove
-from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
 
@@ -148,7 +148,7 @@ def _scan(subset: Subset, state: Growing) -> np.ndarray:
     return state.is_kept & was_outside
 
 
-@kernel
+@no_alloc
 def _add_misclassified(state: Growing, candidates: np.ndarray) -> None:
     index = state.index
     for row in candidates:
@@ -162,7 +162,7 @@ def _add_misclassified(state: Growing, candidates: np.ndarray) -> None:
             toggle_member(index, row)
 
 
-@step
+@inline
 def _update_nearest(state: Growing, unique: int) -> None:
     nearest = Ranking(state.nearest.rows[unique], state.nearest.distances[unique])
     found, query = state.found, stored_query(state.index, unique)
@@ -173,7 +173,7 @@ def _update_nearest(state: Growing, unique: int) -> None:
             state.n_nearest[unique] += count < len(nearest.rows)
 
 
-@kernel
+@no_alloc
 def _remove_harmless(state: Shrinking, candidates: np.ndarray) -> None:
     for member in candidates:
         if not effect_of_removal(state, member).spoils_a_row:

@@ -15,7 +15,7 @@ from occamlab.reduction.shrinking import (
     is_misclassified,
     remove,
 )
-from occamlab.runtime.compilation import kernel, long_step, step
+from occamlab.runtime.compilation import inline, no_alloc
 
 
 class DROP1(Reducer):
@@ -150,7 +150,7 @@ class DROP5(Reducer):
         passes.until_stable(_drop_any, far_first)
 
 
-@kernel
+@no_alloc
 def _drop(state: Shrinking, candidates: np.ndarray, only_misclassified: bool) -> None:
     index, lists, scratch = state.index, state.lists, state.scratch
     for member in candidates:
@@ -207,7 +207,7 @@ class DEL(Reducer):
         passes.until_stable(partial(shorten, only_misclassified=False), passes.far_first())
 
 
-@kernel
+@no_alloc
 def _shorten(
     state: Shrinking, candidates: np.ndarray, ledger: Ledger, only_misclassified: bool
 ) -> None:
@@ -225,7 +225,7 @@ def _shorten(
             cost, ledger.n_exceptions[0] = new_cost, n_exceptions
 
 
-@step
+@inline
 def _cost(n_rows: int, n_members: int, n_exceptions: int, n_classes: int) -> float:
     """The bits that say which rows are kept and which are exceptions, and their classes."""
     return (
@@ -236,7 +236,7 @@ def _cost(n_rows: int, n_members: int, n_exceptions: int, n_classes: int) -> flo
     )
 
 
-@long_step
+@no_alloc
 def _choice_bits(most: int, among: int) -> float:
     """log* of the number of ways to choose up to ``most`` things."""
     if most >= among:
@@ -252,7 +252,7 @@ def _choice_bits(most: int, among: int) -> float:
     return total
 
 
-@step
+@inline
 def _log2_lower_tail(most: int, among: int) -> float:
     """log₂ Σ binomial(among, j) for j ≤ most < among / 2, where the terms fall quickly."""
     total, term = 1.0, 1.0

@@ -16,7 +16,7 @@ from occamlab.reduction.shrinking import (
     new_scratch,
     update_lists,
 )
-from occamlab.runtime.compilation import kernel
+from occamlab.runtime.compilation import no_alloc
 
 
 class ENN(Reducer):
@@ -103,7 +103,7 @@ def edit(subset: Subset, lists: Lists, vote_sizes: Iterable[int]) -> bool:
     return subset.keep_only(survives)
 
 
-@kernel
+@no_alloc
 def _strike_misclassified(
     index: Index, lists: Lists, scratch: Scratch, survives: np.ndarray
 ) -> None:

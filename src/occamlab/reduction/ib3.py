@@ -7,7 +7,7 @@ import numpy as np
 
 from occamlab.neighbors.index import Index, distance_to, toggle_member
 from occamlab.neighbors.queries import vote
-from occamlab.neighbors.uniques import NONE, member_slot, scramble
+from occamlab.neighbors.uniques import NONE, member_slot
 from occamlab.neighbors.walk import (
     Ranking,
     Walk,
@@ -19,7 +19,7 @@ from occamlab.neighbors.walk import (
     stored_query,
 )
 from occamlab.reduction.base import Reducer, Subset
-from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.compilation import inline, no_alloc, scramble
 from occamlab.runtime.numba_internals import by_reference
 
 Z_ACCEPTABLE = 0.9
@@ -88,7 +88,7 @@ class IB3(Reducer):
         subset.keep_only(acceptable)
 
 
-@kernel
+@no_alloc
 def _learn(
     index: Index, records: Records, search: Search, rows: np.ndarray, spared: np.ndarray
 ) -> None:
@@ -110,7 +110,7 @@ def _learn(
             _remove_poor(index, search.met.rows[:n_poor], spared)
 
 
-@step
+@inline
 def _find_acceptable(index: Index, records: Records, search: Search, row: int) -> tuple[int, int]:
     """Rank the nearest acceptable members. Return their number, and that of the members met."""
     uniques, voters, query = (
@@ -139,7 +139,7 @@ def _find_acceptable(index: Index, records: Records, search: Search, row: int) -
     return n_voters, n_met
 
 
-@step
+@inline
 def _draw_voter(search: Search, row: int, n_voters: int, n_met: int) -> None:
     """Add a random member to the voters. With too few acceptable ones, all have been met.
 
@@ -157,7 +157,7 @@ def _draw_voter(search: Search, row: int, n_voters: int, n_met: int) -> None:
     rank(search.voters, n_voters, search.met.rows[drawn], search.met.distances[drawn])
 
 
-@step
+@inline
 def _try_members(
     labels: np.ndarray, records: Records, search: Search, row: int, n_met: int, reach: float
 ) -> int:
@@ -174,7 +174,7 @@ def _try_members(
     return n_poor
 
 
-@step
+@inline
 def _remove_poor(index: Index, poor: np.ndarray, spared: np.ndarray) -> None:
     """If they are all of S, the latest stays."""
     stays = NONE
@@ -187,25 +187,25 @@ def _remove_poor(index: Index, poor: np.ndarray, spared: np.ndarray) -> None:
             toggle_member(index, member)
 
 
-@kernel
+@no_alloc
 def _judge_all(labels: np.ndarray, records: Records, acceptable: np.ndarray) -> None:
     for row in range(len(labels)):
         acceptable[row] = _is_acceptable(records, row, labels[row], len(labels))
 
 
-@step
+@inline
 def _is_acceptable(records: Records, member: int, label: int, n_seen: int) -> bool:
     hit_rate = _bound(records.hits[member], records.tries[member], -Z_ACCEPTABLE)
     return hit_rate > _bound(records.class_counts[label], n_seen, Z_ACCEPTABLE)
 
 
-@step
+@inline
 def _is_poor(records: Records, member: int, label: int, n_seen: int) -> bool:
     hit_rate = _bound(records.hits[member], records.tries[member], Z_POOR)
     return hit_rate < _bound(records.class_counts[label], n_seen, -Z_POOR)
 
 
-@step
+@inline
 def _bound(successes: int, trials: int, z: float) -> float:
     """An end of Wilson's score interval: the upper for a positive z, else the lower."""
     if trials == 0:

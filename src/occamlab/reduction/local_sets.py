@@ -23,7 +23,7 @@ from occamlab.neighbors.walk import (
 from occamlab.reduction.base import OneNeighborReducer, Reducer, Subset
 from occamlab.reduction.editing import edit
 from occamlab.reduction.shrinking import new_lists
-from occamlab.runtime.compilation import kernel
+from occamlab.runtime.compilation import no_alloc
 
 
 class ICF(Reducer):
@@ -140,7 +140,7 @@ def _smooth(subset: Subset) -> None:
     subset.keep_only(sets.reach >= times_named)
 
 
-@kernel
+@no_alloc
 def _add_uncovered(
     index: Index, walk: Walk, nearest: Ranking, rows: np.ndarray, radii: np.ndarray
 ) -> None:

@@ -16,7 +16,7 @@ from occamlab.inputs.parameters import class_weights
 from occamlab.neighbors.queries import leave_one_out, nearest_friends, nearest_rows
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.base import Reducer, Subset, rows_for, stratified_draw
-from occamlab.runtime.compilation import kernel, long_step, step
+from occamlab.runtime.compilation import inline, no_alloc
 
 FRIENDS, ENEMIES = 0, 1
 #: A move must save more than rounding errors can add up to.
@@ -129,7 +129,7 @@ def start_search(pool: Pool, code: Code, n_members: int, majority: int) -> Searc
     return search
 
 
-@kernel
+@no_alloc
 def _fill(search: Search, next_entry: np.ndarray) -> None:
     for row in range(len(search.cost)):
         for side in range(2):
@@ -143,7 +143,7 @@ def _fill(search: Search, next_entry: np.ndarray) -> None:
         _refresh(search, row)
 
 
-@kernel
+@no_alloc
 def _remove_costly(search: Search, members: np.ndarray) -> None:
     """Remove, in this order, the members that save less than they cost."""
     n_kept = len(members)
@@ -154,12 +154,12 @@ def _remove_costly(search: Search, members: np.ndarray) -> None:
             n_kept -= 1
 
 
-@step
+@inline
 def _is_dispensable(search: Search, member: int) -> bool:
     return search.kept_of_class[search.pool.label[member]] > search.code.fewest_of_a_class
 
 
-@kernel
+@no_alloc
 def offer(search: Search, candidates: np.ndarray, spare: np.ndarray) -> None:
     """Add each candidate, or swap it for a member, if that shortens the description.
 
@@ -183,7 +183,7 @@ def offer(search: Search, candidates: np.ndarray, spare: np.ndarray) -> None:
                 _toggle(search, leaving)
 
 
-@step
+@inline
 def _price_addition(search: Search, candidate: int) -> tuple[float, int]:
     """The change in the labels' cost, and the number of members whose removal it corrects."""
     change, n_corrected, decides = 0.0, 0, search.nearest.shape[2] - 2
@@ -210,7 +210,7 @@ def _price_addition(search: Search, candidate: int) -> tuple[float, int]:
     return change, n_corrected
 
 
-@step
+@inline
 def _correct(search: Search, member: int, amount: float, n_corrected: int) -> int:
     if member == NONE:
         return n_corrected
@@ -221,7 +221,7 @@ def _correct(search: Search, member: int, amount: float, n_corrected: int) -> in
     return n_corrected + 1
 
 
-@long_step
+@no_alloc
 def _toggle(search: Search, pool_row: int) -> None:
     search.is_kept[pool_row] = not search.is_kept[pool_row]
     search.kept_of_class[search.pool.label[pool_row]] += 1 if search.is_kept[pool_row] else -1
@@ -231,7 +231,7 @@ def _toggle(search: Search, pool_row: int) -> None:
             _refresh(search, row)
 
 
-@step
+@inline
 def _refresh(search: Search, row: int) -> None:
     """Find a row's nearest kept rows anew, with its cost and its part in the costs of removals."""
     pool, nearest, near = search.pool, search.nearest[row], search.nearest_distance[row]
@@ -256,7 +256,7 @@ def _refresh(search: Search, row: int) -> None:
     _charge(search, row, 1.0)
 
 
-@step
+@inline
 def _charge(search: Search, row: int, sign: float) -> None:
     for side in range(2):
         for place in range(search.nearest.shape[2] - 1):
@@ -265,7 +265,7 @@ def _charge(search: Search, row: int, sign: float) -> None:
                 search.removal_cost[member] += sign * search.cost_on_loss[row, side]
 
 
-@step
+@inline
 def _cost(code: Code, row: int, side: int, here: float, there: float) -> float:
     """What a row's label costs, given its distances to one side and to the other."""
     friend, enemy = (here, there) if side == FRIENDS else (there, here)

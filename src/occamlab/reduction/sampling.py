@@ -19,7 +19,7 @@ from occamlab.neighbors.walk import (
     stored_query,
 )
 from occamlab.reduction.base import Reducer, Subset, rows_for, stratified_draw
-from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.compilation import inline, no_alloc
 
 #: So many distances take well under a second, so that Ctrl-C is heard.
 DISTANCES_PER_PIECE = 2**20
@@ -179,13 +179,13 @@ class Climb(NamedTuple):
     walk: Walk
 
 
-@kernel
+@no_alloc
 def _list_all(index: Index, climb: Climb, start: int, stop: int) -> None:
     for unique in range(start, min(stop, len(index.uniques.label))):
         _list_nearest(index, climb, unique)
 
 
-@kernel
+@no_alloc
 def _try_swaps(index: Index, climb: Climb, swaps: np.ndarray) -> None:
     for swap in swaps:
         leaving, entering = climb.members[swap[0]], climb.others[swap[1]]
@@ -198,7 +198,7 @@ def _try_swaps(index: Index, climb: Climb, swaps: np.ndarray) -> None:
                     _list_nearest(index, climb, unique)
 
 
-@step
+@inline
 def _gains(index: Index, climb: Climb, leaving: int, entering: int) -> bool:
     """Only misclassified rows can gain, so the others are visited last, while a gain is left."""
     gain, stored = 0, index.rows.unique[entering]
@@ -213,7 +213,7 @@ def _gains(index: Index, climb: Climb, leaving: int, entering: int) -> bool:
     return gain > 0
 
 
-@step
+@inline
 def _is_affected(climb: Climb, unique: int, leaving: int, entering: int, last: int) -> bool:
     """Whether a swap changes a unique sample's nearest members, up to that place."""
     nearest = Ranking(climb.nearest.rows[unique], climb.nearest.distances[unique])
@@ -223,14 +223,14 @@ def _is_affected(climb: Climb, unique: int, leaving: int, entering: int, last: i
     return is_listed or is_nearer(nearest, last, entering, climb.to_entering[unique])
 
 
-@step
+@inline
 def _list_nearest(index: Index, climb: Climb, unique: int) -> None:
     nearest = Ranking(climb.nearest.rows[unique], climb.nearest.distances[unique])
     find_nearest(index, climb.walk, stored_query(index, unique), np.inf, nearest)
     climb.n_wrong[unique] = _count_wrong(index, climb, unique, NONE, NONE)
 
 
-@step
+@inline
 def _count_wrong(index: Index, climb: Climb, unique: int, leaving: int, entering: int) -> int:
     uniques, count = index.uniques, 0
     for row in uniques.row_in_slot[uniques.start[unique] : uniques.start[unique + 1]]:
@@ -238,7 +238,7 @@ def _count_wrong(index: Index, climb: Climb, unique: int, leaving: int, entering
     return count
 
 
-@step
+@inline
 def _is_right(index: Index, climb: Climb, row: int, leaving: int, entering: int) -> bool:
     """Whether a row's leave-one-out vote is right after a swap."""
     unique, voters, count = index.rows.unique[row], climb.voters, 0

@@ -34,7 +34,7 @@ from occamlab.neighbors.walk import (
     stored_query,
 )
 from occamlab.reduction.base import Subset
-from occamlab.runtime.compilation import kernel, long_step, step
+from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
 
@@ -87,7 +87,7 @@ def update_lists(
     lists.is_complete[short] = lists.length[short] == len(subset)
 
 
-@kernel
+@no_alloc
 def _prune_all(
     lists: Lists,
     uniques: np.ndarray,
@@ -103,7 +103,7 @@ def _prune_all(
         is_short[place] = n_staying < lists.needed and could_grow and not lists.is_complete[unique]
 
 
-@step
+@inline
 def _prune(lists: Lists, unique: int, is_member: np.ndarray) -> int:
     """Drop the rows that have left S, and return how many remain."""
     count = 0
@@ -114,7 +114,7 @@ def _prune(lists: Lists, unique: int, is_member: np.ndarray) -> int:
     return count
 
 
-@step
+@inline
 def update_list(index: Index, lists: Lists, scratch: Scratch, unique: int) -> None:
     """Drop the rows that have left S, and search again if too few remain."""
     if _prune(lists, unique, index.rows.is_member) < lists.needed and not lists.is_complete[unique]:
@@ -124,7 +124,7 @@ def update_list(index: Index, lists: Lists, scratch: Scratch, unique: int) -> No
         lists.is_complete[unique] = count == index.size[0]
 
 
-@step
+@inline
 def is_correct(
     index: Index, lists: Lists, scratch: Scratch, unique: int, left_out: int, also_left_out: int
 ) -> bool:
@@ -140,7 +140,7 @@ def is_correct(
     return vote(index.rows.label, voters[:count]) == index.uniques.label[unique]
 
 
-@step
+@inline
 def is_settled(index: Index, lists: Lists, unique: int) -> bool:
     """Whether so many, or so few, of the needed rows are enemies that no two of them matter."""
     if lists.length[unique] < lists.needed:
@@ -151,7 +151,7 @@ def is_settled(index: Index, lists: Lists, unique: int) -> bool:
     return 2 * n_enemies < lists.needed - 2 or n_enemies == lists.needed
 
 
-@step
+@inline
 def is_misclassified(index: Index, lists: Lists, scratch: Scratch, row: int) -> bool:
     """Whether the rest of S votes for another class than this row's."""
     return not is_correct(index, lists, scratch, index.rows.unique[row], row, NONE)
@@ -164,7 +164,7 @@ def listed_enemy_distances(index: Index, lists: Lists) -> np.ndarray:
     return found
 
 
-@kernel
+@no_alloc
 def _find_listed_enemies(index: Index, lists: Lists, found: np.ndarray) -> None:
     for unique in range(len(found)):
         for row in lists.rows[unique, : lists.length[unique]]:
@@ -220,20 +220,20 @@ def link_associates(index: Index, lists: Lists, uniques: np.ndarray) -> Associat
     return associates
 
 
-@kernel
+@no_alloc
 def _link_all(lists: Lists, associates: Associates, uniques: np.ndarray) -> None:
     for unique in uniques:
         for place in range(min(lists.needed, lists.length[unique])):
             _link(associates, lists.rows[unique, place], unique * lists.needed + place)
 
 
-@step
+@inline
 def _link(associates: Associates, member: int, link: int) -> None:
     associates.next_link[link] = associates.first_link[member]
     associates.first_link[member] = link
 
 
-@long_step
+@no_alloc
 def effect_of_removal(state: Shrinking, member: int) -> Effect:
     uniques, lists = state.index.uniques, state.lists
     on_members, on_outsiders, spoils_a_row = 0, 0, False
@@ -257,12 +257,12 @@ def effect_of_removal(state: Shrinking, member: int) -> Effect:
     return Effect(on_members, on_outsiders if state.counts_outsiders else 0, spoils_a_row)
 
 
-@step
+@inline
 def _counts(state: Shrinking, unique: int) -> bool:
     return state.counts_outsiders or state.index.uniques.n_members[unique] > 0
 
 
-@step
+@inline
 def _change(state: Shrinking, unique: int, own_row: int, member: int) -> int:
     """1 if the vote would turn right without ``member``, -1 if it would turn wrong, else 0."""
     without = is_correct(state.index, state.lists, state.scratch, unique, own_row, member)
@@ -271,7 +271,7 @@ def _change(state: Shrinking, unique: int, own_row: int, member: int) -> int:
     )
 
 
-@long_step
+@no_alloc
 def remove(state: Shrinking, member: int) -> bool:
     """Remove a member and mend the lists that held it, unless it is the last."""
     index, lists, associates = state.index, state.lists, state.associates

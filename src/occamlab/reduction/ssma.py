@@ -9,7 +9,7 @@ from occamlab.inputs.parameters import check_count
 from occamlab.neighbors.queries import all_distances, vote
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.base import Reducer, Subset
-from occamlab.runtime.compilation import kernel, step
+from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.threads import Executor
 
 #: Every pair of rows takes four bytes: 400 MB at this limit.
@@ -199,7 +199,7 @@ def _new_judge(subset: Subset) -> Judge:
     )
 
 
-@kernel
+@no_alloc
 def _evaluate(judge: Judge, kept: np.ndarray) -> int:
     """Make ``kept`` the judge's subset, and count the rows that it classifies correctly."""
     n_listed = n_right = 0
@@ -215,7 +215,7 @@ def _evaluate(judge: Judge, kept: np.ndarray) -> int:
     return n_right
 
 
-@kernel
+@no_alloc
 def _drop_rows(
     judge: Judge, kept: np.ndarray, members: np.ndarray, threshold: int
 ) -> tuple[int, int]:
@@ -250,12 +250,12 @@ def _drop_rows(
     return total_gain, work
 
 
-@step
+@inline
 def _link(judge: Judge, member: int, link: int) -> None:
     judge.next_link[link], judge.first_link[member] = judge.first_link[member], link
 
 
-@step
+@inline
 def _find_voters(judge: Judge, kept: np.ndarray, n_listed: int, row: int) -> int:
     """Put a row's nearest other members in ``judge.voters``, and return how many there are.
 

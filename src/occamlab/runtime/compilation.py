@@ -1,17 +1,17 @@
-"""The decorators that compile a hot loop and cache it on disk.
+"""What all compiled code shares: the decorators that compile and cache it, and one hash.
 
-None allows allocation. That spares the reference counting of every array at every call, which
-would cost more than the calls' own work.
+Kernels release the GIL, so that threads can share them. Any of them can be called from Python.
 """
 
 import hashlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
 import numba
+import numpy as np
 from llvmlite.binding import get_host_cpu_name
 from numba.core import caching, codegen
 from platformdirs import user_cache_dir
@@ -21,17 +21,26 @@ from occamlab.runtime.numba_internals import dispatcher_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _OWN_SOURCES = (__name__, "occamlab.runtime.numba_internals")
+#: The code that each package's kernels call. numba alone notices an edit only in a kernel's own
+#: file, and would go on running the old code of a callee.
+CALLED_SOURCES = {
+    "occamlab.neighbors": ("occamlab.neighbors",),
+    "occamlab.reduction": ("occamlab.neighbors", "occamlab.reduction"),
+    "occamlab.gmdl": ("occamlab.gmdl",),
+}
+#: What the SplitMix64 generator adds to its state.
+GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)
 
 
-def compiler(*sources: str, **options: Any) -> Callable[[Function], Function]:
-    """Return an ``njit`` decorator whose cache is dropped when any of ``sources`` changes.
-
-    numba alone notices an edit only in the decorated function's own file, and would go on
-    running the old code of a callee. Kernels release the GIL, so that threads can share them.
-    """
+def compiler(*, allocates: bool = False, **options: Any) -> Callable[[Function], Function]:
+    """Return an ``njit`` decorator with these options, and with a cache that is never stale."""
+    options |= {"nogil": True, "error_model": "numpy"}
+    if not allocates:
+        options["_nrt"] = False
 
     def compile_lazily(function: Function) -> Function:
-        kernel = dispatcher_for(function, nogil=True, error_model="numpy", **options)
+        sources = CALLED_SOURCES.get(".".join(function.__module__.split(".")[:2]), ())
+        kernel = dispatcher_for(function, **options)
         users_folder = numba.config.CACHE_DIR
         # numba reads this setting once per function, while it makes the cache.
         numba.config.CACHE_DIR = _cache_folder(users_folder, sources)
@@ -80,13 +89,18 @@ def _processor() -> str:
     return f"{numba.config.CPU_NAME or get_host_cpu_name()}-{digest}"
 
 
-_compiler = partial(compiler, "occamlab.neighbors", "occamlab.reduction", _nrt=False)
+#: May make arrays.
+kernel = compiler(allocates=True)
+#: Cannot make arrays. That spares the reference counting of every array at every call, which
+#: would cost more than a short call's own work.
+no_alloc = compiler()
+#: The same, and copied into each caller, so that the loop around it can run in vector registers.
+inline = compiler(forceinline=True)
 
-#: Called from Python.
-kernel = _compiler()
-#: Called from compiled code, and copied into each caller.
-step = _compiler(forceinline=True)
-#: The same, but too long to be copied.
-long_step = _compiler()
-#: A long step whose sum may be taken in any order, and so in parallel.
-unordered_sum = _compiler(fastmath={"reassoc", "nsz"})
+
+@inline
+def scramble(bits: np.uint64) -> np.uint64:
+    """The output function of SplitMix64: each bit of the result depends on all the input."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))

@@ -10,30 +10,31 @@ from typing import Any
 import numpy as np
 
 from occamlab.gmdl.density import HEADROOM, Record, add, bandwidth, read, settle_with
-from occamlab.gmdl.numerics import bare, bare_inlined, log2
+from occamlab.gmdl.numerics import log2
 from occamlab.gmdl.refined.state import BINS, TERMS_PER_COLUMN
+from occamlab.runtime.compilation import inline, no_alloc
 
 _BINS_PER_UNIT = 2
 _ADDITIVE_RATE, _ADDITIVE_FADING = 0.15, 0.999
 _TREND_RATE, _TREND_FADING = 0.4, 0.998
 
 
-@bare_inlined
+@inline
 def level_term(n_columns: int, code: float) -> int:
     return TERMS_PER_COLUMN * n_columns + int(code)
 
 
-@bare_inlined
+@inline
 def slope_term(j: int) -> int:
     return TERMS_PER_COLUMN * j + BINS
 
 
-@bare_inlined
+@inline
 def _bin_term(slope: int, x: float) -> int:
     return slope - BINS + int(min(max(_BINS_PER_UNIT * x + BINS / 2, 0.0), BINS - 1.0))
 
 
-@bare
+@no_alloc
 def charge_term(
     terms: np.ndarray, term: int, is_slope: bool, x: float, additive: np.ndarray, trend: np.ndarray
 ) -> None:
@@ -46,7 +47,7 @@ def charge_term(
             additive[c] -= terms[c, _bin_term(term, x)].effect
 
 
-@bare
+@no_alloc
 def learn_term(
     terms: np.ndarray,
     term: int,
@@ -65,7 +66,7 @@ def learn_term(
             _step(terms[c, _bin_term(term, x)], errors[c])
 
 
-@bare_inlined
+@inline
 def _step(term: Record, gradient: float) -> None:
     term.gradient_squares = _ADDITIVE_FADING * term.gradient_squares + gradient**2
     term.effect += _ADDITIVE_RATE * gradient / math.sqrt(term.gradient_squares + 1)
@@ -76,7 +77,7 @@ _COMMON_WIDENING = 0.1
 _PRIOR_LEVELS = 2.0  # A class's counts start from so many rows' worth of all classes' shares.
 
 
-@bare
+@no_alloc
 def charge_number(
     densities: np.ndarray,
     j: int,
@@ -95,7 +96,7 @@ def charge_number(
         lengths[c] -= math.log(2) * log2((1 - escape) * 2.0**-HEADROOM * spare[0] + escape * cauchy)
 
 
-@bare
+@no_alloc
 def charge_level(
     densities: np.ndarray, j: int, terms: np.ndarray, term: int, lengths: np.ndarray
 ) -> None:
@@ -109,7 +110,7 @@ def charge_level(
         lengths[c] -= math.log(count / (densities[c, j].n_values + _PRIOR_LEVELS))
 
 
-@bare
+@no_alloc
 def settle(density: Record, spread: float, n_rows: int) -> None:
     """Widen by the bandwidth and a floor that fades with the counts, in place of GMDL's noise."""
     if density.size:
@@ -117,7 +118,7 @@ def settle(density: Record, spread: float, n_rows: int) -> None:
         settle_with(density, bandwidth(density) + floor)
 
 
-@bare
+@no_alloc
 def refresh_densities(
     densities: np.ndarray,
     columns: np.ndarray,
@@ -156,18 +157,18 @@ _LATEST_SHARE = 4  # One place in so many is for the latest rows, and as many fo
 SURPRISE_HALF_LIFE = 7_000  # In rows.
 
 
-@bare_inlined
+@inline
 def _cap(column: Record) -> float:
     return _NOMINAL_CAP if column.slot < 0 else _NUMERIC_CAP
 
 
-@bare_inlined
+@inline
 def _distance(x: Any, other: Any, cap: Any) -> Any:
     """In float32. To a missing value, it is about the mean distance to a known one."""
     return min(abs(other - x) if other == other else max(abs(x), np.float32(1)), cap)
 
 
-@bare
+@no_alloc
 def add_distances(column: Record, x: float, points: np.ndarray, distances: np.ndarray) -> None:
     """Add one column's part of the distance to each remembered row."""
     weight, cap = np.float32(math.exp(column.log_weight)), np.float32(_cap(column))
@@ -175,7 +176,7 @@ def add_distances(column: Record, x: float, points: np.ndarray, distances: np.nd
         distances[i] += weight * _distance(x, points[i], cap)
 
 
-@bare
+@no_alloc
 def whitened_distances(vector: np.ndarray, whitened: np.ndarray, distances: np.ndarray) -> None:
     """Euclidean distances under the pooled covariance."""
     for i in range(len(distances)):
@@ -188,7 +189,7 @@ def whitened_distances(vector: np.ndarray, whitened: np.ndarray, distances: np.n
         distances[i] = math.sqrt(distances[i])
 
 
-@bare
+@no_alloc
 def charge_nearest(
     distances: np.ndarray, labels: np.ndarray, floor: float, lengths: np.ndarray
 ) -> None:
@@ -207,7 +208,7 @@ def charge_nearest(
         lengths[c] = _NEAREST_POWER * min(log_ratio, _MOST_LOG_RATIO)
 
 
-@bare
+@no_alloc
 def find_neighbors(
     distances: np.ndarray, floor: float, neighbors: np.ndarray, radii: np.ndarray
 ) -> None:
@@ -228,7 +229,7 @@ def find_neighbors(
         radii[place] += floor
 
 
-@bare
+@no_alloc
 def charge_neighbors(
     neighbors: np.ndarray, radii: np.ndarray, labels: np.ndarray, lengths: np.ndarray
 ) -> None:
@@ -242,7 +243,7 @@ def charge_neighbors(
         lengths[c] = -math.log((lengths[c] / total if total else 0.0) + _VOTE_SMOOTHING)
 
 
-@bare
+@no_alloc
 def to_pulls(neighbors: np.ndarray, radii: np.ndarray, labels: np.ndarray, c: int) -> None:
     """Replace each radius by the slope, along it, of the log of the attention that class c gets.
 
@@ -261,7 +262,7 @@ def to_pulls(neighbors: np.ndarray, radii: np.ndarray, labels: np.ndarray, c: in
         radii[place] = -_ATTENTION_POWER * attention * gain / radii[place]
 
 
-@bare
+@no_alloc
 def learn_weight(
     column: Record, x: float, points: np.ndarray, neighbors: np.ndarray, pulls: np.ndarray
 ) -> None:

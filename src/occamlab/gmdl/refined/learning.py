@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.gmdl.density import WORKSPACE, Record, add
-from occamlab.gmdl.numerics import bare, factorise
+from occamlab.gmdl.numerics import factorise
 from occamlab.gmdl.refined import student
 from occamlab.gmdl.refined.codes import (
     FLOOR,
@@ -60,6 +60,7 @@ from occamlab.gmdl.refined.state import (
     update_ranks,
 )
 from occamlab.gmdl.refined.student import student_length, whiten
+from occamlab.runtime.compilation import no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
 _FADING = 0.999  # Of a row's say in the weights, with each later row.
@@ -69,7 +70,7 @@ _PULLS = np.where(np.isin(np.arange(N_CODES), (RECENT, TREND)), 80.0, 12.0)
 _IMPOSSIBLE = 1e3  # In nats: a probability of exactly 0, in a length that stays finite.
 
 
-@bare
+@no_alloc
 def normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
     """Shift lengths, in nats, so that they are a code for the classes that have rows."""
     shortest, total = np.inf, 0.0
@@ -84,7 +85,7 @@ def normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
         lengths[c] = lengths[c] - shortest + log_total if class_rows[c] else _IMPOSSIBLE
 
 
-@bare
+@no_alloc
 def blend(state: Record, codes: np.ndarray, class_rows: np.ndarray, lengths: np.ndarray) -> None:
     """Fill ``lengths`` with the normalised, weighted sum of ``codes``, codes × classes."""
     for c in range(len(lengths)):
@@ -94,7 +95,7 @@ def blend(state: Record, codes: np.ndarray, class_rows: np.ndarray, lengths: np.
     normalise(lengths, class_rows)
 
 
-@bare
+@no_alloc
 def learn_blend(
     state: Record, codes: np.ndarray, lengths: np.ndarray, c: int, system: np.ndarray
 ) -> None:
@@ -171,7 +172,7 @@ def new_work(model: Model) -> Work:
     )
 
 
-@bare
+@no_alloc
 def describe(
     model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarray, work: Work
 ) -> None:
@@ -183,7 +184,7 @@ def describe(
             lengths[r, c] = nats[c] / math.log(2) if class_rows[c] else np.inf
 
 
-@bare
+@no_alloc
 def code_row(model: Model, settings: Settings, row: np.ndarray, work: Work) -> None:
     """Fill ``work`` for a table of one row."""
     state, columns, codes = model.state[0], model.columns, work.codes
@@ -233,7 +234,7 @@ def code_row(model: Model, settings: Settings, row: np.ndarray, work: Work) -> N
     blend(state, codes, class_rows, work.lengths)
 
 
-@bare
+@no_alloc
 def _charge_students(model: Model, tails: float, work: Work) -> None:
     state, vector, mean, deviation = model.state[0], work.vector, work.spare[0], work.spare[1:]
     for c in range(len(model.class_rows)):
@@ -256,7 +257,7 @@ def _charge_students(model: Model, tails: float, work: Work) -> None:
         work.codes[PROTOTYPE, c] = length
 
 
-@bare
+@no_alloc
 def _term_of(terms: np.ndarray, n_columns: int, j: int, column: Record, x: float) -> int:
     """A missing value, a constant column and a level that no learnt row had tell nothing."""
     if math.isnan(x):
@@ -270,7 +271,7 @@ def _term_of(terms: np.ndarray, n_columns: int, j: int, column: Record, x: float
     return NO_TERM
 
 
-@bare
+@no_alloc
 def _n_varying(whitener: np.ndarray) -> int:
     count = 0
     for block in range(len(whitener)):
@@ -279,7 +280,7 @@ def _n_varying(whitener: np.ndarray) -> int:
     return count
 
 
-@bare
+@no_alloc
 def _limit(state: Record, codes: np.ndarray, class_rows: np.ndarray, unlimited: np.ndarray) -> None:
     """Sums over many columns are overconfident, so their lengths grow only logarithmically."""
     for code in range(N_CODES):
@@ -377,7 +378,7 @@ def learn(
     return learn_rows(model, settings, X, y, predicted, work, first is not None, system, spare)
 
 
-@bare
+@no_alloc
 def learn_rows(
     model: Model,
     settings: Settings,
@@ -405,7 +406,7 @@ def learn_rows(
     return n_learnt
 
 
-@bare
+@no_alloc
 def _is_fair_feedback(state: Record, is_hit: bool) -> bool:
     """Feedback of mistakes only would count against the best codes, and of hits only, for them."""
     state.has_missed |= not is_hit
@@ -413,7 +414,7 @@ def _is_fair_feedback(state: Record, is_hit: bool) -> bool:
     return state.has_missed != 0 and state.misses_allowed > 0
 
 
-@bare
+@no_alloc
 def _learn_from_errors(model: Model, c: int, work: Work, system: np.ndarray) -> None:
     state, columns = model.state[0], model.columns
     learn_blend(state, work.codes, work.lengths, c, system)
@@ -434,7 +435,7 @@ def _learn_from_errors(model: Model, c: int, work: Work, system: np.ndarray) -> 
             learn_term(model.class_terms, term, column.slot >= 0, x, errors, trend_errors)
 
 
-@bare
+@no_alloc
 def _remember(model: Model, row: np.ndarray, c: int, work: Work) -> None:
     state = model.state[0]
     n = state.n_remembered
@@ -448,7 +449,7 @@ def _remember(model: Model, row: np.ndarray, c: int, work: Work) -> None:
     state.n_remembered += 1
 
 
-@bare
+@no_alloc
 def _add_values(model: Model, row: np.ndarray, c: int, vector: np.ndarray, spare: Record) -> None:
     """To the class's densities, counts of levels and means."""
     state = model.state[0]

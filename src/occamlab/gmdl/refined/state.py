@@ -16,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.gmdl.density import DENSITY, Record
-from occamlab.gmdl.numerics import bare, bare_inlined, steps_from
+from occamlab.gmdl.numerics import steps_from
+from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
 #: Every code, with its weight before any row is learnt. The prior is always in the blend.
@@ -233,7 +234,7 @@ def update_ranks(columns: np.ndarray, numbers: np.ndarray) -> None:
     columns["step_slopes"][is_numeric] = 1 / np.where(widths > 0, widths, 1).T
 
 
-@bare
+@no_alloc
 def to_vectors(
     columns: np.ndarray, level_slots: np.ndarray, rows: np.ndarray, vectors: np.ndarray
 ) -> None:
@@ -252,7 +253,7 @@ def to_vectors(
                 vectors[r, column.slot] = _soft_clipped(column, x) if is_known else np.nan
 
 
-@bare_inlined
+@inline
 def _soft_clipped(column: Record, x: float) -> float:
     """In the column's units, and on a logarithmic scale from one width outside its usual range."""
     z = steps_from(column.origin, column.half_unit, x, _KEPT_BITS)
@@ -264,7 +265,7 @@ def _soft_clipped(column: Record, x: float) -> float:
     return inside + math.copysign(excess, z - inside)
 
 
-@bare
+@no_alloc
 def to_points(
     columns: np.ndarray, rows: np.ndarray, vectors: np.ndarray, points: np.ndarray
 ) -> None:

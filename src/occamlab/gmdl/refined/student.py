@@ -9,8 +9,9 @@ import math
 import numpy as np
 
 from occamlab.gmdl.density import NO_VARIANCE
-from occamlab.gmdl.numerics import add_multiple, add_outer_square, bare, dot, factorise
+from occamlab.gmdl.numerics import add_multiple, add_outer_square, dot, factorise
 from occamlab.gmdl.refined.state import Model, padded
+from occamlab.runtime.compilation import no_alloc
 
 #: Covariance is kept within blocks of so many slots, so that the cost is linear in the columns.
 BLOCK = 128
@@ -54,7 +55,7 @@ def row_weights(whitened: np.ndarray) -> np.ndarray:
     return usual / np.maximum(squares, usual) if usual > 0 else np.ones(len(squares))
 
 
-@bare
+@no_alloc
 def _add_moments(
     counts: np.ndarray,
     means: np.ndarray,
@@ -141,7 +142,7 @@ def _column_moments(
     return centre, variance, np.where(variance > NO_VARIANCE, spread + _LEAST_SPREAD * variance, 0)
 
 
-@bare
+@no_alloc
 def _to_whitener(blocks: np.ndarray, spread: np.ndarray) -> float:
     """Turn a covariance into its whitener, in place, and return its log determinant."""
     log_det, width = 0.0, blocks.shape[1]
@@ -158,7 +159,7 @@ def _to_whitener(blocks: np.ndarray, spread: np.ndarray) -> float:
     return log_det
 
 
-@bare
+@no_alloc
 def whiten(
     whitener: np.ndarray, centre: np.ndarray, vectors: np.ndarray, whitened: np.ndarray
 ) -> None:
@@ -177,7 +178,7 @@ def whiten(
                     add_multiple(out[first:], step, whitener[block, i, first:])
 
 
-@bare
+@no_alloc
 def student_length(
     whitener: np.ndarray,
     log_det: float,
@@ -213,6 +214,6 @@ def student_length(
     return (log_det + (tails + dimensions) * math.log1p(distance / (scale * tails))) / 2
 
 
-@bare
+@no_alloc
 def _project_out(vector: np.ndarray, direction: np.ndarray) -> None:
     add_multiple(vector, -dot(vector, direction) / dot(direction, direction), direction)

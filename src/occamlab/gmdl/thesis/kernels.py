@@ -25,14 +25,13 @@ from occamlab.gmdl.numerics import (
     advance_mean,
     exp2,
     floor_log2,
-    inlined,
-    kernel,
     replace_prior,
     rotate_in,
     soft_clip,
     squared_distances,
     steps_from,
 )
+from occamlab.runtime.compilation import GOLDEN_GAMMA, inline, kernel, scramble
 from occamlab.runtime.numba_internals import by_reference
 
 _KEPT_BITS = 24
@@ -72,7 +71,7 @@ def read_units(units: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return Z, deviations
 
 
-@inlined
+@inline
 def _take_in(unit: Record, x: float) -> float:
     if math.isnan(x):
         return x
@@ -88,14 +87,14 @@ def _take_in(unit: Record, x: float) -> float:
     return z
 
 
-@inlined
+@inline
 def _in_units(unit: Record, x: float) -> float:
     if unit.half_step == 0:
         return x if math.isnan(x) else 0.0
     return unit.gain * steps_from(unit.origin, unit.half_step, x, _KEPT_BITS)
 
 
-@inlined
+@inline
 def _deviation(unit: Record) -> float:
     """0 while the column is constant."""
     return math.sqrt(unit.squares / unit.count) if unit.half_step else 0.0
@@ -166,16 +165,12 @@ def push_apart(
     return second
 
 
-@inlined
+@inline
 def _split_mix(state: np.uint64) -> np.uint64:
-    """The hash of the SplitMix64 generator."""
-    state += np.uint64(0x9E3779B97F4A7C15)
-    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state ^ (state >> np.uint64(31))
+    return scramble(state + GOLDEN_GAMMA)
 
 
-@inlined
+@inline
 def _uniform(state: np.uint64) -> float:
     """A number in (0, 1], from the state's top 53 bits."""
     return (float(state >> np.uint64(11)) + 1) * 2.0**-53
@@ -299,7 +294,7 @@ def describe_tile(
             lengths[r, c] = totals[c, r] + complexity
 
 
-@inlined
+@inline
 def feature_costs(
     density: Record,
     values: np.ndarray,
@@ -320,7 +315,7 @@ def feature_costs(
         costs[r] = _to_grain(exp2(weight * _LOG2_OF_BITS[bits]))
 
 
-@inlined
+@inline
 def _to_grain(cost: float) -> float:
     return np.rint(cost / _GRAIN) * _GRAIN
 
@@ -343,7 +338,7 @@ def _apply_prototype_term(
                 totals[c, r] *= (1 - math.log2(1 - rescaled + floor)) ** settings.tau
 
 
-@inlined
+@kernel
 def _prototype_distances(model: Model, Z: np.ndarray) -> np.ndarray:
     """Mahalanobis distances, classes × rows. What is missing counts as the class's mean."""
     distances = np.empty((len(model.class_rows), Z.shape[1]))
@@ -410,7 +405,7 @@ def learn_columns(
             settle(density)
 
 
-@inlined
+@inline
 def _known_or_first(deviation: float) -> float:
     """A column that is still constant will have a deviation of 1 when it first varies."""
     return deviation or 1.0
@@ -439,7 +434,7 @@ def learn_prototype(
         rotate_in(model.class_factors[c], step)
 
 
-@inlined
+@kernel
 def _renew_prior(factor: np.ndarray, prior: np.ndarray, deviations: np.ndarray) -> None:
     """The identity matrix of standardised columns is, in units, their variances."""
     variances, is_stale = np.empty(len(prior)), False
@@ -452,7 +447,7 @@ def _renew_prior(factor: np.ndarray, prior: np.ndarray, deviations: np.ndarray) 
             prior[i] = variances[i]
 
 
-@inlined
+@kernel
 def _move_weights(
     model: Model,
     settings: Settings,
