@@ -21,7 +21,7 @@ class Estimator(BaseEstimator):
     def _stored(self) -> dict[str, Any]:
         """What was learnt, as arrays, numbers and text in dicts and lists.
 
-        This is a file format. A change needs a new number and a step in ``storage/migration.py``.
+        This is a file format. A change needs a new number and a step in ``storage.py``.
         """
         raise NotImplementedError
 

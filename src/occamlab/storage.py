@@ -6,45 +6,16 @@
 | 2 | later ones | "format", the public "attributes", and what was "learnt", as plain values |
 
 Nothing here depends on today's estimators: each step turns one format's state into the next's.
-The classes that format 1 names may be changed, moved or deleted, and get stand-ins then.
+The private classes that format 1 names get plain stand-ins, so no live one may take their place.
 """
 
 import sys
+from collections import namedtuple
 from importlib import import_module
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
-
-
-def split_records(value: Any) -> Any:
-    """An array of records as a dict with a plain array for each field. Other values pass."""
-    if isinstance(value, np.ndarray) and value.dtype.names:
-        return {name: split_records(value[name].copy()) for name in value.dtype.names}
-    return value
-
-
-def join_records(fields: dict[str, Any], dtype: np.dtype) -> np.ndarray:
-    """The reverse of ``split_records``, for a dtype whose first field is a single number."""
-    records = np.zeros(next(iter(fields.values())).shape, dtype)
-    _fill(records, fields)
-    return records
-
-
-def _fill(records: np.ndarray, fields: dict[str, Any]) -> None:
-    for name in records.dtype.names or ():
-        if isinstance(fields[name], dict):
-            _fill(records[name], fields[name])
-        else:
-            records[name] = fields[name]
-
-
-def in_memory(value: Any) -> Any:
-    """A copy with arrays of its own: joblib may load them as read-only maps of a file."""
-    if isinstance(value, dict):
-        return {key: in_memory(item) for key, item in value.items()}
-    return np.array(value, order="C") if isinstance(value, np.ndarray) else value
-
 
 FORMAT = 2
 
@@ -88,6 +59,35 @@ _ESTIMATORS = (
 )
 
 
+def split_records(value: Any) -> Any:
+    """An array of records as a dict with a plain array for each field. Other values pass."""
+    if isinstance(value, np.ndarray) and value.dtype.names:
+        return {name: split_records(value[name].copy()) for name in value.dtype.names}
+    return value
+
+
+def join_records(fields: dict[str, Any], dtype: np.dtype) -> np.ndarray:
+    """The reverse of ``split_records``, for a dtype whose first field is a single number."""
+    records = np.zeros(next(iter(fields.values())).shape, dtype)
+    _fill(records, fields)
+    return records
+
+
+def _fill(records: np.ndarray, fields: dict[str, Any]) -> None:
+    for name in records.dtype.names or ():
+        if isinstance(fields[name], dict):
+            _fill(records[name], fields[name])
+        else:
+            records[name] = fields[name]
+
+
+def in_memory(value: Any) -> Any:
+    """A copy with arrays of its own: joblib may load them as read-only maps of a file."""
+    if isinstance(value, dict):
+        return {key: in_memory(item) for key, item in value.items()}
+    return np.array(value, order="C") if isinstance(value, np.ndarray) else value
+
+
 def upgraded(state: dict[str, Any]) -> dict[str, Any]:
     """An estimator's stored state, in the present format."""
     if not isinstance(state.get("format"), int):
@@ -112,8 +112,7 @@ def stand_in_for_old_names(package: str) -> None:
         elif path in _DATACLASSES:
             names.setdefault(name, SimpleNamespace)
         else:
-            kind = names.setdefault(name, type(name, (), {}))
-            _accept_old_fields(kind, len(_TUPLES[path].split()))
+            names[name] = namedtuple(name, _TUPLES[path])
 
 
 def _module(name: str) -> ModuleType:
@@ -125,18 +124,6 @@ def _module(name: str) -> ModuleType:
         except ModuleNotFoundError:
             sys.modules[name] = ModuleType(name, "Stands in for a module that old pickles name.")
     return sys.modules[name]
-
-
-def _accept_old_fields(kind: Any, n_fields: int) -> None:
-    """pickle passes the old fields to ``__new__``. If they no longer fit, it gets a bare tuple."""
-    if len(getattr(kind, "_fields", ())) == n_fields:
-        return
-    make = kind.__new__
-
-    def new(cls: type, *values: Any, **named: Any) -> Any:
-        return values if len(values) == n_fields and not named else make(cls, *values, **named)
-
-    kind.__new__ = new
 
 
 def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
@@ -168,19 +155,19 @@ def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
     return {"format": 2, "attributes": attributes, "learnt": learnt}
 
 
-def _fields(path: str, values: tuple) -> dict[str, Any]:
-    return dict(zip(_TUPLES[path].split(), map(split_records, values), strict=True))
+def _fields(old: Any) -> dict[str, Any]:
+    return {name: split_records(value) for name, value in old._asdict().items()}
 
 
 def _thesis(values: tuple) -> dict[str, Any]:
-    model = _fields("gmdl.thesis.model.Model", values)
+    model = _fields(values)
     model["class_priors"], model["units"] = np.ones(model["class_means"].shape), None
     return {"model": model}
 
 
 def _refined(values: tuple) -> dict[str, Any]:
     """Its densities, moments and blend carry over. Its memory is empty, and new codes weigh 0."""
-    old = _fields("gmdl.refined.model.Model", values)
+    old = _fields(values)
     ranges, n_columns = old["columns"], old["class_means"].shape[1]
     origin, unit = ranges["origin"], ranges["unit"]
     with np.errstate(all="ignore"):
@@ -215,24 +202,21 @@ def _refined(values: tuple) -> dict[str, Any]:
     return {"model": model, "encoding": {"levels": {}, "codes": {}, "varying": columns["slot"]}}
 
 
-def _index(values: tuple) -> dict[str, Any]:
-    index = _fields("neighbors.index.Index", values)
-    sites = _fields("neighbors.sites.Sites", index["sites"])
-    rows = _fields("neighbors.sites.Rows", index["rows"])
-    metric = _fields("neighbors.metric.Metric", index["metric"])
+def _index(index: Any) -> dict[str, Any]:
+    sites, rows, metric = index.sites, index.rows, _fields(index.metric)
     metric["missing_cost"] = metric.pop("gap_cost")
     return {
         "metric": metric,
-        "values": sites["values"][rows["site"]],
-        "labels": rows["label"],
-        "radii": sites["radius"][rows["site"]],
-        "is_member": rows["is_member"],
+        "values": sites.values[rows.site],
+        "labels": rows.label,
+        "radii": sites.radius[rows.site],
+        "is_member": rows.is_member,
     }
 
 
 def _encoding(encoding: Any) -> dict[str, Any]:
-    levels = {column: list(codes) for column, codes in vars(encoding)["codes"].items()}
-    return {"levels": levels, "kinds": {}, "varying": vars(encoding)["varying"]}
+    levels = {column: list(codes) for column, codes in encoding.codes.items()}
+    return {"levels": levels, "kinds": {}, "varying": encoding.varying}
 
 
 def _one_hot(one_hot: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from sklearn.exceptions import NotFittedError
 
 from occamlab.neighbors import NeighborSearch
 from occamlab.neighbors.queries import scan_is_quicker, winners
-from occamlab.neighbors.walk import new_ranking, new_walk, stored_queries, walk_for_each
+from occamlab.neighbors.walk import new_neighbors, new_walk, stored_queries, walk_for_each
 from tests.neighbors.oracle import METRICS, distance_matrix, nearest_first, random_table, vote
 from tests.neighbors.strategies import SHAPES, each_strategy, force
 
@@ -143,7 +143,7 @@ def test_indicator_columns_help_the_tree():
     def nodes_visited(X):
         index = NeighborSearch().fit(X, np.arange(20_000) % 2)._index
         walk, places = new_walk(index.tree), np.arange(0, 20_000, 100)
-        walk_for_each(index, walk, stored_queries(index), places, new_ranking(20_000, 4), 4)
+        walk_for_each(index, walk, stored_queries(index), places, new_neighbors(20_000, 4), 4)
         return walk.state["n_nodes"][0]
 
     assert nodes_visited(np.hstack([numeric, indicators])) < nodes_visited(numeric)
@@ -159,7 +159,7 @@ def test_the_bounds_leave_few_exact_distances(shape):
         search = NeighborSearch(categorical_features=range(10))
     index = search.fit(X, y)._index
     walk = new_walk(index.tree)
-    walk_for_each(index, walk, stored_queries(index), np.arange(2000), new_ranking(2000, 4), 4)
+    walk_for_each(index, walk, stored_queries(index), np.arange(2000), new_neighbors(2000, 4), 4)
     assert walk.state["n_uniques"][0] / 2000 < 50
 
 

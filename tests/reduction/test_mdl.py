@@ -12,7 +12,7 @@ from occamlab import DROP3, MDLReducer, RandomSubset, ReducedKNNClassifier
 from occamlab.neighbors import NeighborSearch
 from occamlab.reduction import ReductionWarning, mdl
 from occamlab.reduction.base import Subset
-from occamlab.reduction.mdl import LEAST_SAVING, Code, offer, start_search
+from occamlab.reduction.mdl import LEAST_SAVING, Costs, _new_state, _offer
 from occamlab.runtime.threads import Executor
 from tests.neighbors.oracle import METRICS, distance_matrix, random_table
 from tests.reduction.methods import ignore_warnings, kept
@@ -21,7 +21,7 @@ pytestmark = ignore_warnings
 IRIS = load_iris(return_X_y=True)
 
 
-def exceptions(distances, y, S, code, majority):
+def exceptions(distances, y, S, costs, majority):
     """The expected number of wrong labels, as docs/mdl-reducer.md defines it."""
     total = 0
     for row, label in enumerate(y):
@@ -34,17 +34,17 @@ def exceptions(distances, y, S, code, majority):
         )
         friend, enemy = (np.float64(side[majority - 1]) for side in (friend, enemy))
         with np.errstate(divide="ignore", over="ignore"):
-            odds = 1 if friend == enemy else (enemy / friend) ** code.sharpness
-        total += code.weight[row] / (1 + odds)
+            odds = 1 if friend == enemy else (enemy / friend) ** costs.sharpness
+        total += costs.weight[row] / (1 + odds)
     return total
 
 
-def search_of(X, y, nominal, metric, rows, n_members, code, majority):
+def state_of(X, y, nominal, metric, rows, n_members, costs, majority):
     fitted = NeighborSearch(metric=metric, categorical_features=nominal, shuffle=False).fit(X, y)
     subset = Subset(fitted._index, np.unique(y), 1, np.random.default_rng(0), Executor())
     to_friend = mdl._distances_to_friends(subset, 1)[:, 0]
     pool = mdl._pool(subset, rows[:n_members], rows[n_members:], to_friend, majority)
-    return start_search(pool, code, n_members, majority)
+    return _new_state(pool, costs, n_members, majority)
 
 
 @pytest.mark.parametrize("metric", METRICS)
@@ -58,42 +58,42 @@ def test_each_move_is_the_best_by_brute_force(seed, metric, monkeypatch):
         1 + seed % 3,
         [0.2, math.inf][seed % 2],
     )
-    code = Code(6, price, generator.uniform(0.5, 2, 40), fewest_of_a_class=seed // 3)
+    costs = Costs(6, price, generator.uniform(0.5, 2, 40), fewest_of_a_class=seed // 3)
     rows, distances = generator.permutation(40)[:26], distance_matrix(X, y, metric, nominal)
-    search = search_of(X, y, nominal, metric, rows, 10, code, majority)
+    state = state_of(X, y, nominal, metric, rows, 10, costs, majority)
 
     def length(S):
-        return exceptions(distances, y, S, code, majority) + (len(S) > len(before) and price)
+        return exceptions(distances, y, S, costs, majority) + (len(S) > len(before) and price)
 
     n_moves = 0
     for candidate in range(10, 26):
-        before, new = set(rows[search.is_kept]), rows[candidate]
+        before, new = set(rows[state.is_kept]), rows[candidate]
         swapped = [before - {member} | {new} for member in before]
-        if code.fewest_of_a_class:
+        if costs.fewest_of_a_class:
             swapped = [S for S in swapped if set(y[list(S)]) >= set(y[list(before)])]
-        offer(search, np.array([candidate]), np.flatnonzero(search.is_kept))
-        after = set(rows[search.is_kept])
+        _offer(state, np.array([candidate]), np.flatnonzero(state.is_kept))
+        after = set(rows[state.is_kept])
         moves = [before, before | {new}, *swapped]
         assert after in moves
         assert length(after) == pytest.approx(min(map(length, moves)), abs=2 * LEAST_SAVING)
         n_moves += after != before
     assert n_moves
 
-    now = exceptions(distances, y, after, code, majority)
-    assert search.cost.sum() == pytest.approx(now)
-    for member in np.flatnonzero(search.is_kept):
-        without = exceptions(distances, y, after - {rows[member]}, code, majority)
-        assert search.removal_cost[member] == pytest.approx(without - now, abs=1e-9)
+    now = exceptions(distances, y, after, costs, majority)
+    assert state.cost.sum() == pytest.approx(now)
+    for member in np.flatnonzero(state.is_kept):
+        without = exceptions(distances, y, after - {rows[member]}, costs, majority)
+        assert state.removal_cost[member] == pytest.approx(without - now, abs=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_short_lists_price_the_members_exactly(seed):
     X, y, nominal = random_table(seed, 120)
-    rows, code = np.random.default_rng(seed).permutation(120), Code(9, 1.0, np.ones(120), 0)
+    rows, costs = np.random.default_rng(seed).permutation(120), Costs(9, 1.0, np.ones(120), 0)
     metric, majority = METRICS[seed % 3], 1 + seed // 3
-    search = search_of(X, y, nominal, metric, rows, 40, code, majority)
+    state = state_of(X, y, nominal, metric, rows, 40, costs, majority)
     distances = distance_matrix(X, y, metric, nominal)
-    assert search.cost.sum() == pytest.approx(exceptions(distances, y, rows[:40], code, majority))
+    assert state.cost.sum() == pytest.approx(exceptions(distances, y, rows[:40], costs, majority))
 
 
 @pytest.mark.parametrize("n_neighbors", [1, 3])

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from occamlab.estimator import Estimator
 from occamlab.inputs.parameters import check_n_jobs
 from occamlab.inputs.validation import (
-    Table,
+    TableLike,
     all_numbers,
     as_kernel_rows,
     check_table,
@@ -192,11 +192,11 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
     def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
         """Fill ``densities``, classes × values."""
 
-    def _rows(self, table: Table) -> np.ndarray:
+    def _rows(self, table: TableLike) -> np.ndarray:
         """The table as numbers."""
         return all_numbers(table)
 
-    def _admit_levels(self, table: Table, rows: np.ndarray) -> None:
+    def _admit_levels(self, table: TableLike, rows: np.ndarray) -> None:
         """Make room for the new levels of nominal columns, once a call has passed every check."""
 
     def _start_whole_table(self, rows: np.ndarray, y: np.ndarray) -> np.ndarray | None:

@@ -12,7 +12,7 @@ from occamlab.inputs.text import UNKNOWN, Levels, distinct_levels, kinds_of
 from occamlab.inputs.validation import (
     FEW_ROWS,
     NUMERIC_KINDS,
-    Table,
+    TableLike,
     all_numbers,
     column_of,
     names_of,
@@ -22,7 +22,7 @@ from occamlab.inputs.validation import (
 _TINY = np.finfo(np.float64).tiny
 
 
-def check_all_numeric(table: Table, nominal: Sequence[int]) -> None:
+def check_all_numeric(table: TableLike, nominal: Sequence[int]) -> None:
     if nominal:
         raise ValueError(
             f"metric='cosine' needs numeric columns, but column {names_of(table)[nominal[0]]!r} is "
@@ -39,7 +39,7 @@ def column_units(rows: np.ndarray, *, scale: bool) -> np.ndarray:
     return np.where(ranges > 0, np.maximum(ranges, _TINY), np.inf)
 
 
-def directions(table: Table, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+def directions(table: TableLike, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
     """The unit vector of each row, which is used up.
 
     Rows of zeros point along one more axis, at right angles to all other rows.
@@ -92,7 +92,7 @@ class Encoding:
     def n_codes(self) -> int:
         return 1 + sum(len(levels.codes) for levels in self.levels.values())
 
-    def rows(self, table: Table) -> np.ndarray:
+    def rows(self, table: TableLike) -> np.ndarray:
         rows = numbers_beside(table, self.levels, LARGEST_VALUE)
         if self.direction_units is not None:
             return directions(table, rows, self.direction_units)
@@ -100,7 +100,7 @@ class Encoding:
             self._fill_codes(table, rows)
         return _only(rows, self.varying)
 
-    def _fill_codes(self, table: Table, rows: np.ndarray) -> None:
+    def _fill_codes(self, table: TableLike, rows: np.ndarray) -> None:
         names = names_of(table)
         if len(table) <= FEW_ROWS:
             cells = table.to_numpy(object) if isinstance(table, pd.DataFrame) else table
@@ -130,7 +130,7 @@ class Encoding:
 
 
 def fit_encoding(
-    table: Table, nominal: Sequence[int], *, fewest: int = 1
+    table: TableLike, nominal: Sequence[int], *, fewest: int = 1
 ) -> tuple[Encoding, np.ndarray]:
     """Return the encoding and the rows. A level needs ``fewest`` rows to get its own code."""
     rows = numbers_beside(table, set(nominal), LARGEST_VALUE)
@@ -150,7 +150,7 @@ def fit_encoding(
 
 
 def fit_directions(
-    table: Table, nominal: Sequence[int], *, scale: bool
+    table: TableLike, nominal: Sequence[int], *, scale: bool
 ) -> tuple[Encoding, np.ndarray]:
     """The same for rows that become unit vectors, in which a constant column matters too."""
     check_all_numeric(table, nominal)
@@ -174,7 +174,7 @@ class GrowingEncoding(Encoding):
     def blank(cls, n_columns: int, nominal: Sequence[int]) -> Self:
         return cls({column: Levels([], UNKNOWN + 1) for column in nominal}, np.arange(n_columns))
 
-    def rows(self, table: Table) -> np.ndarray:
+    def rows(self, table: TableLike) -> np.ndarray:
         if not self.levels and type(table) is np.ndarray and table.dtype.kind in NUMERIC_KINDS:
             return all_numbers(table)
         rows = numbers_beside(table, self.levels, sys.float_info.max)
@@ -182,7 +182,7 @@ class GrowingEncoding(Encoding):
             self._fill_codes(table, rows)
         return rows
 
-    def admit(self, table: Table, rows: np.ndarray) -> bool:
+    def admit(self, table: TableLike, rows: np.ndarray) -> bool:
         """Give codes to the unknown levels in the table's ``rows``. Return whether there were any.
 
         A level that is past the limit becomes a missing value.

@@ -12,7 +12,7 @@ from typing import Any, Self
 import numpy as np
 
 from occamlab.inputs.encoding import Encoding, fit_encoding
-from occamlab.inputs.validation import Table
+from occamlab.inputs.validation import TableLike
 
 #: A column with up to so many levels has an indicator for each, whatever the size of the table.
 FEW_LEVELS = 100
@@ -39,7 +39,7 @@ class OneHot:
     signed_columns: np.ndarray
     signatures: np.ndarray
 
-    def rows(self, table: Table) -> np.ndarray:
+    def rows(self, table: TableLike) -> np.ndarray:
         values, nominal = self.encoding.rows(table), self.encoding.nominal
         values = np.where(np.isnan(values), self.filling, values)
         n_numbers, n_indicators = int(np.count_nonzero(~nominal)), len(self.level_codes)
@@ -68,7 +68,7 @@ class OneHot:
         return cls(Encoding.restored(arrays.pop("encoding")), **arrays)
 
 
-def fit_one_hot(table: Table, nominal: Sequence[int], *, scale: bool) -> OneHot:
+def fit_one_hot(table: TableLike, nominal: Sequence[int], *, scale: bool) -> OneHot:
     """With ``scale``, numeric columns are mapped to [0, 1]."""
     encoding, values = fit_encoding(table, nominal)
     filling = np.nanmean(values, axis=0)

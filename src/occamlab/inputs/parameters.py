@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from sklearn.base import BaseEstimator
 
-Settings = TypeVar("Settings")
+Checked = TypeVar("Settings")
 
 
 class Range(NamedTuple):
@@ -33,18 +33,18 @@ class Range(NamedTuple):
 
 
 def settings_reader(
-    make: Callable[..., Settings], **ranges: Range
-) -> Callable[[BaseEstimator], Settings]:
+    make: Callable[..., Checked], **ranges: Range
+) -> Callable[[BaseEstimator], Checked]:
     """A function that checks an estimator's numeric parameters, and returns ``make`` of them."""
     parameters = attrgetter(*ranges)
 
-    def checked(values: tuple) -> Settings:
+    def checked(values: tuple) -> Checked:
         checks = zip(ranges.items(), values, strict=True)
         return make(**{name: valid.check(name, value) for (name, valid), value in checks})
 
     remembered = lru_cache(checked)
 
-    def read(estimator: BaseEstimator) -> Settings:
+    def read(estimator: BaseEstimator) -> Checked:
         try:
             return remembered(parameters(estimator))
         except TypeError:  # A list, say, cannot be remembered, and deserves the usual message.

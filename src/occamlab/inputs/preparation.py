@@ -14,7 +14,13 @@ from sklearn.utils import gen_batches
 
 from occamlab.inputs.encoding import LARGEST_VALUE
 from occamlab.inputs.text import UNKNOWN, Levels, distinct_levels
-from occamlab.inputs.validation import Table, column_of, names_of, nominal_columns, numbers_beside
+from occamlab.inputs.validation import (
+    TableLike,
+    column_of,
+    names_of,
+    nominal_columns,
+    numbers_beside,
+)
 from occamlab.table import as_nominal
 
 #: A column with more levels than this is too wide to be given an indicator for each.
@@ -128,7 +134,7 @@ def fill_missing(X: np.ndarray, values: np.ndarray | float) -> None:
     np.copyto(X, np.nan_to_num(values), where=np.isnan(X))
 
 
-def find_levels(table: Table, categorical_features: Any) -> dict[int, list[Any]]:
+def find_levels(table: TableLike, categorical_features: Any) -> dict[int, list[Any]]:
     """The levels of each nominal column, in ascending order."""
     levels = {}
     for column in nominal_columns(table, categorical_features):
@@ -138,7 +144,7 @@ def find_levels(table: Table, categorical_features: Any) -> dict[int, list[Any]]
     return levels
 
 
-def typed_frame(table: Table, levels: dict[int, list[Any]]) -> pd.DataFrame:
+def typed_frame(table: TableLike, levels: dict[int, list[Any]]) -> pd.DataFrame:
     """A level that is not among its column's ``levels`` comes after those."""
     names = names_of(table)
     frame = pd.DataFrame(numbers_beside(table, levels, LARGEST_VALUE), copy=False)

@@ -15,14 +15,14 @@ from occamlab.inputs.parameters import is_integer
 from occamlab.inputs.text import holds_levels, is_missing_mark
 from occamlab.runtime.compilation import kernel
 
-Table: TypeAlias = np.ndarray | pd.DataFrame
+TableLike: TypeAlias = np.ndarray | pd.DataFrame
 
 NUMERIC_KINDS = "fiub"
 #: Up to this length, making objects of a frame's cells is quicker than visiting its columns.
 FEW_ROWS = 100
 
 
-def check_table(estimator: Any, X: Any, *, reset: bool) -> Table:
+def check_table(estimator: Any, X: Any, *, reset: bool) -> TableLike:
     """Return ``X`` as a table. Record its width and names on the estimator, or compare them."""
     table, names = X, None
     if not (type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind != "c"):
@@ -41,19 +41,19 @@ def check_table(estimator: Any, X: Any, *, reset: bool) -> Table:
     return table
 
 
-def column_of(table: Table, column: int) -> Any:
+def column_of(table: TableLike, column: int) -> Any:
     if not isinstance(table, pd.DataFrame):
         return table[:, column]
     values = table.iloc[:, column]
     return values.to_numpy() if isinstance(values.dtype, np.dtype) else values.array
 
 
-def names_of(table: Table) -> Sequence[Any]:
+def names_of(table: TableLike) -> Sequence[Any]:
     """What messages call the columns."""
     return table.columns if isinstance(table, pd.DataFrame) else range(table.shape[1])
 
 
-def _as_table(X: Any, *, needs_dtypes: bool) -> Table:
+def _as_table(X: Any, *, needs_dtypes: bool) -> TableLike:
     """A frame or a 2-D array that is not empty. No value changes its type."""
     if isinstance(X, list | tuple):
         X = np.array(X, object)  # numpy would turn the numbers into text, if any value is text.
@@ -143,7 +143,7 @@ def _classes_of(labels: np.ndarray) -> np.ndarray:
     return np.unique(labels)
 
 
-def nominal_columns(table: Table, categorical_features: Any) -> list[int]:
+def nominal_columns(table: TableLike, categorical_features: Any) -> list[int]:
     """The ascending positions of the columns that ``categorical_features`` stands for."""
     if is_from_dtype(categorical_features):
         dtypes = table.dtypes if isinstance(table, pd.DataFrame) else [table.dtype] * table.shape[1]
@@ -169,7 +169,7 @@ def is_from_dtype(categorical_features: Any) -> bool:
     return isinstance(categorical_features, str) and categorical_features == "from_dtype"
 
 
-def _is_nominal(table: Table, column: int, dtype: Any) -> bool:
+def _is_nominal(table: TableLike, column: int, dtype: Any) -> bool:
     if dtype.kind not in "OUST":
         return dtype.kind == "b"
     if isinstance(dtype, pd.CategoricalDtype) or dtype.name.startswith("dictionary"):
@@ -185,7 +185,7 @@ def _is_nominal(table: Table, column: int, dtype: Any) -> bool:
     return holds_levels(texts.tolist(), counts.tolist(), names_of(table)[column])
 
 
-def _position(table: Table, feature: Any) -> int:
+def _position(table: TableLike, feature: Any) -> int:
     if is_integer(feature) and 0 <= feature < table.shape[1]:
         return int(feature)
     names = list(table.columns) if isinstance(table, pd.DataFrame) else []
@@ -202,7 +202,7 @@ _DECLARE = "list the column in categorical_features"
 _ENCODE = "encode nominal columns first, for example with OneHotEncoder"
 
 
-def all_numbers(table: Table) -> np.ndarray:
+def all_numbers(table: TableLike) -> np.ndarray:
     """For estimators that take no nominal columns. A numeric array is not copied or converted."""
     is_array = type(table) is np.ndarray
     is_ready = is_array and table.dtype == _FLOAT and table.flags.carray
@@ -214,7 +214,7 @@ def all_numbers(table: Table) -> np.ndarray:
     return rows
 
 
-def numbers_beside(table: Table, nominal: Collection[int], largest: float) -> np.ndarray:
+def numbers_beside(table: TableLike, nominal: Collection[int], largest: float) -> np.ndarray:
     """A float64 copy in which the nominal columns hold zeros."""
     rows = _floats(table, nominal, _DECLARE)
     _check_magnitudes(rows, table, largest)
@@ -228,7 +228,7 @@ def as_kernel_rows(rows: np.ndarray) -> np.ndarray:
     return np.array(rows, dtype=np.float64, order="C")
 
 
-def _floats(table: Table, nominal: Collection[int], remedy: str) -> np.ndarray:
+def _floats(table: TableLike, nominal: Collection[int], remedy: str) -> np.ndarray:
     cells = table
     if isinstance(table, pd.DataFrame):
         # A long frame with mixed columns would make an object of every cell.
@@ -279,7 +279,7 @@ def _column_as_floats(values: Any, name: Any, remedy: str) -> np.ndarray:
         raise (TypeError if isinstance(error, TypeError) else ValueError)(message) from None
 
 
-def _check_magnitudes(rows: np.ndarray, table: Table, largest: float) -> None:
+def _check_magnitudes(rows: np.ndarray, table: TableLike, largest: float) -> None:
     if rows.dtype == _FLOAT and rows.flags.carray:
         is_beyond = _exceeds(rows, largest)
     else:

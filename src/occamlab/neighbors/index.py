@@ -4,43 +4,57 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.metric import Metric, length
+from occamlab.neighbors.distance import Distance, length
 from occamlab.neighbors.projection import Projection, Space, fit_projection, project
-from occamlab.neighbors.tree import Tree, build_tree, compact_order, mark_unique, occupy, tree_axes
-from occamlab.neighbors.uniques import Rows, Uniques, assign_members, find_uniques, lay_out, toggle
+from occamlab.neighbors.tree import (
+    BoxTree,
+    build_tree,
+    compact_order,
+    mark_unique,
+    occupy,
+    tree_axes,
+)
+from occamlab.neighbors.uniques import (
+    IndexedRows,
+    Uniques,
+    assign_members,
+    find_uniques,
+    lay_out,
+    toggle,
+)
 from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
 
 @by_reference
-class Index(NamedTuple):
-    metric: Metric
+class SearchIndex(NamedTuple):
+    distance: Distance
     projection: Projection
     space: Space
     #: A point for each unique sample.
     points: np.ndarray
     uniques: Uniques
-    rows: Rows
-    tree: Tree
+    rows: IndexedRows
+    tree: BoxTree
     #: One number: how many rows are members.
     size: np.ndarray
 
 
 def build_index(
-    metric: Metric,
+    distance: Distance,
     values: np.ndarray,
     labels: np.ndarray,
     radii: np.ndarray,
     order: np.ndarray | None = None,
-) -> Index:
+) -> SearchIndex:
     """Index encoded rows. Their presentation order is ``order``, or the one that they come in.
 
     All start as members. Unique samples are numbered so that near ones lie together in memory.
     """
     order = np.arange(len(labels)) if order is None else order
     first_rows, unique_of = find_uniques(values, labels)
-    projection, space = fit_projection(metric, values)
-    points = project(metric, projection, values, first_rows)
+    projection, space = fit_projection(distance, values)
+    points = project(distance, projection, values, first_rows)
     uniques_in_order = np.arange(len(points))
     compact = compact_order(points, uniques_in_order, space.cap[: tree_axes(space)])
     renumbered = np.empty_like(compact)
@@ -53,12 +67,14 @@ def build_index(
         renumbered[unique_of[order]],
     )
     tree = build_tree(space, points, uniques.label, uniques.radius, uniques_in_order)
-    index = Index(metric, projection, space, points, uniques, rows, tree, np.zeros(1, np.int64))
+    index = SearchIndex(
+        distance, projection, space, points, uniques, rows, tree, np.zeros(1, np.int64)
+    )
     set_members(index, np.ones(len(order), bool))
     return index
 
 
-def with_radii(index: Index, radii: np.ndarray) -> Index:
+def with_radii(index: SearchIndex, radii: np.ndarray) -> SearchIndex:
     """Give each unique sample a radius, and make every row a member. ``index`` itself is spent."""
     tree = build_tree(index.space, index.points, index.uniques.label, radii, index.tree.unique)
     index = index._replace(uniques=index.uniques._replace(radius=radii), tree=tree)
@@ -66,7 +82,7 @@ def with_radii(index: Index, radii: np.ndarray) -> Index:
     return index
 
 
-def packed(index: Index) -> Index:
+def packed(index: SearchIndex) -> SearchIndex:
     """The same index with a tree of the present members alone, which is quicker if they are few.
 
     The two share their members, and none may be added through this one. After removals through
@@ -81,14 +97,14 @@ def packed(index: Index) -> Index:
     return index._replace(tree=tree)
 
 
-def set_members(index: Index, wanted: np.ndarray) -> None:
+def set_members(index: SearchIndex, wanted: np.ndarray) -> None:
     assign_members(index.uniques, index.rows, wanted)
     index.size[0] = np.count_nonzero(wanted)
     occupy(index.tree, index.uniques.n_members)
 
 
 @no_alloc
-def toggle_member(index: Index, row: int) -> None:
+def toggle_member(index: SearchIndex, row: int) -> None:
     """Add a row that is no member, or remove one that is."""
     unique = index.rows.unique[row]
     before = index.uniques.n_members[unique]
@@ -100,26 +116,28 @@ def toggle_member(index: Index, row: int) -> None:
 
 
 @no_alloc
-def toggle_members(index: Index, rows: np.ndarray) -> None:
+def toggle_members(index: SearchIndex, rows: np.ndarray) -> None:
     for row in rows:
         toggle_member(index, row)
 
 
 @inline
-def distance_to(index: Index, query: np.ndarray, unique: int) -> float:
-    return length(index.metric, query, index.uniques.values[unique]) / index.uniques.radius[unique]
+def distance_to(index: SearchIndex, query: np.ndarray, unique: int) -> float:
+    return (
+        length(index.distance, query, index.uniques.values[unique]) / index.uniques.radius[unique]
+    )
 
 
-def stored_index(index: Index) -> dict[str, Any]:
+def stored_index(index: SearchIndex) -> dict[str, Any]:
     """The rows are in their presentation order, which decides ties."""
-    metric, uniques = index.metric, index.rows.unique
+    distance, uniques = index.distance, index.rows.unique
     return {
         "metric": {
-            "nominal": metric.nominal,
-            "unit": metric.unit,
-            "missing_cost": metric.missing_cost,
-            "class_shares": metric.class_shares,
-            "one": metric.one,
+            "nominal": distance.nominal,
+            "unit": distance.unit,
+            "missing_cost": distance.missing_cost,
+            "class_shares": distance.class_shares,
+            "one": distance.one,
         },
         "values": index.uniques.values[uniques],
         "labels": index.rows.label,
@@ -128,9 +146,9 @@ def stored_index(index: Index) -> dict[str, Any]:
     }
 
 
-def restored_index(stored: dict[str, Any]) -> Index:
+def restored_index(stored: dict[str, Any]) -> SearchIndex:
     fields, values = stored["metric"], stored["values"]
-    metric = Metric(is_numeric=not fields["nominal"].any(), **fields)
-    index = build_index(metric, values, stored["labels"], stored["radii"])
+    distance = Distance(is_numeric=not fields["nominal"].any(), **fields)
+    index = build_index(distance, values, stored["labels"], stored["radii"])
     set_members(index, stored["is_member"])
     return index

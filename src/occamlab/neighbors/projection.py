@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import helmert
 
-from occamlab.neighbors.metric import Metric
+from occamlab.neighbors.distance import Distance
 from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
@@ -117,14 +117,14 @@ class Space(NamedTuple):
     span: float
 
 
-def fit_projection(metric: Metric, rows: np.ndarray) -> tuple[Projection, Space]:
+def fit_projection(distance: Distance, rows: np.ndarray) -> tuple[Projection, Space]:
     """Suit the points to these rows, which are the ones to be stored."""
-    n_classes = metric.class_shares.shape[1]
-    has_shares, is_capped = metric.nominal & (n_classes > 0), metric.nominal & (n_classes == 0)
+    n_classes = distance.class_shares.shape[1]
+    has_shares, is_capped = distance.nominal & (n_classes > 0), distance.nominal & (n_classes == 0)
     is_plain = ~is_capped & ~np.isnan(rows.min(axis=0))
     columns = np.argsort(is_plain, kind="stable")
     directions = {
-        column: _share_directions(metric.class_shares, rows[:, column])
+        column: _share_directions(distance.class_shares, rows[:, column])
         for column in columns[has_shares[columns]]
     }
     n_axes = np.ones(len(columns), np.int64)
@@ -133,15 +133,15 @@ def fit_projection(metric: Metric, rows: np.ndarray) -> tuple[Projection, Space]
     direction = np.zeros((len(column), n_classes if directions else 0))
     if directions:
         direction[has_shares[column]] = np.vstack(list(directions.values()))
-    centres, span = _centres_and_span(metric, rows)
+    centres, span = _centres_and_span(distance, rows)
     span = 1.0 if directions else span
     projection = Projection(column, centres[column], direction, np.empty((len(column), 0)), span)
     if is_plain.all():
-        points_of = partial(project, metric, projection, rows)
+        points_of = partial(project, distance, projection, rows)
         projection = projection._replace(rotation=principal_axes(len(rows), len(column), points_of))
 
     first_full = _first_full(projection)
-    missing_lengths = np.sqrt(metric.missing_cost / np.maximum(n_axes, 1)) / span
+    missing_lengths = np.sqrt(distance.missing_cost / np.maximum(n_axes, 1)) / span
     missing_cost = np.zeros(first_full + len(column), np.float32)
     missing_cost[first_full:] = np.minimum(missing_lengths[column], FARTHEST) ** 2
     cap = np.full_like(missing_cost, np.inf)
@@ -164,7 +164,7 @@ def _contrasts(n_classes: int) -> np.ndarray:
     return helmert(n_classes)
 
 
-def _centres_and_span(metric: Metric, rows: np.ndarray) -> tuple[np.ndarray, float]:
+def _centres_and_span(distance: Distance, rows: np.ndarray) -> tuple[np.ndarray, float]:
     """A typical value of each column, and a typical length. Outliers sway neither.
 
     float32 is the more precise the nearer a value is to its centre, and holds only the squares of
@@ -173,12 +173,12 @@ def _centres_and_span(metric: Metric, rows: np.ndarray) -> tuple[np.ndarray, flo
     sample = np.sort(rows[:: len(rows) // SAMPLED_ROWS + 1], axis=0)
     known = np.count_nonzero(~np.isnan(sample), axis=0)
     low, middle, high = sample[[known // 4, known // 2, known * 3 // 4], np.arange(len(known))]
-    widest = math.sqrt(metric.missing_cost.max(initial=1))
+    widest = math.sqrt(distance.missing_cost.max(initial=1))
     with np.errstate(over="ignore"):
-        spreads = np.where(metric.nominal, metric.one, (high - low) / metric.unit)
+        spreads = np.where(distance.nominal, distance.one, (high - low) / distance.unit)
     spreads = np.sort(spreads[spreads > 0])
     span = min(max(spreads[len(spreads) // 2], LEAST_SPAN), widest) if len(spreads) else widest
-    return np.where((known > 0) & ~metric.nominal, middle, 0), float(span)
+    return np.where((known > 0) & ~distance.nominal, middle, 0), float(span)
 
 
 def _first_full(projection: Projection) -> int:
@@ -187,12 +187,12 @@ def _first_full(projection: Projection) -> int:
 
 
 def project(
-    metric: Metric, projection: Projection, rows: np.ndarray, chosen: np.ndarray
+    distance: Distance, projection: Projection, rows: np.ndarray, chosen: np.ndarray
 ) -> np.ndarray:
     """A point for each of the chosen encoded rows."""
     first_full = _first_full(projection)
     points = np.empty((len(chosen), first_full + len(projection.column)), np.float32)
-    _project_all(metric, projection, rows, chosen, points, first_full)
+    _project_all(distance, projection, rows, chosen, points, first_full)
     if first_full:
         principal_coordinates(
             points[:, first_full:], projection.rotation, out=points[:, :first_full]
@@ -202,7 +202,7 @@ def project(
 
 @no_alloc
 def _project_all(
-    metric: Metric,
+    distance: Distance,
     projection: Projection,
     rows: np.ndarray,
     chosen: np.ndarray,
@@ -214,10 +214,10 @@ def _project_all(
         for axis in range(len(projection.column)):
             column = projection.column[axis]
             value = rows[chosen[place], column]
-            if not metric.nominal[column]:
-                value = (value - projection.centre[axis]) / metric.unit[column]
+            if not distance.nominal[column]:
+                value = (value - projection.centre[axis]) / distance.unit[column]
             elif not math.isnan(value):
-                value = _place_of_code(metric, projection, np.int64(value), axis)
+                value = _place_of_code(distance, projection, np.int64(value), axis)
             value *= per_span
             if abs(value) > FARTHEST:
                 value = math.copysign(FARTHEST, value)
@@ -225,10 +225,10 @@ def _project_all(
 
 
 @inline
-def _place_of_code(metric: Metric, projection: Projection, code: np.int64, axis: int) -> float:
-    if not metric.class_shares.shape[1]:
-        return code % PLACES * metric.one
+def _place_of_code(distance: Distance, projection: Projection, code: np.int64, axis: int) -> float:
+    if not distance.class_shares.shape[1]:
+        return code % PLACES * distance.one
     total = 0.0
-    for label in range(metric.class_shares.shape[1]):
-        total += metric.class_shares[code, label] * projection.direction[axis, label]
+    for label in range(distance.class_shares.shape[1]):
+        total += distance.class_shares[code, label] * projection.direction[axis, label]
     return total

@@ -7,15 +7,15 @@ import math
 
 import numpy as np
 
-from occamlab.neighbors.index import Index, distance_to, packed
+from occamlab.neighbors.index import SearchIndex, distance_to, packed
 from occamlab.neighbors.scan import SPARE_CANDIDATES, is_mutual, scan
 from occamlab.neighbors.simd import LANES
 from occamlab.neighbors.uniques import NONE, WORD, assign_members, find_uniques
 from occamlab.neighbors.walk import (
+    Neighbors,
     Queries,
-    Ranking,
+    new_neighbors,
     new_queries,
-    new_ranking,
     new_walk,
     stored_queries,
     walk_for_each,
@@ -81,13 +81,15 @@ LEAST_SCANNED_WORK = 2**22
 SAMPLED_FOR_DUPLICATES = 1024
 
 
-def nearest_members(index: Index, values: np.ndarray, k: int, executor: Executor) -> Ranking:
+def nearest_members(
+    index: SearchIndex, values: np.ndarray, k: int, executor: Executor
+) -> Neighbors:
     """A row of ``k`` neighbours for each encoded row, filled up with NONE if there are too few."""
     if len(values) < SAMPLED_FOR_DUPLICATES * 2 or not _has_many_duplicates(values):
         return search(index, new_queries(index, values), k, executor)
     firsts, unique_of = _distinct_rows(values)
     found = search(index, new_queries(index, values[firsts]), k, executor)
-    return Ranking(*(part.take(unique_of, axis=0) for part in found))
+    return Neighbors(*(part.take(unique_of, axis=0) for part in found))
 
 
 def _has_many_duplicates(values: np.ndarray) -> bool:
@@ -100,7 +102,12 @@ def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def enemy_distances(
-    index: Index, queries: Queries, labels: np.ndarray, executor: Executor, *, beyond: float = -1.0
+    index: SearchIndex,
+    queries: Queries,
+    labels: np.ndarray,
+    executor: Executor,
+    *,
+    beyond: float = -1.0,
 ) -> np.ndarray:
     """Each query's distance to the nearest member of another class; infinity if there is none.
 
@@ -111,7 +118,7 @@ def enemy_distances(
 
 
 def have_members_within(
-    index: Index, queries: Queries, limits: np.ndarray, count: int, executor: Executor
+    index: SearchIndex, queries: Queries, limits: np.ndarray, count: int, executor: Executor
 ) -> np.ndarray:
     """Whether at least ``count`` members are nearer to each query than its limit."""
     queries = queries._replace(limit=np.nextafter(limits, -1), takes_any=True)
@@ -119,19 +126,19 @@ def have_members_within(
 
 
 def search(
-    index: Index,
+    index: SearchIndex,
     queries: Queries,
     k: int,
     executor: Executor,
     *,
     room: int | None = None,
     stage: str = "neighbours",
-) -> Ranking:
+) -> Neighbors:
     """Each query's ``k`` nearest members, by a scan or by walks, whichever is the quicker.
 
     With ``room`` for more, a scan adds those that it happens to be certain of.
     """
-    found = new_ranking(len(queries.chosen), room or k)
+    found = new_neighbors(len(queries.chosen), room or k)
     places = np.arange(len(queries.chosen))
     if len(places) and scan_is_quicker(index, queries, k):
         unfinished = scan(index, queries, found, executor, stage)
@@ -144,7 +151,7 @@ def search(
     return found
 
 
-def scan_is_quicker(index: Index, queries: Queries, k: int) -> bool:
+def scan_is_quicker(index: SearchIndex, queries: Queries, k: int) -> bool:
     """Count the work of a few walks. The weights are measured nanoseconds for one query."""
     space, n_queries = index.space, len(queries.chosen)
     if n_queries < FEWEST_SCANNED_QUERIES:
@@ -154,7 +161,7 @@ def scan_is_quicker(index: Index, queries: Queries, k: int) -> bool:
         return False
     walk, trial = new_walk(index.tree), queries.part(slice(None, None, n_queries // TRIAL_WALKS))
     n_walks = len(trial.chosen)
-    walk_for_each(index, walk, trial, np.arange(n_walks), new_ranking(n_walks, k), k)
+    walk_for_each(index, walk, trial, np.arange(n_walks), new_neighbors(n_walks, k), k)
     per_node = 20 + 1.2 * index.tree.low.shape[1] + space.first_plain
     per_unique = 25 + n_axes * (0.15 if space.first_full else 0.7)
     walking = (
@@ -170,7 +177,7 @@ def scan_is_quicker(index: Index, queries: Queries, k: int) -> bool:
 
 
 def all_distances(
-    index: Index, queries: np.ndarray, uniques: np.ndarray, executor: Executor
+    index: SearchIndex, queries: np.ndarray, uniques: np.ndarray, executor: Executor
 ) -> np.ndarray:
     """The matrix of distances from each query to each of these unique samples."""
     found = np.empty((len(queries), len(uniques)))
@@ -183,13 +190,15 @@ def all_distances(
 
 
 @no_alloc
-def _measure(index: Index, queries: np.ndarray, uniques: np.ndarray, found: np.ndarray) -> None:
+def _measure(
+    index: SearchIndex, queries: np.ndarray, uniques: np.ndarray, found: np.ndarray
+) -> None:
     for query in range(len(queries)):
         for place in range(len(uniques)):
             found[query, place] = distance_to(index, queries[query], uniques[place])
 
 
-def selection(index: Index, rows: np.ndarray) -> Index:
+def selection(index: SearchIndex, rows: np.ndarray) -> SearchIndex:
     """An index whose members are these rows. It shares the points, and leaves ``index`` alone."""
     uniques = index.uniques._replace(
         n_members=index.uniques.n_members.copy(), member_bits=index.uniques.member_bits.copy()
@@ -200,17 +209,17 @@ def selection(index: Index, rows: np.ndarray) -> Index:
 
 
 def nearest_rows(
-    index: Index,
+    index: SearchIndex,
     rows: np.ndarray,
     among: np.ndarray,
     k: int,
     executor: Executor,
     *,
     enemies: bool = False,
-) -> Ranking:
+) -> Neighbors:
     """For each of ``rows``, the ``k`` nearest of ``among``: it may be itself, or only enemies."""
     if not (len(rows) and len(among)):
-        return new_ranking(len(rows), k)
+        return new_neighbors(len(rows), k)
     # Equal rows share a query, and near ones follow each other.
     is_asked = np.bincount(index.rows.unique[rows]) > 0
     queries = stored_queries(index, np.flatnonzero(is_asked))
@@ -218,20 +227,20 @@ def nearest_rows(
         queries = queries._replace(except_label=index.uniques.label[queries.chosen])
     found = search(selection(index, among), queries, k, executor)
     places = is_asked.cumsum()[index.rows.unique[rows]] - 1
-    return Ranking(*(part.take(places, axis=0) for part in found))
+    return Neighbors(*(part.take(places, axis=0) for part in found))
 
 
-def nearest_friends(index: Index, among: np.ndarray, k: int, executor: Executor) -> Ranking:
+def nearest_friends(index: SearchIndex, among: np.ndarray, k: int, executor: Executor) -> Neighbors:
     """For every row, the ``k`` nearest of ``among`` in its own class: it may be itself."""
     labels = index.rows.label
-    found = new_ranking(len(labels), k)
+    found = new_neighbors(len(labels), k)
     for label in np.unique(labels[among]):
         rows, friends = np.flatnonzero(labels == label), among[labels[among] == label]
         found.rows[rows], found.distances[rows] = nearest_rows(index, rows, friends, k, executor)
     return found
 
 
-def leave_one_out(found: Ranking, rows: np.ndarray) -> Ranking:
-    """The rankings of these rows, one place shorter, without the rows themselves."""
+def leave_one_out(found: Neighbors, rows: np.ndarray) -> Neighbors:
+    """The neighbours of these rows, one place shorter, without the rows themselves."""
     is_past_own = np.logical_or.accumulate(found.rows[:, :-1] == rows[:, None], axis=1)
-    return Ranking(*(np.where(is_past_own, part[:, 1:], part[:, :-1]) for part in found))
+    return Neighbors(*(np.where(is_past_own, part[:, 1:], part[:, :-1]) for part in found))

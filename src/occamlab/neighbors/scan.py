@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import Index, distance_to
+from occamlab.neighbors.index import SearchIndex, distance_to
 from occamlab.neighbors.simd import (
     LANES,
     aligned_zeros,
@@ -27,8 +27,8 @@ from occamlab.neighbors.walk import (
     OPERATIONS_BESIDE_AXES,
     ROUNDING,
     UNDERFLOW,
+    Neighbors,
     Queries,
-    Ranking,
     rank_unique,
 )
 from occamlab.runtime.compilation import inline, no_alloc
@@ -46,13 +46,13 @@ MOST_GROUPS_PER_BLOCK = 64
 ROUNDING_OF_DIFFERENCES = 2.0**-26
 #: Bounds are clipped here, so that each is below an empty place's.
 HIGHEST_BOUND = 1e38
-#: An entry of a shortlist is the bits of a squared bound, followed by a place in the stored panel.
+#: An entry of a shortlist is the bits of a squared bound, followed by a place in the stored groups.
 PLACE_BITS = 32
 EMPTY = int(np.float32(np.inf).view(np.int32)) << PLACE_BITS
 
 
 @by_reference
-class Panel(NamedTuple):
+class PointGroups(NamedTuple):
     """Points in groups of 32, by group and lane. Unused lanes have a norm of NaN."""
 
     coordinates: np.ndarray
@@ -73,19 +73,21 @@ class Shortlists(NamedTuple):
 
 
 def scan(
-    index: Index, queries: Queries, found: Ranking, executor: Executor, stage: str
+    index: SearchIndex, queries: Queries, found: Neighbors, executor: Executor, stage: str
 ) -> np.ndarray:
     """Fill in the members that are certain. Return which queries may have more to find."""
     uniques, space = np.flatnonzero(index.uniques.n_members), index.space
     n_capped = _n_capped_axes(index, queries)
     shares, scale = radius_shares(space, index.uniques.radius[uniques])
-    stored = _panel(index, n_capped, index.points, uniques, index.uniques.label[uniques])
+    stored = _point_groups(index, n_capped, index.points, uniques, index.uniques.label[uniques])
     stored = stored._replace(weight=in_lanes(shares**-2))
     mutual = is_mutual(index, queries)
     if mutual:
         asking = stored._replace(label=in_lanes(queries.except_label))
     else:
-        asking = _panel(index, n_capped, queries.points, queries.chosen, queries.except_label)
+        asking = _point_groups(
+            index, n_capped, queries.points, queries.chosen, queries.except_label
+        )
     size = found.rows.shape[1] + SPARE_CANDIDATES
     highest = np.full_like(asking.norm, np.inf)
     lists = Shortlists(np.full((highest.size, size), EMPTY), highest)
@@ -112,7 +114,7 @@ def scan(
     return np.isfinite(certain_below) & (certain_below <= queries.limit)
 
 
-def is_mutual(index: Index, queries: Queries) -> bool:
+def is_mutual(index: SearchIndex, queries: Queries) -> bool:
     """Whether the queries are the members, so that one comparison serves both ends of a pair."""
     return (
         queries.points is index.points
@@ -124,7 +126,7 @@ def is_mutual(index: Index, queries: Queries) -> bool:
     )
 
 
-def _n_capped_axes(index: Index, queries: Queries) -> int:
+def _n_capped_axes(index: SearchIndex, queries: Queries) -> int:
     """Those that are not plain; or all, if many queries miss a value that no stored row does."""
     space = index.space
     sample = queries.points[queries.chosen[:: len(queries.chosen) // LANES + 1]]
@@ -134,9 +136,9 @@ def _n_capped_axes(index: Index, queries: Queries) -> int:
     return space.first_plain
 
 
-def _panel(
-    index: Index, n_capped: int, points: np.ndarray, chosen: np.ndarray, labels: np.ndarray
-) -> Panel:
+def _point_groups(
+    index: SearchIndex, n_capped: int, points: np.ndarray, chosen: np.ndarray, labels: np.ndarray
+) -> PointGroups:
     first_full = index.space.first_full
     coordinates = points_in_lanes(points, chosen, first_full, points.shape[1] - first_full)
     others, plain = coordinates[:, :n_capped], coordinates[:, n_capped:]
@@ -144,7 +146,7 @@ def _panel(
     norm *= 1 - _rounding(coordinates.shape[1])
     norm -= np.nansum(others * others, axis=1) * ROUNDING_OF_DIFFERENCES + UNDERFLOW**2
     norm.ravel()[len(chosen) :] = np.nan
-    return Panel(coordinates, norm, np.ones_like(norm), in_lanes(labels))
+    return PointGroups(coordinates, norm, np.ones_like(norm), in_lanes(labels))
 
 
 def _rounding(n_axes: int) -> float:
@@ -152,7 +154,9 @@ def _rounding(n_axes: int) -> float:
     return ROUNDING * (n_axes + OPERATIONS_BESIDE_AXES)
 
 
-def _schedule(asking: Panel, stored: Panel, mutual: bool) -> list[list[tuple[range, range]]]:
+def _schedule(
+    asking: PointGroups, stored: PointGroups, mutual: bool
+) -> list[list[tuple[range, range]]]:
     """Rounds of pairs of blocks. No two pairs of a round touch the same shortlists."""
     work_per_tile = LANES * LANES * max(stored.coordinates.shape[1], 1)
     size = min(math.isqrt(WORK_PER_PIECE // work_per_tile) + 1, MOST_GROUPS_PER_BLOCK)
@@ -177,8 +181,8 @@ def _schedule(asking: Panel, stored: Panel, mutual: bool) -> list[list[tuple[ran
 
 @no_alloc
 def _meet_blocks(
-    asking: Panel,
-    stored: Panel,
+    asking: PointGroups,
+    stored: PointGroups,
     ours: tuple[int, int],
     theirs: tuple[int, int],
     mutual: bool,
@@ -197,8 +201,8 @@ def _meet_blocks(
 
 @inline
 def _sift_tile(
-    asking: Panel,
-    stored: Panel,
+    asking: PointGroups,
+    stored: PointGroups,
     group: int,
     other: int,
     both_ways: bool,
@@ -248,17 +252,17 @@ def _square_of(entry: int) -> float:
 
 @no_alloc
 def _rank_shortlists(
-    index: Index,
+    index: SearchIndex,
     queries: Queries,
     places: np.ndarray,
     lists: Shortlists,
     uniques: np.ndarray,
     scale: float,
-    found: Ranking,
+    found: Neighbors,
 ) -> None:
     room = found.rows.shape[1]
     for place in places:
-        ranking, count = Ranking(found.rows[place], found.distances[place]), 0
+        nearest, count = Neighbors(found.rows[place], found.distances[place]), 0
         values, limit = queries.values[queries.chosen[place]], queries.limit[place]
         certain_below = math.sqrt(lists.highest[place // LANES, place % LANES]) * scale
         for position in range(lists.entries.shape[1] - 1, -1, -1):
@@ -268,6 +272,6 @@ def _rank_shortlists(
             unique = uniques[entry & ((1 << PLACE_BITS) - 1)]
             distance = distance_to(index, values, unique)
             if queries.beyond < distance <= limit and distance < certain_below:
-                count = rank_unique(index.uniques, ranking, count, unique, distance)
+                count = rank_unique(index.uniques, nearest, count, unique, distance)
                 if count == room:
-                    limit = ranking.distances[room - 1]
+                    limit = nearest.distances[room - 1]

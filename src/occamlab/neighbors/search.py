@@ -11,9 +11,16 @@ from sklearn.utils.validation import check_is_fitted
 from occamlab.estimator import Estimator
 from occamlab.inputs.encoding import Encoding, fit_directions, fit_encoding
 from occamlab.inputs.parameters import check_choice, check_count, check_n_jobs, random_generator
-from occamlab.inputs.validation import Table, check_labels, check_table, nominal_columns
+from occamlab.inputs.validation import TableLike, check_labels, check_table, nominal_columns
+from occamlab.neighbors.distance import (
+    METRICS,
+    cosine_distances,
+    fit_chords,
+    fit_euclidean,
+    fit_hvdm,
+)
 from occamlab.neighbors.index import (
-    Index,
+    SearchIndex,
     build_index,
     restored_index,
     set_members,
@@ -21,7 +28,6 @@ from occamlab.neighbors.index import (
     toggle_members,
     with_radii,
 )
-from occamlab.neighbors.metric import METRICS, cosine_distances, fit_chords, fit_euclidean, fit_hvdm
 from occamlab.neighbors.queries import (
     all_distances,
     enemy_distances,
@@ -31,7 +37,7 @@ from occamlab.neighbors.queries import (
     winners,
 )
 from occamlab.neighbors.uniques import NONE
-from occamlab.neighbors.walk import Queries, Ranking, new_queries, stored_queries
+from occamlab.neighbors.walk import Neighbors, Queries, new_queries, stored_queries
 from occamlab.runtime.threads import Executor
 
 #: HVDM learns nothing from a value seen once, or an id column would give the label away.
@@ -43,11 +49,11 @@ class Training:
     """Row i of ``index`` is row ``order[i]`` of the table."""
 
     encoding: Encoding
-    index: Index
+    index: SearchIndex
     order: np.ndarray
     is_adaptive: bool
 
-    def index_of(self, positions: np.ndarray) -> Index:
+    def index_of(self, positions: np.ndarray) -> SearchIndex:
         """An index of these rows of the table alone, under the same distance and order."""
         index = self.index
         rows = np.repeat(
@@ -56,24 +62,24 @@ class Training:
         )
         uniques = index.rows.unique[rows]
         return build_index(
-            index.metric,
+            index.distance,
             index.uniques.values[uniques],
             index.uniques.label[uniques],
             index.uniques.radius[uniques],
         )
 
-    def index_of_new(self, table: Table, labels: np.ndarray, executor: Executor) -> Index:
+    def index_of_new(self, table: TableLike, labels: np.ndarray, executor: Executor) -> SearchIndex:
         """An index of other rows than the table's, under the same distance."""
         index, values = self.index, self.encoding.rows(table)
-        radii = np.full(len(values), index.metric.one)
+        radii = np.full(len(values), index.distance.one)
         if self.is_adaptive:
-            euclidean = with_radii(index, np.full(len(index.uniques.label), index.metric.one))
+            euclidean = with_radii(index, np.full(len(index.uniques.label), index.distance.one))
             radii = _adaptive_radii(euclidean, new_queries(euclidean, values), labels, executor)
-        return build_index(index.metric, values, labels, radii)
+        return build_index(index.distance, values, labels, radii)
 
 
 def fit_training(
-    table: Table,
+    table: TableLike,
     nominal: list[int],
     labels: np.ndarray,
     order: np.ndarray,
@@ -102,11 +108,11 @@ def fit_training(
 
 
 def _adaptive_radii(
-    euclidean: Index, queries: Queries, labels: np.ndarray, executor: Executor
+    euclidean: SearchIndex, queries: Queries, labels: np.ndarray, executor: Executor
 ) -> np.ndarray:
     """The length to the nearest enemy at a positive distance, or that of 1 if there is none."""
     distances = enemy_distances(euclidean, queries, labels, executor, beyond=0.0)
-    return np.where(np.isinf(distances), 1.0, distances) * euclidean.metric.one
+    return np.where(np.isinf(distances), 1.0, distances) * euclidean.distance.one
 
 
 class NeighborEstimator(Estimator):
@@ -185,7 +191,11 @@ class NeighborEstimator(Estimator):
         return Executor(self.n_jobs, type(self).__name__ if self.verbose else None)
 
     def _fit_training(
-        self, table: Table, nominal: list[int], labels: np.ndarray, generator: np.random.Generator
+        self,
+        table: TableLike,
+        nominal: list[int],
+        labels: np.ndarray,
+        generator: np.random.Generator,
     ) -> Training:
         check_count("n_neighbors", self.n_neighbors)
         check_n_jobs(self.n_jobs)
@@ -308,7 +318,7 @@ class NeighborSearch(NeighborEstimator):
         return self._as_distances(enemy_distances(index, queries, labels, self._executor))
 
     @property
-    def _index(self) -> Index:
+    def _index(self) -> SearchIndex:
         if not hasattr(self, "order_"):
             check_is_fitted(self, "order_")
         return self._training.index
@@ -326,12 +336,12 @@ class NeighborSearch(NeighborEstimator):
         check_is_fitted(self, "order_")
         return self._training.encoding.rows(check_table(self, X, reset=False))
 
-    def _nearest_others(self, rows: Any) -> Ranking:
+    def _nearest_others(self, rows: Any) -> Neighbors:
         k, (uniques, places) = self.n_neighbors, np.unique(self._uniques(rows), return_inverse=True)
         found = search(self._index, stored_queries(self._index, uniques), k + 1, self._executor)
-        return leave_one_out(Ranking(*(part[places] for part in found)), self._turns(rows))
+        return leave_one_out(Neighbors(*(part[places] for part in found)), self._turns(rows))
 
-    def _as_positions(self, found: Ranking) -> tuple[np.ndarray, np.ndarray]:
+    def _as_positions(self, found: Neighbors) -> tuple[np.ndarray, np.ndarray]:
         positions = np.where(found.rows == NONE, NONE, self.order_[found.rows])
         return self._as_distances(found.distances), positions
 

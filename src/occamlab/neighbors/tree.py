@@ -143,7 +143,7 @@ LEAST_RADIUS = 1e-15
 
 
 @by_reference
-class Tree(NamedTuple):
+class BoxTree(NamedTuple):
     """Nodes are numbered level by level. A lane describes a child node, or a leaf's point."""
 
     #: The boxes' corners, by node, axis and lane. Leaves hold points, and have no ``high``.
@@ -173,7 +173,7 @@ def tree_axes(space: Space) -> int:
 
 def build_tree(
     space: Space, points: np.ndarray, labels: np.ndarray, radii: np.ndarray, uniques: np.ndarray
-) -> Tree:
+) -> BoxTree:
     """An unoccupied tree over these unique samples, which are in a compact order."""
     widths = [-(-len(uniques) // LANES)]
     while widths[0] > 1:
@@ -187,7 +187,7 @@ def build_tree(
     place = np.empty(len(points), np.int64)
     place[uniques] = np.arange(len(uniques))
     shares, scale = radius_shares(space, radii[uniques])
-    return Tree(
+    return BoxTree(
         low=points_in_lanes(points, uniques, 0, tree_axes(space), n_inner),
         high=aligned_zeros(n_inner, tree_axes(space), LANES),
         radius=in_lanes(shares, n_inner),
@@ -232,12 +232,12 @@ def _transpose(points: np.ndarray, chosen: np.ndarray, first_axis: int, lanes: n
 
 
 @inline
-def is_leaf(tree: Tree, node: int) -> bool:
+def is_leaf(tree: BoxTree, node: int) -> bool:
     return node >= len(tree.high)
 
 
 @no_alloc
-def occupy(tree: Tree, n_members: np.ndarray) -> None:
+def occupy(tree: BoxTree, n_members: np.ndarray) -> None:
     """Fit all the boxes to the unique samples that have members."""
     for place in range(len(tree.unique)):
         _mark(
@@ -248,7 +248,7 @@ def occupy(tree: Tree, n_members: np.ndarray) -> None:
 
 
 @inline
-def mark_unique(tree: Tree, unique: int, occupied: bool) -> None:
+def mark_unique(tree: BoxTree, unique: int, occupied: bool) -> None:
     """Record whether a unique sample has members, and refit the boxes above it."""
     node = len(tree.high) + tree.place[unique] // LANES
     _mark(tree, node, tree.place[unique] % LANES, occupied)
@@ -257,12 +257,12 @@ def mark_unique(tree: Tree, unique: int, occupied: bool) -> None:
 
 
 @inline
-def _mark(tree: Tree, node: int, lane: int, occupied: bool) -> None:
+def _mark(tree: BoxTree, node: int, lane: int, occupied: bool) -> None:
     tree.occupied[node] = tree.occupied[node] & ~(1 << lane) | (occupied << lane)
 
 
 @no_alloc
-def _refit(tree: Tree, node: int) -> bool:
+def _refit(tree: BoxTree, node: int) -> bool:
     """Describe a node's occupied lanes in its own lane of its parent. Return whether it changed."""
     parent = tree.parent[node]
     lane = node - tree.first_child[parent]

@@ -33,7 +33,7 @@ class Uniques(NamedTuple):
 
 
 @by_reference
-class Rows(NamedTuple):
+class IndexedRows(NamedTuple):
     """By position in the presentation order."""
 
     label: np.ndarray
@@ -87,7 +87,7 @@ def _same(bits: np.ndarray, labels: np.ndarray, a: int, b: int) -> bool:
 
 def lay_out(
     values: np.ndarray, labels: np.ndarray, radii: np.ndarray, unique_of: np.ndarray
-) -> tuple[Uniques, Rows]:
+) -> tuple[Uniques, IndexedRows]:
     """``values``, ``labels`` and ``radii`` are the unique samples'. No row is a member yet."""
     n_rows = len(unique_of)
     start = np.zeros(len(labels) + 1, np.int64)
@@ -101,7 +101,9 @@ def lay_out(
         row_in_slot=np.empty(n_rows, np.int64),
         member_bits=np.zeros(n_rows // WORD + 1, np.int64),
     )
-    rows = Rows(labels[unique_of], unique_of, np.empty(n_rows, np.int64), np.zeros(n_rows, bool))
+    rows = IndexedRows(
+        labels[unique_of], unique_of, np.empty(n_rows, np.int64), np.zeros(n_rows, bool)
+    )
     _assign_slots(unique_of, start[1:].copy(), rows.slot, uniques.row_in_slot)
     return uniques, rows
 
@@ -116,7 +118,7 @@ def _assign_slots(
         row_in_slot[slot_of[row]] = row
 
 
-def assign_members(uniques: Uniques, rows: Rows, wanted: np.ndarray) -> None:
+def assign_members(uniques: Uniques, rows: IndexedRows, wanted: np.ndarray) -> None:
     rows.is_member[:] = wanted
     by_slot = rows.is_member[uniques.row_in_slot]
     uniques.n_members[:] = np.add.reduceat(by_slot, uniques.start[:-1])
@@ -125,7 +127,7 @@ def assign_members(uniques: Uniques, rows: Rows, wanted: np.ndarray) -> None:
 
 
 @inline
-def toggle(uniques: Uniques, rows: Rows, row: int) -> None:
+def toggle(uniques: Uniques, rows: IndexedRows, row: int) -> None:
     """Make a member of a row that is none, or the reverse."""
     rows.is_member[row] = not rows.is_member[row]
     uniques.n_members[rows.unique[row]] += 1 if rows.is_member[row] else -1

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import Index, distance_to, packed
+from occamlab.neighbors.index import SearchIndex, distance_to, packed
 from occamlab.neighbors.projection import Space, project
 from occamlab.neighbors.simd import (
     LANES,
@@ -25,7 +25,7 @@ from occamlab.neighbors.simd import (
     smaller,
     store,
 )
-from occamlab.neighbors.tree import TOP, Tree, is_leaf
+from occamlab.neighbors.tree import TOP, BoxTree, is_leaf
 from occamlab.neighbors.uniques import NONE, Uniques, member_slot
 from occamlab.runtime.compilation import compiler, inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
@@ -69,7 +69,7 @@ class Walk(NamedTuple):
     bounds: np.ndarray
 
 
-def new_walk(tree: Tree) -> Walk:
+def new_walk(tree: BoxTree) -> Walk:
     return Walk(
         state=np.zeros(1, _STATE),
         node=np.zeros(tree.n_levels, np.int64),
@@ -79,7 +79,7 @@ def new_walk(tree: Tree) -> Walk:
 
 
 @inline
-def start_walk(index: Index, walk: Walk, point: np.ndarray) -> None:
+def start_walk(index: SearchIndex, walk: Walk, point: np.ndarray) -> None:
     space, tree, state = index.space, index.tree, walk.state[0]
     squared_norm, n_missing = _squared_norm(point)
     # The length that principal axes leave out is the root of a difference, and less precise.
@@ -102,7 +102,7 @@ def _squared_norm(point: np.ndarray) -> tuple[float, int]:
 
 @inline
 def next_unique(
-    index: Index, walk: Walk, point: np.ndarray, limit: float, except_label: int
+    index: SearchIndex, walk: Walk, point: np.ndarray, limit: float, except_label: int
 ) -> int:
     """The next unique sample that may lie within ``limit``, or NONE. It skips one class."""
     space, tree, state = index.space, index.tree, walk.state[0]
@@ -141,7 +141,7 @@ def next_unique(
 
 @inline
 def _bound(
-    index: Index, walk: Walk, point: np.ndarray, level: int, lanes: int, threshold: Any
+    index: SearchIndex, walk: Walk, point: np.ndarray, level: int, lanes: int, threshold: Any
 ) -> int:
     """Record the bounds of the node just entered, and return the lanes still worth a visit."""
     space, tree, node, state = index.space, index.tree, walk.node[level], walk.state[0]
@@ -166,7 +166,7 @@ def _bound(
 
 
 @inline
-def _to_points(tree: Tree, space: Space, leaf: int, point: np.ndarray, first_plain: int) -> Any:
+def _to_points(tree: BoxTree, space: Space, leaf: int, point: np.ndarray, first_plain: int) -> Any:
     squares = repeat(0.0)
     for axis in range(first_plain):
         apart = load(tree.low, (leaf, axis)) - repeat(point[axis])
@@ -179,7 +179,7 @@ def _to_points(tree: Tree, space: Space, leaf: int, point: np.ndarray, first_pla
 
 
 @inline
-def _to_boxes(tree: Tree, space: Space, node: int, point: np.ndarray, first_plain: int) -> Any:
+def _to_boxes(tree: BoxTree, space: Space, node: int, point: np.ndarray, first_plain: int) -> Any:
     """A box may hide a missing value, so only a plain axis adds more than its missing cost."""
     squares = repeat(0.0)
     for axis in range(tree.low.shape[1]):
@@ -194,7 +194,7 @@ def _to_boxes(tree: Tree, space: Space, node: int, point: np.ndarray, first_plai
 
 
 @_unordered_sum
-def _square(index: Index, point: np.ndarray, unique: int, start: int, stop: int) -> float:
+def _square(index: SearchIndex, point: np.ndarray, unique: int, start: int, stop: int) -> float:
     """The squared distance to one stored point, on some axes without a cap."""
     other, costs, total = index.points[unique], index.space.missing_cost, np.float32(0)
     for axis in range(np.uint64(start), np.uint64(stop)):
@@ -233,77 +233,79 @@ class Queries(NamedTuple):
 
 
 @inline
-def stored_query(index: Index, unique: int) -> Query:
+def stored_query(index: SearchIndex, unique: int) -> Query:
     return Query(index.uniques.values[unique], index.points[unique], NONE, -1.0, False)
 
 
-def stored_queries(index: Index, uniques: np.ndarray | None = None) -> Queries:
+def stored_queries(index: SearchIndex, uniques: np.ndarray | None = None) -> Queries:
     """Queries from these unique samples of the index, or from all."""
     uniques = np.arange(len(index.points)) if uniques is None else uniques
     return _plain_queries(index.uniques.values, index.points, uniques)
 
 
-def new_queries(index: Index, values: np.ndarray) -> Queries:
+def new_queries(index: SearchIndex, values: np.ndarray) -> Queries:
     """Queries from encoded rows."""
     chosen = np.arange(len(values))
-    return _plain_queries(values, project(index.metric, index.projection, values, chosen), chosen)
+    return _plain_queries(values, project(index.distance, index.projection, values, chosen), chosen)
 
 
 def _plain_queries(values: np.ndarray, points: np.ndarray, chosen: np.ndarray) -> Queries:
     return Queries(values, points, chosen, np.full(len(chosen), NONE), np.full(len(chosen), np.inf))
 
 
-class Ranking(NamedTuple):
+class Neighbors(NamedTuple):
     """Room for a fixed number of rows, the nearest first."""
 
     rows: np.ndarray
     distances: np.ndarray
 
 
-def new_ranking(*shape: int) -> Ranking:
-    return Ranking(np.full(shape, NONE), np.full(shape, np.inf))
+def new_neighbors(*shape: int) -> Neighbors:
+    return Neighbors(np.full(shape, NONE), np.full(shape, np.inf))
 
 
 @inline
-def is_nearer(ranking: Ranking, place: int, row: int, distance: float) -> bool:
+def is_nearer(nearest: Neighbors, place: int, row: int, distance: float) -> bool:
     """Whether a row belongs before that place. At equal distances, the later row is nearer."""
-    other = ranking.distances[place]
-    return distance < other or (distance == other and row > ranking.rows[place])
+    other = nearest.distances[place]
+    return distance < other or (distance == other and row > nearest.rows[place])
 
 
 @inline
-def rank(ranking: Ranking, count: int, row: int, distance: float) -> bool:
+def rank(nearest: Neighbors, count: int, row: int, distance: float) -> bool:
     """Insert a row among the ``count`` ranked so far, unless it would fall off the end."""
-    room, place = len(ranking.rows), count
-    while place > 0 and is_nearer(ranking, place - 1, row, distance):
+    room, place = len(nearest.rows), count
+    while place > 0 and is_nearer(nearest, place - 1, row, distance):
         if place < room:
-            ranking.rows[place] = ranking.rows[place - 1]
-            ranking.distances[place] = ranking.distances[place - 1]
+            nearest.rows[place] = nearest.rows[place - 1]
+            nearest.distances[place] = nearest.distances[place - 1]
         place -= 1
     if place < room:
-        ranking.rows[place] = row
-        ranking.distances[place] = distance
+        nearest.rows[place] = row
+        nearest.distances[place] = distance
     return place < room
 
 
 @inline
 def rank_unique(
-    uniques: Uniques, ranking: Ranking, count: int, unique: int, distance: float
+    uniques: Uniques, nearest: Neighbors, count: int, unique: int, distance: float
 ) -> int:
     """Rank a unique sample's members, and return the new count."""
     slot = uniques.start[unique] - 1
     for _ in range(uniques.n_members[unique]):
         slot = member_slot(uniques, slot + 1)
-        if not rank(ranking, count, uniques.row_in_slot[slot], distance):
+        if not rank(nearest, count, uniques.row_in_slot[slot], distance):
             break
-        count += count < len(ranking.rows)
+        count += count < len(nearest.rows)
     return count
 
 
 @no_alloc
-def find_nearest(index: Index, walk: Walk, query: Query, limit: float, ranking: Ranking) -> int:
-    """Fill the ranking with the nearest members within ``limit``; return how many there are."""
-    count, room = 0, len(ranking.rows)
+def find_nearest(
+    index: SearchIndex, walk: Walk, query: Query, limit: float, nearest: Neighbors
+) -> int:
+    """Fill ``nearest`` with the nearest members within ``limit``; return how many there are."""
+    count, room = 0, len(nearest.rows)
     start_walk(index, walk, query.point)
     while not (query.takes_any and count == room):
         unique = next_unique(index, walk, query.point, limit, query.except_label)
@@ -311,27 +313,32 @@ def find_nearest(index: Index, walk: Walk, query: Query, limit: float, ranking: 
             break
         distance = distance_to(index, query.values, unique)
         if query.beyond < distance <= limit:
-            count = rank_unique(index.uniques, ranking, count, unique, distance)
+            count = rank_unique(index.uniques, nearest, count, unique, distance)
             if count == room:
-                limit = ranking.distances[room - 1]
+                limit = nearest.distances[room - 1]
     return count
 
 
 @no_alloc
 def walk_for_each(
-    index: Index, walk: Walk, queries: Queries, places: np.ndarray, found: Ranking, depth: int
+    index: SearchIndex,
+    walk: Walk,
+    queries: Queries,
+    places: np.ndarray,
+    found: Neighbors,
+    depth: int,
 ) -> None:
     """Answer the queries in these places, each with up to ``depth`` members."""
     for place in places:
         row, label = queries.chosen[place], queries.except_label[place]
         values, point = queries.values[row], queries.points[row]
         query = Query(values, point, label, queries.beyond, queries.takes_any)
-        ranking = Ranking(found.rows[place][:depth], found.distances[place][:depth])
-        find_nearest(index, walk, query, queries.limit[place], ranking)
+        nearest = Neighbors(found.rows[place][:depth], found.distances[place][:depth])
+        find_nearest(index, walk, query, queries.limit[place], nearest)
 
 
 def count_within(
-    index: Index, radii: np.ndarray, executor: Executor
+    index: SearchIndex, radii: np.ndarray, executor: Executor
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each member: how many others are inside its radius, and inside how many others' it is.
 
@@ -355,7 +362,7 @@ def count_within(
 
 @no_alloc
 def _count(
-    index: Index,
+    index: SearchIndex,
     walk: Walk,
     centres: np.ndarray,
     radii: np.ndarray,

@@ -11,8 +11,8 @@ import numpy as np
 from sklearn.utils import _safe_indexing
 
 from occamlab.inputs.parameters import is_integer, random_generator
-from occamlab.inputs.validation import Table, check_labels, check_table, nominal_columns
-from occamlab.neighbors.index import Index, set_members
+from occamlab.inputs.validation import TableLike, check_labels, check_table, nominal_columns
+from occamlab.neighbors.index import SearchIndex, set_members
 from occamlab.neighbors.search import NeighborEstimator, Training
 from occamlab.runtime.threads import Executor
 
@@ -21,7 +21,7 @@ from occamlab.runtime.threads import Executor
 class Subset:
     """S is the members of ``index``. Rows are numbered in their presentation order."""
 
-    index: Index
+    index: SearchIndex
     #: The labels that the index knows by their positions here.
     classes: np.ndarray
     k: int
@@ -110,7 +110,7 @@ class Reducer(ABC, NeighborEstimator):
         """Change ``subset``, which starts as the whole training set, into the rows to keep."""
 
     def _fit_checked(
-        self, table: Table, nominal: list[int], classes: np.ndarray, labels: np.ndarray
+        self, table: TableLike, nominal: list[int], classes: np.ndarray, labels: np.ndarray
     ) -> Training:
         generator = random_generator(self.random_state)
         training = self._fit_training(table, nominal, labels, generator)

@@ -16,14 +16,14 @@ from occamlab.inputs.encoding import Encoding, fit_encoding
 from occamlab.inputs.one_hot import OneHot, fit_one_hot
 from occamlab.inputs.parameters import check_count, is_integer, random_generator
 from occamlab.inputs.validation import (
-    Table,
+    TableLike,
     check_labels,
     check_table,
     is_from_dtype,
     nominal_columns,
 )
+from occamlab.neighbors.distance import METRICS
 from occamlab.neighbors.index import restored_index, stored_index
-from occamlab.neighbors.metric import METRICS
 from occamlab.neighbors.queries import nearest_members, vote_shares, winners
 from occamlab.neighbors.search import Training, fit_training
 from occamlab.reduction.base import Reducer
@@ -42,7 +42,7 @@ def copy_of(reducer: Any) -> Any:
     return deepcopy(reducer) if isinstance(reducer, Reducer) else clone(reducer, safe=False)
 
 
-def share_nominal_columns(reducer: Any, categorical_features: Any, table: Table) -> list[int]:
+def share_nominal_columns(reducer: Any, categorical_features: Any, table: TableLike) -> list[int]:
     """The columns that the classifier or the reducer calls nominal. The reducer is told them."""
     own: Any = getattr(reducer, "categorical_features", None)
     is_ours = isinstance(reducer, Reducer)
@@ -103,8 +103,8 @@ def _same(a: Any, b: Any) -> bool:
     return a is b or (np.isscalar(a) and np.isscalar(b) and a == b)
 
 
-class Sample(NamedTuple):
-    rows: Table
+class Resampled(NamedTuple):
+    rows: TableLike
     #: Positions in ``classes``.
     labels: np.ndarray
     #: Which training rows these are; None if some are new.
@@ -112,15 +112,15 @@ class Sample(NamedTuple):
 
 
 def resample(
-    reducer: Any, table: Table, nominal: list[int], classes: np.ndarray, labels: np.ndarray
-) -> Sample:
+    reducer: Any, table: TableLike, nominal: list[int], classes: np.ndarray, labels: np.ndarray
+) -> Resampled:
     name = type(reducer).__name__
     result = reducer.fit_resample(table.copy(), classes[labels])
     rows, new_labels = _checked(result, name, table, classes)
     ids, new_ids = _identify(table, rows, nominal)
     if (indices := getattr(reducer, "sample_indices_", None)) is None:
         positions = _match(ids * len(classes) + labels, new_ids * len(classes) + new_labels)
-        return Sample(rows, new_labels, _match(ids, new_ids) if positions is None else positions)
+        return Resampled(rows, new_labels, _match(ids, new_ids) if positions is None else positions)
 
     positions = _checked_positions(indices, name, len(table), len(rows))
     # The rows may come in another order, or transformed.
@@ -132,10 +132,12 @@ def resample(
             f"{name}.sample_indices_ names other rows or labels than fit_resample returned. It "
             "must hold their positions in the X that was passed."
         )
-    return Sample(rows, labels[positions], positions)
+    return Resampled(rows, labels[positions], positions)
 
 
-def _checked(result: Any, name: str, table: Table, classes: np.ndarray) -> tuple[Table, np.ndarray]:
+def _checked(
+    result: Any, name: str, table: TableLike, classes: np.ndarray
+) -> tuple[TableLike, np.ndarray]:
     if not isinstance(result, tuple | list) or len(result) != 2:
         raise ValueError(f"{name}.fit_resample must return a pair: the rows and their labels.")
     rows, y = result
@@ -180,7 +182,7 @@ def _checked_positions(indices: Any, name: str, n_rows: int, n_returned: int) ->
     return positions.astype(np.intp)
 
 
-def _identify(table: Table, rows: Table, nominal: list[int]) -> list[np.ndarray]:
+def _identify(table: TableLike, rows: TableLike, nominal: list[int]) -> list[np.ndarray]:
     """A number for each row of either table, the same for equal rows."""
     encoding, values = fit_encoding(table, nominal)
     both = np.vstack([values, encoding.rows(rows)])
@@ -332,7 +334,7 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
     def _fit_any(
         self,
         reducer: Any,
-        table: Table,
+        table: TableLike,
         nominal: list[int],
         labels: np.ndarray,
         settings: dict[str, Any],

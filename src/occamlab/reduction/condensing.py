@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.inputs.text import UNKNOWN
-from occamlab.neighbors.index import Index, set_members, toggle_member
+from occamlab.neighbors.index import SearchIndex, set_members, toggle_member
 from occamlab.neighbors.queries import nearest_members, nearest_rows, selection, vote
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import (
-    Ranking,
+    Neighbors,
     Walk,
     find_nearest,
-    new_ranking,
+    new_neighbors,
     new_walk,
     rank,
     stored_query,
@@ -106,15 +106,15 @@ class Growing(NamedTuple):
     that were added during this scan or the one before it, which are soon few.
     """
 
-    index: Index  # type: ignore[assignment]  # Hides tuple.index.
+    index: SearchIndex  # type: ignore[assignment]  # Hides tuple.index.
     walk: Walk
     is_kept: np.ndarray
-    #: A ranking for each unique sample, and how many rows are in it.
-    nearest: Ranking
+    #: The neighbours of each unique sample, and how many it has.
+    nearest: Neighbors
     n_nearest: np.ndarray
     #: How many members the index had when it was searched from there in this scan.
     searched_at_size: np.ndarray
-    found: Ranking
+    found: Neighbors
 
 
 def _condense(subset: Subset, most_scans: float = math.inf) -> None:
@@ -124,10 +124,10 @@ def _condense(subset: Subset, most_scans: float = math.inf) -> None:
         index,
         new_walk(index.tree),
         is_kept,
-        nearest=new_ranking(n_uniques, k),
+        nearest=new_neighbors(n_uniques, k),
         n_nearest=np.zeros(n_uniques, np.int64),
         searched_at_size=np.empty(n_uniques, np.int64),
-        found=new_ranking(k),
+        found=new_neighbors(k),
     )
     while most_scans:
         set_members(index, is_recent)
@@ -164,7 +164,7 @@ def _add_misclassified(state: Growing, candidates: np.ndarray) -> None:
 
 @inline
 def _update_nearest(state: Growing, unique: int) -> None:
-    nearest = Ranking(state.nearest.rows[unique], state.nearest.distances[unique])
+    nearest = Neighbors(state.nearest.rows[unique], state.nearest.distances[unique])
     found, query = state.found, stored_query(state.index, unique)
     for place in range(find_nearest(state.index, state.walk, query, nearest.distances[-1], found)):
         row, count = found.rows[place], state.n_nearest[unique]
@@ -228,14 +228,14 @@ def _central_row(subset: Subset, label: int) -> int:
     return found.rows[0, 0]
 
 
-def _centre(index: Index, rows: np.ndarray) -> np.ndarray:
+def _centre(index: SearchIndex, rows: np.ndarray) -> np.ndarray:
     """Each column's mean over the known values; if nominal, the first of its commonest values."""
     values = index.uniques.values[index.rows.unique[rows]]
     is_known = ~np.isnan(values)
     scale = 2.0 ** len(rows).bit_length()  # It keeps the sum in range, and changes no digit.
     counts = np.where(is_known.any(axis=0), is_known.sum(axis=0), np.nan)
     centre = np.nansum(values / scale, axis=0) / counts * scale
-    for column in np.flatnonzero(index.metric.nominal & is_known.any(axis=0)):
+    for column in np.flatnonzero(index.distance.nominal & is_known.any(axis=0)):
         codes = values[is_known[:, column], column].astype(np.intp)
         # The values that HVDM has seen only once share a code.
         times_seen = np.where(codes == UNKNOWN, 1, np.bincount(codes)[codes])

@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -171,12 +170,6 @@ TOLERANCE = 1e-9
 NEGLIGIBLE = 1e-17
 
 
-class Ledger(NamedTuple):
-    n_classes: int
-    #: One number: how many rows outside S are misclassified.
-    n_exceptions: np.ndarray
-
-
 class DEL(Reducer):
     """Decremental encoding length (Wilson and Martinez 2000).
 
@@ -201,28 +194,32 @@ class DEL(Reducer):
 
     def _reduce(self, subset: Subset) -> None:
         passes = Passes(subset)
-        ledger = Ledger(int(subset.index.uniques.label.max()) + 1, np.zeros(1, np.int64))
-        shorten = partial(_shorten, ledger=ledger)
+        shorten = partial(_shorten, n_classes=len(subset.classes), exceptions=np.zeros(1, np.int64))
         passes.once(partial(shorten, only_misclassified=True), subset.in_order())
         passes.until_stable(partial(shorten, only_misclassified=False), passes.far_first())
 
 
 @no_alloc
 def _shorten(
-    state: Shrinking, candidates: np.ndarray, ledger: Ledger, only_misclassified: bool
+    state: Shrinking,
+    candidates: np.ndarray,
+    n_classes: int,
+    exceptions: np.ndarray,
+    only_misclassified: bool,
 ) -> None:
+    """``exceptions`` holds one number: how many rows outside S are misclassified."""
     index = state.index
     n_rows = len(index.rows.unique)
-    cost = _cost(n_rows, index.size[0], ledger.n_exceptions[0], ledger.n_classes)
+    cost = _cost(n_rows, index.size[0], exceptions[0], n_classes)
     for member in candidates:
         misclassified = is_misclassified(index, state.lists, state.scratch, member)
         if only_misclassified and not misclassified:
             continue
         effect = effect_of_removal(state, member)
-        n_exceptions = ledger.n_exceptions[0] + misclassified - effect.on_outsiders
-        new_cost = _cost(n_rows, index.size[0] - 1, n_exceptions, ledger.n_classes)
+        n_exceptions = exceptions[0] + misclassified - effect.on_outsiders
+        new_cost = _cost(n_rows, index.size[0] - 1, n_exceptions, n_classes)
         if new_cost <= cost + TOLERANCE and remove(state, member):
-            cost, ledger.n_exceptions[0] = new_cost, n_exceptions
+            cost, exceptions[0] = new_cost, n_exceptions
 
 
 @inline

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import Index, distance_to, toggle_member
+from occamlab.neighbors.index import SearchIndex, distance_to, toggle_member
 from occamlab.neighbors.queries import vote
 from occamlab.neighbors.uniques import NONE, member_slot
 from occamlab.neighbors.walk import (
-    Ranking,
+    Neighbors,
     Walk,
-    new_ranking,
+    new_neighbors,
     new_walk,
     next_unique,
     rank,
@@ -36,13 +36,13 @@ class Records(NamedTuple):
 
 
 @by_reference
-class Search(NamedTuple):
+class IB3Scratch(NamedTuple):
     """Working space for one row's turn."""
 
     walk: Walk
-    voters: Ranking
+    voters: Neighbors
     #: The members met on the way, in no order: all that are as near as the voters, and some more.
-    met: Ranking
+    met: Neighbors
     seed: int
 
 
@@ -77,27 +77,29 @@ class IB3(Reducer):
             class_counts=np.zeros(index.uniques.label.max() + 1, np.int64),
         )
         seed = int(subset.generator.integers(2**62))
-        search = Search(new_walk(index.tree), new_ranking(subset.k), new_ranking(len(rows)), seed)
+        scratch = IB3Scratch(
+            new_walk(index.tree), new_neighbors(subset.k), new_neighbors(len(rows)), seed
+        )
         subset.executor.in_order(
             "adding",
             len(rows),
-            lambda piece: _learn(index, records, search, rows[piece], subset.spared),
+            lambda piece: _learn(index, records, scratch, rows[piece], subset.spared),
         )
         acceptable = np.empty(len(rows), bool)
-        _judge_all(index.rows.label, records, acceptable)
+        _find_all_acceptable(index.rows.label, records, acceptable)
         subset.keep_only(acceptable)
 
 
 @no_alloc
 def _learn(
-    index: Index, records: Records, search: Search, rows: np.ndarray, spared: np.ndarray
+    index: SearchIndex, records: Records, scratch: IB3Scratch, rows: np.ndarray, spared: np.ndarray
 ) -> None:
     """A row's position is also the number of rows seen before it."""
-    labels, voters = index.rows.label, search.voters
+    labels, voters = index.rows.label, scratch.voters
     for row in rows:
-        n_voters, n_met = _find_acceptable(index, records, search, row)
+        n_voters, n_met = _find_acceptable(index, records, scratch, row)
         while n_voters < min(len(voters.rows), n_met):
-            _draw_voter(search, row, n_voters, n_met)
+            _draw_voter(scratch, row, n_voters, n_met)
             n_voters += 1
         if vote(labels, voters.rows[:n_voters]) != labels[row]:
             toggle_member(index, row)
@@ -105,23 +107,25 @@ def _learn(
         records.class_counts[labels[row]] += 1
         if n_voters:
             n_poor = _try_members(
-                labels, records, search, row, n_met, voters.distances[n_voters - 1]
+                labels, records, scratch, row, n_met, voters.distances[n_voters - 1]
             )
-            _remove_poor(index, search.met.rows[:n_poor], spared)
+            _remove_poor(index, scratch.met.rows[:n_poor], spared)
 
 
 @inline
-def _find_acceptable(index: Index, records: Records, search: Search, row: int) -> tuple[int, int]:
+def _find_acceptable(
+    index: SearchIndex, records: Records, scratch: IB3Scratch, row: int
+) -> tuple[int, int]:
     """Rank the nearest acceptable members. Return their number, and that of the members met."""
     uniques, voters, query = (
         index.uniques,
-        search.voters,
+        scratch.voters,
         stored_query(index, index.rows.unique[row]),
     )
     n_voters, n_met, limit = 0, 0, np.inf
-    start_walk(index, search.walk, query.point)
+    start_walk(index, scratch.walk, query.point)
     while True:
-        unique = next_unique(index, search.walk, query.point, limit, NONE)
+        unique = next_unique(index, scratch.walk, query.point, limit, NONE)
         if unique == NONE:
             break
         distance = distance_to(index, query.values, unique)
@@ -129,7 +133,7 @@ def _find_acceptable(index: Index, records: Records, search: Search, row: int) -
         for _ in range(uniques.n_members[unique]):
             slot = member_slot(uniques, slot + 1)
             member = uniques.row_in_slot[slot]
-            search.met.rows[n_met], search.met.distances[n_met] = member, distance
+            scratch.met.rows[n_met], scratch.met.distances[n_met] = member, distance
             n_met += 1
             if _is_acceptable(records, member, uniques.label[unique], row):
                 rank(voters, n_voters, member, distance)
@@ -140,42 +144,42 @@ def _find_acceptable(index: Index, records: Records, search: Search, row: int) -
 
 
 @inline
-def _draw_voter(search: Search, row: int, n_voters: int, n_met: int) -> None:
+def _draw_voter(scratch: IB3Scratch, row: int, n_voters: int, n_met: int) -> None:
     """Add a random member to the voters. With too few acceptable ones, all have been met.
 
     The lowest ticket wins. A ticket is a hash, so the draw does not depend on the order of ``met``.
     """
-    draw = scramble(np.uint64(search.seed + row))
+    draw = scramble(np.uint64(scratch.seed + row))
     drawn, lowest_ticket = NONE, np.uint64(0)
     for place in range(n_met):
-        member = search.met.rows[place]
+        member = scratch.met.rows[place]
         ticket = scramble(draw + np.uint64(member))
-        if (drawn == NONE or ticket < lowest_ticket) and member not in search.voters.rows[
+        if (drawn == NONE or ticket < lowest_ticket) and member not in scratch.voters.rows[
             :n_voters
         ]:
             drawn, lowest_ticket = place, ticket
-    rank(search.voters, n_voters, search.met.rows[drawn], search.met.distances[drawn])
+    rank(scratch.voters, n_voters, scratch.met.rows[drawn], scratch.met.distances[drawn])
 
 
 @inline
 def _try_members(
-    labels: np.ndarray, records: Records, search: Search, row: int, n_met: int, reach: float
+    labels: np.ndarray, records: Records, scratch: IB3Scratch, row: int, n_met: int, reach: float
 ) -> int:
     """Give a try to the members within reach. Move those now poor to the front; count them."""
     n_poor = 0
     for place in range(n_met):
-        member = search.met.rows[place]
-        if search.met.distances[place] <= reach:
+        member = scratch.met.rows[place]
+        if scratch.met.distances[place] <= reach:
             records.tries[member] += 1
             records.hits[member] += labels[member] == labels[row]
             if _is_poor(records, member, labels[member], row + 1):
-                search.met.rows[n_poor] = member
+                scratch.met.rows[n_poor] = member
                 n_poor += 1
     return n_poor
 
 
 @inline
-def _remove_poor(index: Index, poor: np.ndarray, spared: np.ndarray) -> None:
+def _remove_poor(index: SearchIndex, poor: np.ndarray, spared: np.ndarray) -> None:
     """If they are all of S, the latest stays."""
     stays = NONE
     if len(poor) == index.size[0]:
@@ -188,7 +192,7 @@ def _remove_poor(index: Index, poor: np.ndarray, spared: np.ndarray) -> None:
 
 
 @no_alloc
-def _judge_all(labels: np.ndarray, records: Records, acceptable: np.ndarray) -> None:
+def _find_all_acceptable(labels: np.ndarray, records: Records, acceptable: np.ndarray) -> None:
     for row in range(len(labels)):
         acceptable[row] = _is_acceptable(records, row, labels[row], len(labels))
 

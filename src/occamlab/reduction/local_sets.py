@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import Index, toggle_member
+from occamlab.neighbors.index import SearchIndex, toggle_member
 from occamlab.neighbors.queries import nearest_rows
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import (
-    Ranking,
+    Neighbors,
     Walk,
     count_within,
     find_nearest,
-    new_ranking,
+    new_neighbors,
     new_walk,
     stored_query,
 )
@@ -107,7 +107,7 @@ class LSBo(OneNeighborReducer):
         order = np.argsort(sets.size, kind="stable")
         rows, radii = sets.members[order], sets.radius[order]
         subset.clear()
-        walk, nearest = new_walk(subset.index.tree), new_ranking(1)
+        walk, nearest = new_walk(subset.index.tree), new_neighbors(1)
         subset.executor.in_order(
             "adding",
             len(rows),
@@ -142,7 +142,7 @@ def _smooth(subset: Subset) -> None:
 
 @no_alloc
 def _add_uncovered(
-    index: Index, walk: Walk, nearest: Ranking, rows: np.ndarray, radii: np.ndarray
+    index: SearchIndex, walk: Walk, nearest: Neighbors, rows: np.ndarray, radii: np.ndarray
 ) -> None:
     for place, row in enumerate(rows):
         query = stored_query(index, index.rows.unique[row])

@@ -25,7 +25,7 @@ LEAST_SAVING = 1e-6
 CANDIDATES_PER_PIECE = 256
 
 
-class Pool(NamedTuple):
+class Candidates(NamedTuple):
     """Pool rows are numbered from 0, the members first. The lists go by row, side and place."""
 
     label: np.ndarray
@@ -35,7 +35,7 @@ class Pool(NamedTuple):
     fallback: np.ndarray
 
 
-class Code(NamedTuple):
+class Costs(NamedTuple):
     #: How fast a label's probability falls with the ratio of its two distances.
     sharpness: int
     #: What a kept row costs. Infinite, if the size is fixed.
@@ -46,9 +46,9 @@ class Code(NamedTuple):
     fewest_of_a_class: int
 
 
-class Search(NamedTuple):
-    pool: Pool
-    code: Code
+class MDLState(NamedTuple):
+    pool: Candidates
+    costs: Costs
     #: The inverse lists. Pool row p has the entries from start[p] up to start[p + 1], and each
     #: names a list that holds it (2 * row + side) and its distance there.
     start: np.ndarray
@@ -70,47 +70,47 @@ class Search(NamedTuple):
     is_corrected: np.ndarray
 
 
-def improve(pool: Pool, code: Code, n_members: int, majority: int) -> Search:
+def _improve(pool: Candidates, costs: Costs, n_members: int, majority: int) -> MDLState:
     """Offer each candidate once. Unless the size is fixed, remove what does not pay."""
-    search = start_search(pool, code, n_members, majority)
+    state = _new_state(pool, costs, n_members, majority)
     candidates = np.arange(n_members, len(pool.label))
-    if math.isinf(code.price):
+    if math.isinf(costs.price):
         for start in range(0, len(candidates), CANDIDATES_PER_PIECE):
             piece = candidates[start : start + CANDIDATES_PER_PIECE]
-            offer(search, piece, _cheapest(search, CANDIDATES_PER_PIECE))
+            _offer(state, piece, _cheapest(state, CANDIDATES_PER_PIECE))
     else:
-        _remove_costly(search, _cheapest(search, len(pool.label)))
+        _remove_costly(state, _cheapest(state, len(pool.label)))
         for start in range(0, len(candidates), CANDIDATES_PER_PIECE):
-            offer(search, candidates[start : start + CANDIDATES_PER_PIECE], np.empty(0, np.int64))
-        _remove_costly(search, _cheapest(search, len(pool.label)))
-    return search
+            _offer(state, candidates[start : start + CANDIDATES_PER_PIECE], np.empty(0, np.int64))
+        _remove_costly(state, _cheapest(state, len(pool.label)))
+    return state
 
 
-def share_wrong(distances: np.ndarray, weight: np.ndarray) -> float:
+def _share_wrong(distances: np.ndarray, weight: np.ndarray) -> float:
     """Given each row's distance to either side. A tie counts half."""
     friend, enemy = distances.T
     return float(np.average((friend > enemy) + 0.5 * (friend == enemy), weights=weight))
 
 
-def _cheapest(search: Search, count: int) -> np.ndarray:
+def _cheapest(state: MDLState, count: int) -> np.ndarray:
     """The members whose removal costs least, in that order."""
-    members = np.flatnonzero(search.is_kept)
-    costs = search.removal_cost[members]
+    members = np.flatnonzero(state.is_kept)
+    costs = state.removal_cost[members]
     if len(members) > count:
         is_cheap = costs <= np.partition(costs, count)[count]
         members, costs = members[is_cheap], costs[is_cheap]
     return members[np.argsort(costs, kind="stable")[:count]]
 
 
-def start_search(pool: Pool, code: Code, n_members: int, majority: int) -> Search:
+def _new_state(pool: Candidates, costs: Costs, n_members: int, majority: int) -> MDLState:
     """A row's distance to either side is that to its ``majority``-th nearest kept row there."""
     n_rows, n_pool = len(pool.listed), len(pool.label)
     start = np.bincount(pool.listed.ravel() + 1, minlength=n_pool + 1)
     start[0] = 0
     start = start.cumsum()
-    search = Search(
+    state = MDLState(
         pool,
-        code,
+        costs,
         start,
         entry_list=np.empty(start[-1], np.int64),
         entry_distance=np.empty(start[-1]),
@@ -125,152 +125,148 @@ def start_search(pool: Pool, code: Code, n_members: int, majority: int) -> Searc
         corrected=np.empty(n_pool, np.int64),
         is_corrected=np.zeros(n_pool, bool),
     )
-    _fill(search, start.copy())
-    return search
+    _fill(state, start.copy())
+    return state
 
 
 @no_alloc
-def _fill(search: Search, next_entry: np.ndarray) -> None:
-    for row in range(len(search.cost)):
+def _fill(state: MDLState, next_entry: np.ndarray) -> None:
+    for row in range(len(state.cost)):
         for side in range(2):
-            for place, listed in enumerate(search.pool.listed[row, side]):
+            for place, listed in enumerate(state.pool.listed[row, side]):
                 if listed != NONE:
-                    search.entry_list[next_entry[listed]] = 2 * row + side
-                    search.entry_distance[next_entry[listed]] = search.pool.distance[
-                        row, side, place
-                    ]
+                    state.entry_list[next_entry[listed]] = 2 * row + side
+                    state.entry_distance[next_entry[listed]] = state.pool.distance[row, side, place]
                     next_entry[listed] += 1
-        _refresh(search, row)
+        _refresh(state, row)
 
 
 @no_alloc
-def _remove_costly(search: Search, members: np.ndarray) -> None:
+def _remove_costly(state: MDLState, members: np.ndarray) -> None:
     """Remove, in this order, the members that save less than they cost."""
     n_kept = len(members)
     for member in members:
-        is_costly = search.removal_cost[member] < search.code.price
-        if is_costly and n_kept > 1 and _is_dispensable(search, member):
-            _toggle(search, member)
+        is_costly = state.removal_cost[member] < state.costs.price
+        if is_costly and n_kept > 1 and _is_dispensable(state, member):
+            _toggle(state, member)
             n_kept -= 1
 
 
 @inline
-def _is_dispensable(search: Search, member: int) -> bool:
-    return search.kept_of_class[search.pool.label[member]] > search.code.fewest_of_a_class
+def _is_dispensable(state: MDLState, member: int) -> bool:
+    return state.kept_of_class[state.pool.label[member]] > state.costs.fewest_of_a_class
 
 
 @no_alloc
-def offer(search: Search, candidates: np.ndarray, spare: np.ndarray) -> None:
+def _offer(state: MDLState, candidates: np.ndarray, spare: np.ndarray) -> None:
     """Add each candidate, or swap it for a member, if that shortens the description.
 
     It may replace any member that shares a training row with it, or one of ``spare``.
     """
-    label = search.pool.label
+    label = state.pool.label
     for candidate in candidates:
-        change, n_corrected = _price_addition(search, candidate)
+        change, n_corrected = _price_addition(state, candidate)
         for member in spare:
-            n_corrected = _correct(search, member, 0.0, n_corrected)
-        least, leaving = search.code.price, NONE
-        for member in search.corrected[:n_corrected]:
-            cost = search.removal_cost[member] + search.correction[member]
-            search.correction[member], search.is_corrected[member] = 0.0, False
-            may_leave = _is_dispensable(search, member) or label[member] == label[candidate]
-            if cost < least and search.is_kept[member] and may_leave:
+            n_corrected = _correct(state, member, 0.0, n_corrected)
+        least, leaving = state.costs.price, NONE
+        for member in state.corrected[:n_corrected]:
+            cost = state.removal_cost[member] + state.correction[member]
+            state.correction[member], state.is_corrected[member] = 0.0, False
+            may_leave = _is_dispensable(state, member) or label[member] == label[candidate]
+            if cost < least and state.is_kept[member] and may_leave:
                 least, leaving = cost, member
         if change + least < -LEAST_SAVING:
-            _toggle(search, candidate)
+            _toggle(state, candidate)
             if leaving != NONE:
-                _toggle(search, leaving)
+                _toggle(state, leaving)
 
 
 @inline
-def _price_addition(search: Search, candidate: int) -> tuple[float, int]:
+def _price_addition(state: MDLState, candidate: int) -> tuple[float, int]:
     """The change in the labels' cost, and the number of members whose removal it corrects."""
-    change, n_corrected, decides = 0.0, 0, search.nearest.shape[2] - 2
-    for entry in range(search.start[candidate], search.start[candidate + 1]):
-        row, side = search.entry_list[entry] // 2, search.entry_list[entry] % 2
-        new, near = search.entry_distance[entry], search.nearest_distance[row]
+    change, n_corrected, decides = 0.0, 0, state.nearest.shape[2] - 2
+    for entry in range(state.start[candidate], state.start[candidate + 1]):
+        row, side = state.entry_list[entry] // 2, state.entry_list[entry] % 2
+        new, near = state.entry_distance[entry], state.nearest_distance[row]
         if new >= near[side, decides + 1]:
             continue
         before = near[side, decides - 1] if decides else 0.0
         here, there = max(before, min(new, near[side, decides])), near[1 - side, decides]
-        cost = _cost(search.code, row, side, here, there)
-        change += cost - search.cost[row]
-        without_there = _cost(search.code, row, side, here, near[1 - side, decides + 1])
+        cost = _cost(state.costs, row, side, here, there)
+        change += cost - state.cost[row]
+        without_there = _cost(state.costs, row, side, here, near[1 - side, decides + 1])
         for place in range(decides + 1):
             moved_up = max(new, before if place == decides else near[side, decides])
             without_here = (
-                cost if moved_up == here else _cost(search.code, row, side, moved_up, there)
+                cost if moved_up == here else _cost(state.costs, row, side, moved_up, there)
             )
             for lost, without in ((side, without_here), (1 - side, without_there)):
-                amount = without - cost - search.cost_on_loss[row, lost]
-                n_corrected = _correct(
-                    search, search.nearest[row, lost, place], amount, n_corrected
-                )
+                amount = without - cost - state.cost_on_loss[row, lost]
+                n_corrected = _correct(state, state.nearest[row, lost, place], amount, n_corrected)
     return change, n_corrected
 
 
 @inline
-def _correct(search: Search, member: int, amount: float, n_corrected: int) -> int:
+def _correct(state: MDLState, member: int, amount: float, n_corrected: int) -> int:
     if member == NONE:
         return n_corrected
-    search.correction[member] += amount
-    if search.is_corrected[member]:
+    state.correction[member] += amount
+    if state.is_corrected[member]:
         return n_corrected
-    search.is_corrected[member], search.corrected[n_corrected] = True, member
+    state.is_corrected[member], state.corrected[n_corrected] = True, member
     return n_corrected + 1
 
 
 @no_alloc
-def _toggle(search: Search, pool_row: int) -> None:
-    search.is_kept[pool_row] = not search.is_kept[pool_row]
-    search.kept_of_class[search.pool.label[pool_row]] += 1 if search.is_kept[pool_row] else -1
-    for entry in range(search.start[pool_row], search.start[pool_row + 1]):
-        row, side = search.entry_list[entry] // 2, search.entry_list[entry] % 2
-        if search.entry_distance[entry] <= search.nearest_distance[row, side, -1]:
-            _refresh(search, row)
+def _toggle(state: MDLState, pool_row: int) -> None:
+    state.is_kept[pool_row] = not state.is_kept[pool_row]
+    state.kept_of_class[state.pool.label[pool_row]] += 1 if state.is_kept[pool_row] else -1
+    for entry in range(state.start[pool_row], state.start[pool_row + 1]):
+        row, side = state.entry_list[entry] // 2, state.entry_list[entry] % 2
+        if state.entry_distance[entry] <= state.nearest_distance[row, side, -1]:
+            _refresh(state, row)
 
 
 @inline
-def _refresh(search: Search, row: int) -> None:
+def _refresh(state: MDLState, row: int) -> None:
     """Find a row's nearest kept rows anew, with its cost and its part in the costs of removals."""
-    pool, nearest, near = search.pool, search.nearest[row], search.nearest_distance[row]
+    pool, nearest, near = state.pool, state.nearest[row], state.nearest_distance[row]
     last = nearest.shape[1] - 1
-    _charge(search, row, -1.0)
+    _add_removal_costs(state, row, -1.0)
     for side in range(2):
         for place in range(last + 1):
             nearest[side, place], near[side, place] = NONE, pool.fallback[row, side]
         for slot, listed in enumerate(pool.listed[row, side]):
             distance = pool.distance[row, side, slot]
-            if distance < near[side, last] and search.is_kept[listed]:
+            if distance < near[side, last] and state.is_kept[listed]:
                 place = last
                 while place > 0 and distance < near[side, place - 1]:
                     nearest[side, place] = nearest[side, place - 1]
                     near[side, place] = near[side, place - 1]
                     place -= 1
                 nearest[side, place], near[side, place] = listed, distance
-    search.cost[row] = _cost(search.code, row, FRIENDS, near[0, last - 1], near[1, last - 1])
+    state.cost[row] = _cost(state.costs, row, FRIENDS, near[0, last - 1], near[1, last - 1])
     for side in range(2):
-        without = _cost(search.code, row, side, near[side, last], near[1 - side, last - 1])
-        search.cost_on_loss[row, side] = without - search.cost[row]
-    _charge(search, row, 1.0)
+        without = _cost(state.costs, row, side, near[side, last], near[1 - side, last - 1])
+        state.cost_on_loss[row, side] = without - state.cost[row]
+    _add_removal_costs(state, row, 1.0)
 
 
 @inline
-def _charge(search: Search, row: int, sign: float) -> None:
+def _add_removal_costs(state: MDLState, row: int, sign: float) -> None:
     for side in range(2):
-        for place in range(search.nearest.shape[2] - 1):
-            member = search.nearest[row, side, place]
+        for place in range(state.nearest.shape[2] - 1):
+            member = state.nearest[row, side, place]
             if member != NONE:
-                search.removal_cost[member] += sign * search.cost_on_loss[row, side]
+                state.removal_cost[member] += sign * state.cost_on_loss[row, side]
 
 
 @inline
-def _cost(code: Code, row: int, side: int, here: float, there: float) -> float:
+def _cost(costs: Costs, row: int, side: int, here: float, there: float) -> float:
     """What a row's label costs, given its distances to one side and to the other."""
     friend, enemy = (here, there) if side == FRIENDS else (there, here)
-    odds = 1.0 if friend == enemy else (enemy / friend) ** code.sharpness
-    return code.weight[row] / (1 + odds)
+    odds = 1.0 if friend == enemy else (enemy / friend) ** costs.sharpness
+    return costs.weight[row] / (1 + odds)
 
 
 # The code. docs/mdl-reducer.md gives the formulas, and the tables that these were chosen on.
@@ -386,16 +382,16 @@ class MDLReducer(Reducer):
             rows = np.concatenate([members, candidates])
             queue = np.concatenate([waiting, rows])
             bits_per_row = math.log2(max(n_rows / len(members), 2))
-            code = Code(
+            costs = Costs(
                 sharpness=round(sharpness_per_bit * bits_per_row),
                 price=_price(bits_per_row, error, error_of_all) if is_free else math.inf,
                 weight=weight,
                 fewest_of_a_class=0 if may_drop_classes else majority,
             )
             pool = _pool(subset, members, candidates, to_friends[:, 0], majority)
-            search = improve(pool, code, len(members), majority)
-            members = rows[search.is_kept]
-            error = share_wrong(search.nearest_distance[:, :, majority - 1], weight)
+            state = _improve(pool, costs, len(members), majority)
+            members = rows[state.is_kept]
+            error = _share_wrong(state.nearest_distance[:, :, majority - 1], weight)
         subset.keep_rows(members)
 
 
@@ -435,7 +431,7 @@ def _error(
     found = nearest_rows(
         subset.index, rows, shuffled, majority, subset.executor.quiet, enemies=True
     )
-    return share_wrong(np.c_[to_friends[rows, -1], found.distances[:, -1]], weight[rows])
+    return _share_wrong(np.c_[to_friends[rows, -1], found.distances[:, -1]], weight[rows])
 
 
 def _pool(
@@ -444,7 +440,7 @@ def _pool(
     candidates: np.ndarray,
     to_friend: np.ndarray,
     majority: int,
-) -> Pool:
+) -> Candidates:
     """List each row's nearest members and candidates, of its own class and of the others."""
     index, executor, everyone = subset.index, subset.executor.quiet, subset.in_order()
     rows = np.concatenate([members, candidates])
@@ -466,4 +462,4 @@ def _pool(
             listed[:, side, places], distance[:, side, places] = number[found.rows], found.distances
     # Of the members beyond a list, assume the worst: no friend, and enemies right at its end.
     fallback = np.c_[np.full(len(everyone), np.inf), distance[:, ENEMIES, n_members - 1]]
-    return Pool(index.rows.label[rows], listed, distance, fallback)
+    return Candidates(index.rows.label[rows], listed, distance, fallback)

@@ -5,15 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from occamlab.inputs.parameters import check_count
-from occamlab.neighbors.index import Index, distance_to, toggle_member
+from occamlab.neighbors.index import SearchIndex, distance_to, toggle_member
 from occamlab.neighbors.queries import vote
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import (
-    Ranking,
+    Neighbors,
     Walk,
     find_nearest,
     is_nearer,
-    new_ranking,
+    new_neighbors,
     new_walk,
     rank,
     stored_query,
@@ -143,21 +143,21 @@ class RMHC(Reducer):
             return
         swaps = subset.generator.integers([len(members), len(others)], size=(self.n_swaps, 2))
         n_uniques = len(index.uniques.label)
-        climb = Climb(
+        state = RMHCState(
             members,
             others,
-            nearest=new_ranking(n_uniques, subset.k + 2),
+            nearest=new_neighbors(n_uniques, subset.k + 2),
             to_entering=np.empty(n_uniques),
             n_wrong=np.zeros(n_uniques, np.int64),
-            voters=new_ranking(subset.k),
+            voters=new_neighbors(subset.k),
             walk=new_walk(index.tree),
         )
         subset.executor.in_order(
-            "neighbours", n_uniques, lambda piece: _list_all(index, climb, piece.start, piece.stop)
+            "neighbours", n_uniques, lambda piece: _list_all(index, state, piece.start, piece.stop)
         )
         per_piece = DISTANCES_PER_PIECE // n_uniques + 1
         for piece in subset.executor.steps("swapping", -(-self.n_swaps // per_piece)):
-            _try_swaps(index, climb, swaps[piece * per_piece :][:per_piece])
+            _try_swaps(index, state, swaps[piece * per_piece :][:per_piece])
 
 
 def _draw(subset: Subset, size: float) -> None:
@@ -166,88 +166,90 @@ def _draw(subset: Subset, size: float) -> None:
     subset.keep_rows(stratified_draw(labels, count, subset.generator))
 
 
-class Climb(NamedTuple):
-    """The state of RMHC. A swap names a place among the members and one among the others."""
+class RMHCState(NamedTuple):
+    """A swap names a place among the members and one among the others."""
 
     members: np.ndarray
     others: np.ndarray
     #: By unique sample, k + 2 members: enough without the row itself and the one that leaves.
-    nearest: Ranking
+    nearest: Neighbors
     to_entering: np.ndarray
     n_wrong: np.ndarray
-    voters: Ranking
+    voters: Neighbors
     walk: Walk
 
 
 @no_alloc
-def _list_all(index: Index, climb: Climb, start: int, stop: int) -> None:
+def _list_all(index: SearchIndex, state: RMHCState, start: int, stop: int) -> None:
     for unique in range(start, min(stop, len(index.uniques.label))):
-        _list_nearest(index, climb, unique)
+        _list_nearest(index, state, unique)
 
 
 @no_alloc
-def _try_swaps(index: Index, climb: Climb, swaps: np.ndarray) -> None:
+def _try_swaps(index: SearchIndex, state: RMHCState, swaps: np.ndarray) -> None:
     for swap in swaps:
-        leaving, entering = climb.members[swap[0]], climb.others[swap[1]]
-        if _gains(index, climb, leaving, entering):
-            climb.members[swap[0]], climb.others[swap[1]] = entering, leaving
+        leaving, entering = state.members[swap[0]], state.others[swap[1]]
+        if _gains(index, state, leaving, entering):
+            state.members[swap[0]], state.others[swap[1]] = entering, leaving
             toggle_member(index, entering)
             toggle_member(index, leaving)
-            for unique in range(len(climb.n_wrong)):
-                if _is_affected(climb, unique, leaving, entering, len(climb.voters.rows) + 1):
-                    _list_nearest(index, climb, unique)
+            for unique in range(len(state.n_wrong)):
+                if _is_affected(state, unique, leaving, entering, len(state.voters.rows) + 1):
+                    _list_nearest(index, state, unique)
 
 
 @inline
-def _gains(index: Index, climb: Climb, leaving: int, entering: int) -> bool:
+def _gains(index: SearchIndex, state: RMHCState, leaving: int, entering: int) -> bool:
     """Only misclassified rows can gain, so the others are visited last, while a gain is left."""
     gain, stored = 0, index.rows.unique[entering]
     for can_gain in (True, False):
-        for unique, n_wrong in enumerate(climb.n_wrong):
+        for unique, n_wrong in enumerate(state.n_wrong):
             if not can_gain and gain <= 0:
                 return False
             if (n_wrong > 0) == can_gain:
-                climb.to_entering[unique] = distance_to(index, index.uniques.values[unique], stored)
-                if _is_affected(climb, unique, leaving, entering, len(climb.voters.rows)):
-                    gain += n_wrong - _count_wrong(index, climb, unique, leaving, entering)
+                state.to_entering[unique] = distance_to(index, index.uniques.values[unique], stored)
+                if _is_affected(state, unique, leaving, entering, len(state.voters.rows)):
+                    gain += n_wrong - _count_wrong(index, state, unique, leaving, entering)
     return gain > 0
 
 
 @inline
-def _is_affected(climb: Climb, unique: int, leaving: int, entering: int, last: int) -> bool:
+def _is_affected(state: RMHCState, unique: int, leaving: int, entering: int, last: int) -> bool:
     """Whether a swap changes a unique sample's nearest members, up to that place."""
-    nearest = Ranking(climb.nearest.rows[unique], climb.nearest.distances[unique])
+    nearest = Neighbors(state.nearest.rows[unique], state.nearest.distances[unique])
     is_listed = False
     for place in range(last + 1):
         is_listed |= nearest.rows[place] == leaving
-    return is_listed or is_nearer(nearest, last, entering, climb.to_entering[unique])
+    return is_listed or is_nearer(nearest, last, entering, state.to_entering[unique])
 
 
 @inline
-def _list_nearest(index: Index, climb: Climb, unique: int) -> None:
-    nearest = Ranking(climb.nearest.rows[unique], climb.nearest.distances[unique])
-    find_nearest(index, climb.walk, stored_query(index, unique), np.inf, nearest)
-    climb.n_wrong[unique] = _count_wrong(index, climb, unique, NONE, NONE)
+def _list_nearest(index: SearchIndex, state: RMHCState, unique: int) -> None:
+    nearest = Neighbors(state.nearest.rows[unique], state.nearest.distances[unique])
+    find_nearest(index, state.walk, stored_query(index, unique), np.inf, nearest)
+    state.n_wrong[unique] = _count_wrong(index, state, unique, NONE, NONE)
 
 
 @inline
-def _count_wrong(index: Index, climb: Climb, unique: int, leaving: int, entering: int) -> int:
+def _count_wrong(
+    index: SearchIndex, state: RMHCState, unique: int, leaving: int, entering: int
+) -> int:
     uniques, count = index.uniques, 0
     for row in uniques.row_in_slot[uniques.start[unique] : uniques.start[unique + 1]]:
-        count += not _is_right(index, climb, row, leaving, entering)
+        count += not _is_right(index, state, row, leaving, entering)
     return count
 
 
 @inline
-def _is_right(index: Index, climb: Climb, row: int, leaving: int, entering: int) -> bool:
+def _is_right(index: SearchIndex, state: RMHCState, row: int, leaving: int, entering: int) -> bool:
     """Whether a row's leave-one-out vote is right after a swap."""
-    unique, voters, count = index.rows.unique[row], climb.voters, 0
-    for place, member in enumerate(climb.nearest.rows[unique]):
+    unique, voters, count = index.rows.unique[row], state.voters, 0
+    for place, member in enumerate(state.nearest.rows[unique]):
         if count < len(voters.rows) and member != NONE and member != row and member != leaving:
             voters.rows[count] = member
-            voters.distances[count] = climb.nearest.distances[unique, place]
+            voters.distances[count] = state.nearest.distances[unique, place]
             count += 1
     if entering != NONE and entering != row:
-        rank(voters, count, entering, climb.to_entering[unique])
+        rank(voters, count, entering, state.to_entering[unique])
         count = min(count + 1, len(voters.rows))
     return vote(index.rows.label, voters.rows[:count]) == index.rows.label[row]

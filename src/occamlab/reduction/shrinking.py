@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import Index, distance_to, packed, set_members, toggle_member
+from occamlab.neighbors.index import SearchIndex, distance_to, packed, set_members, toggle_member
 from occamlab.neighbors.queries import (
     enemy_distances,
     have_members_within,
@@ -26,7 +26,7 @@ from occamlab.neighbors.queries import (
 )
 from occamlab.neighbors.uniques import NONE, assign_members
 from occamlab.neighbors.walk import (
-    Ranking,
+    Neighbors,
     Walk,
     find_nearest,
     new_walk,
@@ -115,18 +115,23 @@ def _prune(lists: Lists, unique: int, is_member: np.ndarray) -> int:
 
 
 @inline
-def update_list(index: Index, lists: Lists, scratch: Scratch, unique: int) -> None:
+def update_list(index: SearchIndex, lists: Lists, scratch: Scratch, unique: int) -> None:
     """Drop the rows that have left S, and search again if too few remain."""
     if _prune(lists, unique, index.rows.is_member) < lists.needed and not lists.is_complete[unique]:
-        ranking = Ranking(lists.rows[unique][: lists.depth], scratch.distances)
-        count = find_nearest(index, scratch.walk, stored_query(index, unique), np.inf, ranking)
+        nearest = Neighbors(lists.rows[unique][: lists.depth], scratch.distances)
+        count = find_nearest(index, scratch.walk, stored_query(index, unique), np.inf, nearest)
         lists.length[unique] = lists.found[unique] = count
         lists.is_complete[unique] = count == index.size[0]
 
 
 @inline
 def is_correct(
-    index: Index, lists: Lists, scratch: Scratch, unique: int, left_out: int, also_left_out: int
+    index: SearchIndex,
+    lists: Lists,
+    scratch: Scratch,
+    unique: int,
+    left_out: int,
+    also_left_out: int,
 ) -> bool:
     """Whether the vote for a unique sample is right, with up to two rows left out of S."""
     voters, count = scratch.voters, 0
@@ -141,7 +146,7 @@ def is_correct(
 
 
 @inline
-def is_settled(index: Index, lists: Lists, unique: int) -> bool:
+def is_settled(index: SearchIndex, lists: Lists, unique: int) -> bool:
     """Whether so many, or so few, of the needed rows are enemies that no two of them matter."""
     if lists.length[unique] < lists.needed:
         return False
@@ -152,12 +157,12 @@ def is_settled(index: Index, lists: Lists, unique: int) -> bool:
 
 
 @inline
-def is_misclassified(index: Index, lists: Lists, scratch: Scratch, row: int) -> bool:
+def is_misclassified(index: SearchIndex, lists: Lists, scratch: Scratch, row: int) -> bool:
     """Whether the rest of S votes for another class than this row's."""
     return not is_correct(index, lists, scratch, index.rows.unique[row], row, NONE)
 
 
-def listed_enemy_distances(index: Index, lists: Lists) -> np.ndarray:
+def listed_enemy_distances(index: SearchIndex, lists: Lists) -> np.ndarray:
     """Each unique sample's distance to the first enemy in its list; NaN if it lists none."""
     found = np.full(len(lists.length), np.nan)
     _find_listed_enemies(index, lists, found)
@@ -165,7 +170,7 @@ def listed_enemy_distances(index: Index, lists: Lists) -> np.ndarray:
 
 
 @no_alloc
-def _find_listed_enemies(index: Index, lists: Lists, found: np.ndarray) -> None:
+def _find_listed_enemies(index: SearchIndex, lists: Lists, found: np.ndarray) -> None:
     for unique in range(len(found)):
         for row in lists.rows[unique, : lists.length[unique]]:
             if index.rows.label[row] != index.uniques.label[unique]:
@@ -191,7 +196,7 @@ class Associates(NamedTuple):
 class Shrinking(NamedTuple):
     """All that a compiled pass over S works with."""
 
-    index: Index  # type: ignore[assignment]  # Hides tuple.index.
+    index: SearchIndex  # type: ignore[assignment]  # Hides tuple.index.
     lists: Lists
     associates: Associates
     scratch: Scratch
@@ -211,7 +216,7 @@ class Effect(NamedTuple):
     spoils_a_row: bool
 
 
-def link_associates(index: Index, lists: Lists, uniques: np.ndarray) -> Associates:
+def link_associates(index: SearchIndex, lists: Lists, uniques: np.ndarray) -> Associates:
     """Chain these unique samples, whose lists must be up to date."""
     associates = Associates(
         np.full(len(index.rows.unique), NONE), np.empty(len(lists.length) * lists.needed, np.int64)

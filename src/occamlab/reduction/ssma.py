@@ -87,15 +87,15 @@ class SSMA(Reducer):
                 f"SSMA takes at most {MOST_ROWS:,} rows, since it ranks every pair of them; X has "
                 f"{len(subset):,}. Use MDLReducer, or give SSMA a sample."
             )
-        evolution = Evolution(_new_judge(subset), self.population_size, subset.generator)
+        evolution = Evolution(_new_state(subset), self.population_size, subset.generator)
         for spent in subset.executor.steps("evolving", self.n_evaluations):
             while evolution.rows_classified < (spent + 1) * len(subset):
                 evolution.breed()
         subset.keep_only(evolution.subsets[evolution.fitness.argmax()])
 
 
-class Judge(NamedTuple):
-    """Classifies the training rows by one subset at a time, leave-one-out."""
+class SSMAState(NamedTuple):
+    """What it takes to classify the training rows by one subset at a time, leave-one-out."""
 
     labels: np.ndarray
     #: For each row, all rows from the nearest to the farthest, and then the row itself.
@@ -114,11 +114,13 @@ class Judge(NamedTuple):
 class Evolution:
     """Fitness is counted in rows: those classified correctly, less those kept."""
 
-    def __init__(self, judge: Judge, population_size: int, generator: np.random.Generator) -> None:
-        self.judge, self.generator, self.n_rows = judge, generator, len(judge.labels)
+    def __init__(
+        self, state: SSMAState, population_size: int, generator: np.random.Generator
+    ) -> None:
+        self.state, self.generator, self.n_rows = state, generator, len(state.labels)
         self.subsets = generator.random((population_size, self.n_rows)) < 0.5
         self.subsets[~self.subsets.any(axis=1)] = True
-        self.n_right = np.array([_evaluate(judge, kept) for kept in self.subsets])
+        self.n_right = np.array([_evaluate(state, kept) for kept in self.subsets])
         self.fitness = self.n_right - self.subsets.sum(axis=1)
         self.rows_classified = population_size * self.n_rows
         self.threshold = 0
@@ -129,7 +131,7 @@ class Evolution:
         """One generation."""
         for child in self._children():
             worst = self.fitness.argmin()
-            n_right = _evaluate(self.judge, child)
+            n_right = _evaluate(self.state, child)
             self.rows_classified += self.n_rows
             members = np.flatnonzero(child)
             if not len(members):
@@ -137,7 +139,7 @@ class Evolution:
             is_promising = n_right - len(members) > self.fitness[worst]
             if is_promising or self.generator.random() < SECOND_CHANCE:
                 self.generator.shuffle(members)
-                gain, work = _drop_rows(self.judge, child, members, self.threshold)
+                gain, work = _drop_rows(self.state, child, members, self.threshold)
                 n_right += gain
                 self.rows_classified += work
             fitness = n_right - np.count_nonzero(child)
@@ -174,7 +176,7 @@ class Evolution:
             self.threshold, self.reduction_stalled = self.threshold - 1, 0
 
 
-def _new_judge(subset: Subset) -> Judge:
+def _new_state(subset: Subset) -> SSMAState:
     index, rows = subset.index, subset.in_order()
     ranked, place = np.empty((2, len(rows), len(rows)), np.uint16)
 
@@ -187,7 +189,7 @@ def _new_judge(subset: Subset) -> Judge:
         np.put_along_axis(place[piece], order, rows, axis=1)
 
     subset.executor.in_threads("ranking", len(rows), rank_rows)
-    return Judge(
+    return SSMAState(
         index.rows.label,
         ranked,
         place,
@@ -200,70 +202,70 @@ def _new_judge(subset: Subset) -> Judge:
 
 
 @no_alloc
-def _evaluate(judge: Judge, kept: np.ndarray) -> int:
-    """Make ``kept`` the judge's subset, and count the rows that it classifies correctly."""
+def _evaluate(state: SSMAState, kept: np.ndarray) -> int:
+    """Make ``kept`` the present subset, and count the rows that it classifies correctly."""
     n_listed = n_right = 0
     for row in range(len(kept)):
-        judge.first_link[row], judge.members[n_listed] = NONE, row
+        state.first_link[row], state.members[n_listed] = NONE, row
         n_listed += kept[row]
     for row in range(len(kept)):
-        voters = judge.voters[: _find_voters(judge, kept, n_listed, row)]
-        judge.is_right[row] = vote(judge.labels, voters) == judge.labels[row]
-        n_right += judge.is_right[row]
+        voters = state.voters[: _find_voters(state, kept, n_listed, row)]
+        state.is_right[row] = vote(state.labels, voters) == state.labels[row]
+        n_right += state.is_right[row]
         for place, voter in enumerate(voters):
-            _link(judge, voter, row * len(judge.voters) + place)
+            _link(state, voter, row * len(state.voters) + place)
     return n_right
 
 
 @no_alloc
 def _drop_rows(
-    judge: Judge, kept: np.ndarray, members: np.ndarray, threshold: int
+    state: SSMAState, kept: np.ndarray, members: np.ndarray, threshold: int
 ) -> tuple[int, int]:
-    """Try to drop each member of the judge's subset, in the given order.
+    """Try to drop each member of the present subset, in the given order.
 
     Return the gain in rows classified correctly, and the number of rows classified on the way.
     """
-    k, n_kept = len(judge.voters), len(members)
+    k, n_kept = len(state.voters), len(members)
     total_gain = work = 0
     for member in members:
         if n_kept == 1:
             break
         kept[member], gain = False, 0
-        link = judge.first_link[member]
+        link = state.first_link[member]
         while link != NONE:
             row = link // k
-            voters = judge.voters[: _find_voters(judge, kept, len(members), row)]
-            gain += (vote(judge.labels, voters) == judge.labels[row]) - judge.is_right[row]
-            link, work = judge.next_link[link], work + 1
+            voters = state.voters[: _find_voters(state, kept, len(members), row)]
+            gain += (vote(state.labels, voters) == state.labels[row]) - state.is_right[row]
+            link, work = state.next_link[link], work + 1
         if gain < threshold:
             kept[member] = True
             continue
         total_gain, n_kept = total_gain + gain, n_kept - 1
-        link = judge.first_link[member]
+        link = state.first_link[member]
         while link != NONE:
-            row, following = link // k, judge.next_link[link]
-            voters = judge.voters[: _find_voters(judge, kept, len(members), row)]
-            judge.is_right[row] = vote(judge.labels, voters) == judge.labels[row]
+            row, following = link // k, state.next_link[link]
+            voters = state.voters[: _find_voters(state, kept, len(members), row)]
+            state.is_right[row] = vote(state.labels, voters) == state.labels[row]
             if len(voters) == k:
-                _link(judge, voters[-1], link)
+                _link(state, voters[-1], link)
             link = following
     return total_gain, work
 
 
 @inline
-def _link(judge: Judge, member: int, link: int) -> None:
-    judge.next_link[link], judge.first_link[member] = judge.first_link[member], link
+def _link(state: SSMAState, member: int, link: int) -> None:
+    state.next_link[link], state.first_link[member] = state.first_link[member], link
 
 
 @inline
-def _find_voters(judge: Judge, kept: np.ndarray, n_listed: int, row: int) -> int:
-    """Put a row's nearest other members in ``judge.voters``, and return how many there are.
+def _find_voters(state: SSMAState, kept: np.ndarray, n_listed: int, row: int) -> int:
+    """Put a row's nearest other members in ``state.voters``, and return how many there are.
 
     Among many members, the ranking soon meets them. Few are quicker to look up one by one.
     """
-    voters, count, last = judge.voters, 0, len(kept) - 1
+    voters, count, last = state.voters, 0, len(kept) - 1
     if n_listed * n_listed > len(kept):
-        for other in judge.ranked[row, :last]:
+        for other in state.ranked[row, :last]:
             if kept[other]:
                 voters[count] = other
                 count += 1
@@ -273,11 +275,11 @@ def _find_voters(judge: Judge, kept: np.ndarray, n_listed: int, row: int) -> int
     previous = -1
     while count < len(voters):
         nearest = last
-        for member in judge.members[:n_listed]:
-            place = int(judge.place[row, member])
+        for member in state.members[:n_listed]:
+            place = int(state.place[row, member])
             nearest = min(nearest, place if kept[member] & (place > previous) else last)
         if nearest == last:
             break
-        voters[count], previous = judge.ranked[row, nearest], nearest
+        voters[count], previous = state.ranked[row, nearest], nearest
         count += 1
     return count

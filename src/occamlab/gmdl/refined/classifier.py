@@ -8,7 +8,7 @@ import numpy as np
 
 from occamlab.gmdl.base import OnlineMDLClassifier
 from occamlab.gmdl.density import DENSITY, evaluate
-from occamlab.gmdl.refined.learning import Work, describe, learn, new_work, refreshed
+from occamlab.gmdl.refined.learning import CodedRow, describe, learn, new_coded_row, refreshed
 from occamlab.gmdl.refined.state import (
     CODES,
     COLUMN,
@@ -16,14 +16,14 @@ from occamlab.gmdl.refined.state import (
     FIRST_WEIGHTS,
     STATE,
     TERM,
-    Model,
-    Settings,
+    RefinedModel,
+    RefinedSettings,
     blank_model,
     with_levels,
 )
 from occamlab.inputs.encoding import GrowingEncoding
 from occamlab.inputs.parameters import Range, class_weights, is_integer, settings_reader
-from occamlab.inputs.validation import Table, nominal_columns
+from occamlab.inputs.validation import TableLike, nominal_columns
 from occamlab.storage import join_records
 
 _DEVIATIONS = 4.0
@@ -56,7 +56,7 @@ def _is_beyond_chance(repeats: np.ndarray, chance: np.ndarray | float) -> bool:
 _RECORDS = {"state": STATE, "columns": COLUMN, "class_densities": DENSITY, "class_terms": TERM}
 _DISTANCES_PER_READ = 32  # Of one column: they take as long as reading one density.
 _read_settings = settings_reader(
-    Settings, shrinkage=Range(1e-3, 1e9), degrees_of_freedom=Range(0.1, 1e6)
+    RefinedSettings, shrinkage=Range(1e-3, 1e9), degrees_of_freedom=Range(0.1, 1e6)
 )
 
 
@@ -138,9 +138,9 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     150
     """
 
-    _model: Model
+    _model: RefinedModel
     #: In a stream, a row is learnt right after its prediction, and need not be coded twice.
-    _last_read: deque[tuple[Model, Settings, bytes, Work]]
+    _last_read: deque[tuple[RefinedModel, RefinedSettings, bytes, CodedRow]]
     _working_state = ("_model", "_code_of", "_encoding", "_last_read")
     _most_densities = 250_000  # With their covariances, 1.5 GB.
 
@@ -188,19 +188,19 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         self._check_fitted()
         return int(self._model.state["n_remembered"][0])
 
-    def _settings(self) -> Settings:
+    def _settings(self) -> RefinedSettings:
         if not (type(self.memory) is int or is_integer(self.memory)) or self.memory < 1:
             raise ValueError(f"memory must be a number of rows, 1 or more; got {self.memory!r}.")
         return _read_settings(self)
 
-    def _rows(self, table: Table) -> np.ndarray:
+    def _rows(self, table: TableLike) -> np.ndarray:
         if not hasattr(self, "_model"):
             nominal = nominal_columns(table, self.categorical_features)
             self._encoding = GrowingEncoding.blank(table.shape[1], nominal)
             self._last_read = deque(maxlen=1)
         return self._encoding.rows(table)
 
-    def _blank_model(self, n_classes: int) -> Model:
+    def _blank_model(self, n_classes: int) -> RefinedModel:
         if hasattr(self, "_model"):
             return self._model._replace(
                 **{
@@ -220,7 +220,7 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         else:
             self._model.labels[:] = self._codes(earlier)[self._model.labels]
 
-    def _admit_levels(self, table: Table, rows: np.ndarray) -> None:
+    def _admit_levels(self, table: TableLike, rows: np.ndarray) -> None:
         if self._encoding.levels and self._encoding.admit(table, rows):
             codes = [levels.codes.values() for levels in self._encoding.levels.values()]
             self._model = with_levels(self._model, codes)
@@ -230,26 +230,26 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         return learning_order(rows, y)
 
     def _learn(
-        self, settings: Settings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
+        self, settings: RefinedSettings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
     ) -> None:
         while len(y):
             model = self._model
-            n_learnt = learn(model, settings, X, y, predicted, self._work_on(settings, X[0]))
+            n_learnt = learn(model, settings, X, y, predicted, self._coded_already(settings, X[0]))
             if model.state["n_remembered"][0] == len(model.labels):
                 self._model = refreshed(model, settings, self.memory)
             X, y, predicted = X[n_learnt:], y[n_learnt:], predicted[n_learnt:]
 
-    def _work_on(self, settings: Settings, row: np.ndarray) -> Work | None:
+    def _coded_already(self, settings: RefinedSettings, row: np.ndarray) -> CodedRow | None:
         """What the last prediction worked out, if it was for this row under the present model."""
         if not self._last_read:
             return None
-        model, *read, work = self._last_read.pop()
-        return work if model is self._model and read == [settings, row.tobytes()] else None
+        model, *read, coded = self._last_read.pop()
+        return coded if model is self._model and read == [settings, row.tobytes()] else None
 
-    def _describe(self, settings: Settings, X: np.ndarray, lengths: np.ndarray) -> None:
-        work = new_work(self._model)
-        describe(self._model, settings, X, lengths, work)
-        self._last_read.append((self._model, settings, X[-1].tobytes(), work))
+    def _describe(self, settings: RefinedSettings, X: np.ndarray, lengths: np.ndarray) -> None:
+        coded = new_coded_row(self._model)
+        describe(self._model, settings, X, lengths, coded)
+        self._last_read.append((self._model, settings, X[-1].tobytes(), coded))
         if self.class_weight is not None:
             lengths -= np.log2(self._class_weights())
             lengths += np.logaddexp2.reduce(-lengths, axis=1, keepdims=True)
@@ -285,7 +285,7 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         for name in _RECORDS.keys() & fields.keys():
             fields[name] = join_records(fields[name], _RECORDS[name])
         if "rows" in fields:
-            self._model = Model(**fields)
+            self._model = RefinedModel(**fields)
         else:  # From before there was a memory.
             blank = blank_model(len(self.classes_), np.zeros(self.n_features_in_, bool), CODES)
             self._model = refreshed(blank._replace(**fields), self._settings(), self.memory)

@@ -35,7 +35,7 @@ def _bin_term(slope: int, x: float) -> int:
 
 
 @no_alloc
-def charge_term(
+def add_length_of_term(
     terms: np.ndarray, term: int, is_slope: bool, x: float, additive: np.ndarray, trend: np.ndarray
 ) -> None:
     """Take one column's effects off each class's two lengths."""
@@ -78,7 +78,7 @@ _PRIOR_LEVELS = 2.0  # A class's counts start from so many rows' worth of all cl
 
 
 @no_alloc
-def charge_number(
+def add_length_of_number(
     densities: np.ndarray,
     j: int,
     column: Record,
@@ -97,7 +97,7 @@ def charge_number(
 
 
 @no_alloc
-def charge_level(
+def add_length_of_level(
     densities: np.ndarray, j: int, terms: np.ndarray, term: int, lengths: np.ndarray
 ) -> None:
     """Add the length of a level under each class."""
@@ -190,10 +190,10 @@ def whitened_distances(vector: np.ndarray, whitened: np.ndarray, distances: np.n
 
 
 @no_alloc
-def charge_nearest(
+def fill_nearest_lengths(
     distances: np.ndarray, labels: np.ndarray, floor: float, lengths: np.ndarray
 ) -> None:
-    """Charge each class by how much farther its nearest row lies than the nearest of all."""
+    """A class's length grows with how much farther its nearest row lies than the nearest of all."""
     for c in range(len(lengths)):
         lengths[c] = _FAR
     for i in range(len(distances)):
@@ -230,10 +230,10 @@ def find_neighbors(
 
 
 @no_alloc
-def charge_neighbors(
+def fill_vote_lengths(
     neighbors: np.ndarray, radii: np.ndarray, labels: np.ndarray, lengths: np.ndarray
 ) -> None:
-    """Charge each class by its share of the neighbours' votes. ``lengths`` starts at zero."""
+    """A class's length is that of its share of the votes. ``lengths`` starts at zero."""
     total = 0.0
     for place in range(len(radii)):
         vote = math.exp(-_VOTE_DECAY * (radii[place] / radii[-1]) ** 2)

@@ -21,11 +21,11 @@ from occamlab.gmdl.refined.codes import (
     SURPRISE_HALF_LIFE,
     WHITENED_FLOOR,
     add_distances,
-    charge_level,
-    charge_nearest,
-    charge_neighbors,
-    charge_number,
-    charge_term,
+    add_length_of_level,
+    add_length_of_number,
+    add_length_of_term,
+    fill_nearest_lengths,
+    fill_vote_lengths,
     find_neighbors,
     learn_term,
     learn_weight,
@@ -51,8 +51,8 @@ from occamlab.gmdl.refined.state import (
     TERMS_PER_COLUMN,
     TREND,
     WHITENED,
-    Model,
-    Settings,
+    RefinedModel,
+    RefinedSettings,
     padded,
     to_points,
     to_vectors,
@@ -137,7 +137,7 @@ NO_TERM = -1
 
 
 @by_reference
-class Work(NamedTuple):
+class CodedRow(NamedTuple):
     """What is worked out about one row. Learning goes on from there."""
 
     vector: np.ndarray  # 1 × slots
@@ -154,9 +154,9 @@ class Work(NamedTuple):
     axes: np.ndarray
 
 
-def new_work(model: Model) -> Work:
+def new_coded_row(model: RefinedModel) -> CodedRow:
     (n_classes, n_slots), (n_columns, n_rows) = model.class_means.shape, model.points.shape
-    return Work(
+    return CodedRow(
         np.empty((1, n_slots)),
         np.empty((n_columns, 1), np.float32),
         np.empty((1, n_slots)),
@@ -174,26 +174,32 @@ def new_work(model: Model) -> Work:
 
 @no_alloc
 def describe(
-    model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarray, work: Work
+    model: RefinedModel,
+    settings: RefinedSettings,
+    X: np.ndarray,
+    lengths: np.ndarray,
+    coded: CodedRow,
 ) -> None:
     """Fill ``lengths``, rows × classes, in bits."""
-    class_rows, nats = model.class_rows, work.lengths
+    class_rows, nats = model.class_rows, coded.lengths
     for r in range(len(X)):
-        code_row(model, settings, X[r : r + 1], work)
+        code_row(model, settings, X[r : r + 1], coded)
         for c in range(len(nats)):
             lengths[r, c] = nats[c] / math.log(2) if class_rows[c] else np.inf
 
 
 @no_alloc
-def code_row(model: Model, settings: Settings, row: np.ndarray, work: Work) -> None:
-    """Fill ``work`` for a table of one row."""
-    state, columns, codes = model.state[0], model.columns, work.codes
+def code_row(
+    model: RefinedModel, settings: RefinedSettings, row: np.ndarray, coded: CodedRow
+) -> None:
+    """Fill ``coded`` for a table of one row."""
+    state, columns, codes = model.state[0], model.columns, coded.codes
     class_rows, terms, is_used = model.class_rows, model.class_terms, state.is_used
-    to_vectors(columns, model.level_slots, row, work.vector)
-    to_points(columns, row, work.vector, work.point)
-    whiten(model.pooled_whitener, model.centre, work.vector, work.whitened)
+    to_vectors(columns, model.level_slots, row, coded.vector)
+    to_points(columns, row, coded.vector, coded.point)
+    whiten(model.pooled_whitener, model.centre, coded.vector, coded.whitened)
     n = state.n_remembered
-    labels, distances = model.labels[:n], work.distances[:n]
+    labels, distances = model.labels[:n], coded.distances[:n]
     for i in range(n):
         distances[i] = 0.0
     for c in range(len(class_rows)):
@@ -203,40 +209,42 @@ def code_row(model: Model, settings: Settings, row: np.ndarray, work: Work) -> N
 
     floor = 0.0
     for j in range(len(columns)):
-        column, x = columns[j], work.point[j, 0]
-        term = work.terms[j] = _term_of(terms, len(columns), j, column, row[0, j])
+        column, x = columns[j], coded.point[j, 0]
+        term = coded.terms[j] = _term_of(terms, len(columns), j, column, row[0, j])
         if term == NO_TERM:
             continue
         if is_used[DENSITIES] and column.slot >= 0:
-            value = work.vector[0, column.slot : column.slot + 1]
-            charge_number(model.class_densities, j, column, value, codes[DENSITIES], work.spare[0])
+            value = coded.vector[0, column.slot : column.slot + 1]
+            add_length_of_number(
+                model.class_densities, j, column, value, codes[DENSITIES], coded.spare[0]
+            )
         elif is_used[DENSITIES]:
-            charge_level(model.class_densities, j, terms, term, codes[DENSITIES])
-        charge_term(terms, term, column.slot >= 0, x, codes[ADDITIVE], codes[TREND])
+            add_length_of_level(model.class_densities, j, terms, term, codes[DENSITIES])
+        add_length_of_term(terms, term, column.slot >= 0, x, codes[ADDITIVE], codes[TREND])
         add_distances(column, x, model.points[j], distances)
         floor += FLOOR * math.exp(column.log_weight)
 
     floor = floor or 1.0
     k, start = min(N_NEIGHBORS, n), max(n - RECENT_ROWS, 0)
-    find_neighbors(distances, floor, work.neighbors[:k], work.radii[:k])
-    charge_neighbors(work.neighbors[:k], work.radii[:k], labels, codes[NEIGHBORS])
-    charge_nearest(distances, labels, floor, codes[NEAREST])
-    charge_nearest(distances[start:], labels[start:], floor, codes[RECENT])
+    find_neighbors(distances, floor, coded.neighbors[:k], coded.radii[:k])
+    fill_vote_lengths(coded.neighbors[:k], coded.radii[:k], labels, codes[NEIGHBORS])
+    fill_nearest_lengths(distances, labels, floor, codes[NEAREST])
+    fill_nearest_lengths(distances[start:], labels[start:], floor, codes[RECENT])
     if n:
         codes[PREVIOUS, labels[-1]] = -1.0
     if is_used[WHITENED]:
         floor = WHITENED_FLOOR * math.sqrt(max(_n_varying(model.pooled_whitener), 1))
-        whitened_distances(work.whitened[0], model.whitened, distances)
-        charge_nearest(distances, labels, floor, codes[WHITENED])
+        whitened_distances(coded.whitened[0], model.whitened, distances)
+        fill_nearest_lengths(distances, labels, floor, codes[WHITENED])
 
-    _charge_students(model, settings.degrees_of_freedom, work)
-    _limit(state, codes, class_rows, work.unlimited)
-    blend(state, codes, class_rows, work.lengths)
+    _fill_student_lengths(model, settings.degrees_of_freedom, coded)
+    _limit(state, codes, class_rows, coded.unlimited)
+    blend(state, codes, class_rows, coded.lengths)
 
 
 @no_alloc
-def _charge_students(model: Model, tails: float, work: Work) -> None:
-    state, vector, mean, deviation = model.state[0], work.vector, work.spare[0], work.spare[1:]
+def _fill_student_lengths(model: RefinedModel, tails: float, coded: CodedRow) -> None:
+    state, vector, mean, deviation = model.state[0], coded.vector, coded.spare[0], coded.spare[1:]
     for c in range(len(model.class_rows)):
         if not (model.class_rows[c] and (state.is_used[PROTOTYPE] or state.is_used[POOLED])):
             continue
@@ -246,15 +254,17 @@ def _charge_students(model: Model, tails: float, work: Work) -> None:
         scale = 1 + 1 / model.class_rows[c]  # The mean is uncertain too.
         whitener, log_det = model.pooled_whitener, state.pooled_log_det
         whiten(whitener, mean, vector, deviation)
-        length = student_length(whitener, log_det, vector[0], deviation[0], scale, tails, work.axes)
-        work.codes[POOLED, c] = length
+        length = student_length(
+            whitener, log_det, vector[0], deviation[0], scale, tails, coded.axes
+        )
+        coded.codes[POOLED, c] = length
         if model.class_has_whitener[c] and state.is_used[PROTOTYPE]:
             whitener, log_det = model.class_whiteners[c], model.class_log_dets[c]
             whiten(whitener, mean, vector, deviation)
             length = student_length(
-                whitener, log_det, vector[0], deviation[0], scale, tails, work.axes
+                whitener, log_det, vector[0], deviation[0], scale, tails, coded.axes
             )
-        work.codes[PROTOTYPE, c] = length
+        coded.codes[PROTOTYPE, c] = length
 
 
 @no_alloc
@@ -300,7 +310,7 @@ _GROWTH, _WIDE_GROWTH = 8, 2  # The next one is due when the rows have grown by 
 _ENOUGH_ROWS = 32  # To measure a range by.
 
 
-def refreshed(model: Model, settings: Settings, memory: int) -> Model:
+def refreshed(model: RefinedModel, settings: RefinedSettings, memory: int) -> RefinedModel:
     """The model after a refresh. The one passed in is used up."""
     state, columns = model.state[0], model.columns
     n, n_rows = int(state["n_remembered"]), int(state["n_rows"])
@@ -333,13 +343,15 @@ def refreshed(model: Model, settings: Settings, memory: int) -> Model:
     return _remembering(model, is_kept, vectors[is_kept], interval)
 
 
-def _last_indicator(model: Model) -> int:
+def _last_indicator(model: RefinedModel) -> int:
     """The last slot of a level that has been learnt, not just met in a later row of the call."""
     counts = model.class_terms["count"][:, TERMS_PER_COLUMN * len(model.columns) :]
     return int(model.level_slots[counts.any(axis=0)].max(initial=-1))
 
 
-def _remembering(model: Model, is_kept: np.ndarray, vectors: np.ndarray, interval: int) -> Model:
+def _remembering(
+    model: RefinedModel, is_kept: np.ndarray, vectors: np.ndarray, interval: int
+) -> RefinedModel:
     """The model with those rows in its memory, under the present scales, and room for more."""
     kept = np.flatnonzero(is_kept)
     rows, size, n_columns = model.rows[kept], len(kept) + interval, len(model.columns)
@@ -362,30 +374,30 @@ _MOST_MISSES = 100  # In a row. Then feedback is taken to hold mistakes only.
 
 
 def learn(
-    model: Model,
-    settings: Settings,
+    model: RefinedModel,
+    settings: RefinedSettings,
     X: np.ndarray,
     y: np.ndarray,
     predicted: np.ndarray,
-    first: Work | None,
+    first: CodedRow | None,
 ) -> int:
     """Learn rows until the memory has no room, and return how many those were.
 
     ``first`` is the first row's work, if it has been coded already.
     """
     system, spare = np.empty((N_CODES + 1, N_CODES)), np.zeros(1, WORKSPACE)
-    work = first or new_work(model)
-    return learn_rows(model, settings, X, y, predicted, work, first is not None, system, spare)
+    coded = first or new_coded_row(model)
+    return learn_rows(model, settings, X, y, predicted, coded, first is not None, system, spare)
 
 
 @no_alloc
 def learn_rows(
-    model: Model,
-    settings: Settings,
+    model: RefinedModel,
+    settings: RefinedSettings,
     X: np.ndarray,
     y: np.ndarray,
     predicted: np.ndarray,
-    work: Work,
+    coded: CodedRow,
     is_first_coded: bool,
     system: np.ndarray,
     spare: np.ndarray,
@@ -395,14 +407,14 @@ def learn_rows(
     for r in range(n_learnt):
         c, n = y[r], state.n_remembered
         if r or not is_first_coded:
-            code_row(model, settings, X[r : r + 1], work)
+            code_row(model, settings, X[r : r + 1], coded)
         is_fair = not len(predicted) or _is_fair_feedback(state, predicted[r] == c)
         if n and model.class_rows[c]:
             state.has_returned |= model.labels[n - 1] != c
             if state.has_returned and is_fair:  # Rows sorted by class give their labels away.
-                _learn_from_errors(model, c, work, system)
-        _remember(model, X[r], c, work)
-        _add_values(model, X[r], c, work.vector[0], spare[0])
+                _learn_from_errors(model, c, coded, system)
+        _remember(model, X[r], c, coded)
+        _add_values(model, X[r], c, coded.vector[0], spare[0])
     return n_learnt
 
 
@@ -415,42 +427,44 @@ def _is_fair_feedback(state: Record, is_hit: bool) -> bool:
 
 
 @no_alloc
-def _learn_from_errors(model: Model, c: int, work: Work, system: np.ndarray) -> None:
+def _learn_from_errors(model: RefinedModel, c: int, coded: CodedRow, system: np.ndarray) -> None:
     state, columns = model.state[0], model.columns
-    learn_blend(state, work.codes, work.lengths, c, system)
+    learn_blend(state, coded.codes, coded.lengths, c, system)
     k = min(N_NEIGHBORS, state.n_remembered)
-    neighbors, pulls = work.neighbors[:k], work.radii[:k]
+    neighbors, pulls = coded.neighbors[:k], coded.radii[:k]
     to_pulls(neighbors, pulls, model.labels, c)
     n_telling = 0
     for j in range(len(columns)):
-        n_telling += work.terms[j] != NO_TERM
-    errors, trend_errors = work.unlimited[ADDITIVE], work.unlimited[TREND]
+        n_telling += coded.terms[j] != NO_TERM
+    errors, trend_errors = coded.unlimited[ADDITIVE], coded.unlimited[TREND]
     for label in range(len(errors)):
         errors[label] = (label == c) - math.exp(-errors[label])
         trend_errors[label] = ((label == c) - math.exp(-trend_errors[label])) / math.sqrt(n_telling)
     for j in range(len(columns)):
-        column, x, term = columns[j], work.point[j, 0], work.terms[j]
+        column, x, term = columns[j], coded.point[j, 0], coded.terms[j]
         if term != NO_TERM:
             learn_weight(column, x, model.points[j], neighbors, pulls)
             learn_term(model.class_terms, term, column.slot >= 0, x, errors, trend_errors)
 
 
 @no_alloc
-def _remember(model: Model, row: np.ndarray, c: int, work: Work) -> None:
+def _remember(model: RefinedModel, row: np.ndarray, c: int, coded: CodedRow) -> None:
     state = model.state[0]
     n = state.n_remembered
-    model.labels[n], model.surprises[n] = c, 1 - math.exp(-work.lengths[c])
+    model.labels[n], model.surprises[n] = c, 1 - math.exp(-coded.lengths[c])
     for j in range(len(row)):
-        model.rows[n, j], model.points[j, n] = row[j], work.point[j, 0]
+        model.rows[n, j], model.points[j, n] = row[j], coded.point[j, 0]
     for slot in range(len(model.whitened)):
-        model.whitened[slot, n] = work.whitened[0, slot]
+        model.whitened[slot, n] = coded.whitened[0, slot]
     model.class_rows[c] += 1
     state.n_rows += 1
     state.n_remembered += 1
 
 
 @no_alloc
-def _add_values(model: Model, row: np.ndarray, c: int, vector: np.ndarray, spare: Record) -> None:
+def _add_values(
+    model: RefinedModel, row: np.ndarray, c: int, vector: np.ndarray, spare: Record
+) -> None:
     """To the class's densities, counts of levels and means."""
     state = model.state[0]
     for j in range(len(row)):

@@ -75,13 +75,13 @@ COLUMN = np.dtype(
 TERM = np.dtype([("effect", "f8"), ("gradient_squares", "f8"), ("trend", "f8"), ("count", "f8")])
 
 
-class Settings(NamedTuple):
+class RefinedSettings(NamedTuple):
     shrinkage: float
     degrees_of_freedom: float
 
 
 @by_reference
-class Model(NamedTuple):
+class RefinedModel(NamedTuple):
     """A matrix over a vector's slots is kept as the square blocks on its diagonal."""
 
     state: np.ndarray  # One record.
@@ -110,7 +110,7 @@ class Model(NamedTuple):
     class_past_scatters: np.ndarray
 
 
-def blank_model(n_classes: int, is_nominal: np.ndarray, codes: tuple[str, ...]) -> Model:
+def blank_model(n_classes: int, is_nominal: np.ndarray, codes: tuple[str, ...]) -> RefinedModel:
     """Vectors have no slots until the first refresh."""
     n_columns = len(is_nominal)
     state, columns = np.zeros(1, STATE), np.zeros(n_columns, COLUMN)
@@ -121,7 +121,7 @@ def blank_model(n_classes: int, is_nominal: np.ndarray, codes: tuple[str, ...]) 
     state["is_used"], state["weights"], state["first_weights"] = is_used, weights, weights
     state["soft_limit"] = _SOFT_LIMIT
     columns["slot"] = np.where(is_nominal, -1, np.cumsum(~is_nominal) - 1)
-    return Model(
+    return RefinedModel(
         state=state,
         columns=columns,
         level_slots=np.full(1, -1, np.int64),
@@ -146,7 +146,7 @@ def blank_model(n_classes: int, is_nominal: np.ndarray, codes: tuple[str, ...]) 
     )
 
 
-def with_levels(model: Model, codes: Sequence[Collection[int]]) -> Model:
+def with_levels(model: RefinedModel, codes: Sequence[Collection[int]]) -> RefinedModel:
     """The model with room for each nominal column's codes. Its first levels get indicators."""
     firsts = sorted(code for column in codes for code in islice(column, _INDICATORS_PER_COLUMN))
     firsts = firsts[:_MOST_INDICATORS]

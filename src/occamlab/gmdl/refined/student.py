@@ -10,7 +10,7 @@ import numpy as np
 
 from occamlab.gmdl.density import NO_VARIANCE
 from occamlab.gmdl.numerics import add_multiple, add_outer_square, dot, factorise
-from occamlab.gmdl.refined.state import Model, padded
+from occamlab.gmdl.refined.state import RefinedModel, padded
 from occamlab.runtime.compilation import no_alloc
 
 #: Covariance is kept within blocks of so many slots, so that the cost is linear in the columns.
@@ -22,7 +22,7 @@ _LANES = 16
 _USUAL_SIZE = 2.0  # In squares of the median. A larger row counts for less.
 
 
-def widened(model: Model, n_slots: int) -> Model:
+def widened(model: RefinedModel, n_slots: int) -> RefinedModel:
     """The model with room in its past moments for so many slots, in whole blocks."""
     n_classes, n_blocks, width, _ = model.class_past_scatters.shape
     if n_slots <= n_blocks * width:
@@ -36,7 +36,7 @@ def widened(model: Model, n_slots: int) -> Model:
     )
 
 
-def forget_slots(model: Model, slots: np.ndarray) -> None:
+def forget_slots(model: RefinedModel, slots: np.ndarray) -> None:
     """Make them count as missing in the rows that have left the memory."""
     blocks, places = np.divmod(slots, model.class_past_scatters.shape[2])
     model.class_past_counts[:, slots] = model.class_past_means[:, slots] = 0
@@ -80,7 +80,9 @@ def _add_moments(
             add_outer_square(scatters[c, block], deviation[block * width : (block + 1) * width])
 
 
-def with_past(model: Model, vectors: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Model:
+def with_past(
+    model: RefinedModel, vectors: np.ndarray, labels: np.ndarray, weights: np.ndarray
+) -> RefinedModel:
     """The model with these rows added to a copy of its past moments."""
     counts, means = model.class_past_counts.copy(), model.class_past_means.copy()
     scatters = model.class_past_scatters.copy()
@@ -91,8 +93,12 @@ def with_past(model: Model, vectors: np.ndarray, labels: np.ndarray, weights: np
 
 
 def reshaped(
-    model: Model, shrinkage: float, vectors: np.ndarray, labels: np.ndarray, weights: np.ndarray
-) -> Model:
+    model: RefinedModel,
+    shrinkage: float,
+    vectors: np.ndarray,
+    labels: np.ndarray,
+    weights: np.ndarray,
+) -> RefinedModel:
     """The model with the means and covariances of its past and these rows together."""
     whole = with_past(model, vectors, labels, weights)
     counts, means = whole.class_past_counts, whole.class_past_means

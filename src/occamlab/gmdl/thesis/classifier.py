@@ -14,8 +14,8 @@ from occamlab.gmdl.density import DENSITY, evaluate
 from occamlab.gmdl.numerics import HUGE
 from occamlab.gmdl.thesis.kernels import (
     UNIT,
-    Model,
-    Settings,
+    ThesisModel,
+    ThesisSettings,
     blank_model,
     describe,
     learn_columns,
@@ -28,7 +28,7 @@ from occamlab.runtime.threads import run_pieces
 from occamlab.storage import join_records
 
 _read_settings = settings_reader(
-    Settings,
+    ThesisSettings,
     sigma=Range(0, HUGE),
     tau=Range(0, 100),
     beta=Range(-512, 0, "[)"),
@@ -113,7 +113,7 @@ class GMDLClassifier(OnlineMDLClassifier):
     150
     """
 
-    _model: Model
+    _model: ThesisModel
 
     def __init__(
         self,
@@ -150,13 +150,13 @@ class GMDLClassifier(OnlineMDLClassifier):
         self._check_fitted()
         return self._model.weights.copy()
 
-    def _settings(self) -> Settings:
+    def _settings(self) -> ThesisSettings:
         settings = _read_settings(self)
         if settings.tau > 0 and hasattr(self, "_model") and not self._model.class_means.size:
             raise ValueError("A model fitted with tau=0 keeps no prototypes: fit it again.")
         return settings
 
-    def _blank_model(self, n_classes: int) -> Model:
+    def _blank_model(self, n_classes: int) -> ThesisModel:
         if self.__sklearn_is_fitted__():
             model = self._model
             seed, with_prototypes, scale = (
@@ -172,7 +172,7 @@ class GMDLClassifier(OnlineMDLClassifier):
         )
 
     def _learn(
-        self, settings: Settings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
+        self, settings: ThesisSettings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
     ) -> None:
         model, rows_before = self._model, self.n_samples_seen_
         if len(predicted) or len(X) <= _FEW_ROWS:
@@ -192,7 +192,7 @@ class GMDLClassifier(OnlineMDLClassifier):
         n_jobs = self.n_jobs if X.size > _PIECE_VALUES else None
         run_pieces(call, [piece for _, piece in pieces], n_jobs=n_jobs)
 
-    def _describe(self, settings: Settings, X: np.ndarray, lengths: np.ndarray) -> None:
+    def _describe(self, settings: ThesisSettings, X: np.ndarray, lengths: np.ndarray) -> None:
         describe(self._model, settings, X, lengths)
 
     def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
@@ -214,7 +214,7 @@ class GMDLClassifier(OnlineMDLClassifier):
         fields["class_densities"] = join_records(fields["class_densities"], DENSITY)
         units = fields["units"]
         fields["units"] = np.zeros(0, UNIT) if units is None else join_records(units, UNIT)
-        self._model = Model(**fields)
+        self._model = ThesisModel(**fields)
 
 
 def _seed(random_state: Any) -> int:

@@ -103,7 +103,7 @@ def _deviation(unit: Record) -> float:
 MOST_WEIGHT = 1 - 1e-9
 
 
-class Settings(NamedTuple):
+class ThesisSettings(NamedTuple):
     sigma: float
     tau: float
     beta: float
@@ -115,7 +115,7 @@ class Settings(NamedTuple):
 
 
 @by_reference
-class Model(NamedTuple):
+class ThesisModel(NamedTuple):
     class_rows: np.ndarray
     class_densities: np.ndarray  # classes × features
     class_means: np.ndarray  # classes × features, NaN until seen; empty without prototypes
@@ -129,9 +129,9 @@ class Model(NamedTuple):
 
 def blank_model(
     n_classes: int, n_features: int, seed: int, *, with_prototypes: bool, scale: bool
-) -> Model:
+) -> ThesisModel:
     width = n_features if with_prototypes else 0
-    return Model(
+    return ThesisModel(
         class_rows=np.zeros(n_classes, np.int64),
         class_densities=np.zeros((n_classes, n_features), DENSITY),
         class_means=np.full((n_classes, width), np.nan),
@@ -180,7 +180,7 @@ _MOST_UNSEEN = 0.5
 
 
 @kernel
-def unseen_shares(model: Model, Z: np.ndarray, deviations: np.ndarray) -> np.ndarray:
+def unseen_shares(model: ThesisModel, Z: np.ndarray, deviations: np.ndarray) -> np.ndarray:
     """The share of each row's usable values whose feature a class never saw: classes × rows."""
     densities, n_rows = model.class_densities, Z.shape[1]
     shares, n_usable = np.zeros((len(densities), n_rows)), np.zeros(n_rows)
@@ -242,7 +242,9 @@ _GRAIN = 2.0**-40
 
 
 @kernel
-def describe(model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarray) -> None:
+def describe(
+    model: ThesisModel, settings: ThesisSettings, X: np.ndarray, lengths: np.ndarray
+) -> None:
     """Fill ``lengths``, rows × classes, in bits."""
     for start in range(0, len(X), _TILE_ROWS):
         tile = slice(start, start + _TILE_ROWS)
@@ -252,7 +254,11 @@ def describe(model: Model, settings: Settings, X: np.ndarray, lengths: np.ndarra
 
 @kernel
 def describe_tile(
-    model: Model, settings: Settings, Z: np.ndarray, deviations: np.ndarray, lengths: np.ndarray
+    model: ThesisModel,
+    settings: ThesisSettings,
+    Z: np.ndarray,
+    deviations: np.ndarray,
+    lengths: np.ndarray,
 ) -> None:
     """The same for rows in units, as features × rows. A column without deviation is left out."""
     n_rows, n_classes = lengths.shape
@@ -322,7 +328,7 @@ def _to_grain(cost: float) -> float:
 
 @kernel
 def _apply_prototype_term(
-    model: Model, settings: Settings, distances: np.ndarray, totals: np.ndarray
+    model: ThesisModel, settings: ThesisSettings, distances: np.ndarray, totals: np.ndarray
 ) -> None:
     """Multiply each total by S^tau, which grows with the distance to the class's prototype."""
     floor = 2.0**settings.beta
@@ -339,7 +345,7 @@ def _apply_prototype_term(
 
 
 @kernel
-def _prototype_distances(model: Model, Z: np.ndarray) -> np.ndarray:
+def _prototype_distances(model: ThesisModel, Z: np.ndarray) -> np.ndarray:
     """Mahalanobis distances, classes × rows. What is missing counts as the class's mean."""
     distances = np.empty((len(model.class_rows), Z.shape[1]))
     differences = np.empty(Z.shape)
@@ -359,8 +365,8 @@ _PRIOR_TOLERANCE = 4.0
 
 @kernel
 def learn_rows(
-    model: Model,
-    settings: Settings,
+    model: ThesisModel,
+    settings: ThesisSettings,
     X: np.ndarray,
     y: np.ndarray,
     predicted: np.ndarray,
@@ -379,8 +385,8 @@ def learn_rows(
 
 @kernel
 def learn_columns(
-    model: Model,
-    settings: Settings,
+    model: ThesisModel,
+    settings: ThesisSettings,
     Z: np.ndarray,
     deviations: np.ndarray,
     c: int,
@@ -413,7 +419,7 @@ def _known_or_first(deviation: float) -> float:
 
 @kernel
 def learn_prototype(
-    model: Model, Z: np.ndarray, deviations: np.ndarray, c: int, rows: np.ndarray
+    model: ThesisModel, Z: np.ndarray, deviations: np.ndarray, c: int, rows: np.ndarray
 ) -> None:
     """Count ``rows`` as class ``c``'s, and add them to its prototype if those are kept."""
     if not model.class_means.size:
@@ -449,8 +455,8 @@ def _renew_prior(factor: np.ndarray, prior: np.ndarray, deviations: np.ndarray) 
 
 @kernel
 def _move_weights(
-    model: Model,
-    settings: Settings,
+    model: ThesisModel,
+    settings: ThesisSettings,
     z: np.ndarray,
     deviations: np.ndarray,
     actual: int,

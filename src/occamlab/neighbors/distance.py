@@ -19,7 +19,7 @@ TINY = np.finfo(np.float64).tiny
 
 
 @by_reference
-class Metric(NamedTuple):
+class Distance(NamedTuple):
     """What each column adds to a squared length."""
 
     nominal: np.ndarray
@@ -27,7 +27,7 @@ class Metric(NamedTuple):
     unit: np.ndarray
     #: Added when either value is missing; without class shares, also for unequal nominal values.
     missing_cost: np.ndarray
-    #: P(class | value), a row for each code. It has no columns unless the metric is HVDM.
+    #: P(class | value), a row for each code. It has no columns unless the distance is HVDM.
     class_shares: np.ndarray
     #: The length that stands for a distance of 1: a power of two that keeps squares in range.
     one: float
@@ -36,22 +36,22 @@ class Metric(NamedTuple):
 
 
 @inline
-def length(metric: Metric, a: np.ndarray, b: np.ndarray) -> float:
+def length(distance: Distance, a: np.ndarray, b: np.ndarray) -> float:
     """The root of the sum over columns. Divided by the stored row's radius, it is the distance."""
     total, n_done = 0.0, 0
-    if metric.is_numeric:
-        total, n_done = leading_squares(a, b, metric.unit, metric.missing_cost)
+    if distance.is_numeric:
+        total, n_done = leading_squares(a, b, distance.unit, distance.missing_cost)
     for column in range(n_done, len(a)):
         difference = a[column] - b[column]
         if math.isnan(difference):
-            total += metric.missing_cost[column]
-        elif not metric.nominal[column]:
-            difference /= metric.unit[column]
+            total += distance.missing_cost[column]
+        elif not distance.nominal[column]:
+            difference /= distance.unit[column]
             total += difference * difference
-        elif metric.class_shares.shape[1]:
-            total += _value_difference(metric.class_shares, int(a[column]), int(b[column]))
+        elif distance.class_shares.shape[1]:
+            total += _value_difference(distance.class_shares, int(a[column]), int(b[column]))
         else:
-            total += metric.missing_cost[column] * (difference != 0)
+            total += distance.missing_cost[column] * (difference != 0)
     return math.sqrt(total)
 
 
@@ -64,7 +64,7 @@ def _value_difference(class_shares: np.ndarray, a: int, b: int) -> float:
     return total
 
 
-def fit_euclidean(encoding: Encoding, rows: np.ndarray, *, scale: bool) -> Metric:
+def fit_euclidean(encoding: Encoding, rows: np.ndarray, *, scale: bool) -> Distance:
     nominal = encoding.nominal
     ranges = np.where(nominal, 1.0, np.fmax.reduce(rows) - np.fmin.reduce(rows))
     if scale:
@@ -74,13 +74,13 @@ def fit_euclidean(encoding: Encoding, rows: np.ndarray, *, scale: bool) -> Metri
         one = 2.0 ** (min(max(exponent, 1), SAFE_EXPONENT) - exponent)
         unit = np.full(len(ranges), 1 / one)
     no_shares = np.empty((encoding.n_codes, 0))
-    return Metric(nominal, unit, (ranges / unit) ** 2, no_shares, one, not nominal.any())
+    return Distance(nominal, unit, (ranges / unit) ** 2, no_shares, one, not nominal.any())
 
 
-def fit_chords(n_columns: int) -> Metric:
+def fit_chords(n_columns: int) -> Distance:
     """The straight distance between unit vectors, which ranks rows as the cosine distance does."""
     nominal, ones = np.zeros(n_columns, bool), np.ones(n_columns)
-    return Metric(nominal, ones, ones, np.empty((1, 0)), 1.0, True)
+    return Distance(nominal, ones, ones, np.empty((1, 0)), 1.0, True)
 
 
 def cosine_distances(chords: np.ndarray) -> np.ndarray:
@@ -88,7 +88,7 @@ def cosine_distances(chords: np.ndarray) -> np.ndarray:
     return chords * chords / 2
 
 
-def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Metric:
+def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Distance:
     nominal = encoding.nominal
     unit = np.ones(len(nominal))
     numeric, at_once = np.flatnonzero(~nominal), max(CACHED_VALUES // len(rows), COLUMNS_AT_ONCE)
@@ -96,7 +96,7 @@ def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Metric
         columns = numeric[start : start + at_once]
         unit[columns] = np.maximum(4 * _deviations(rows.T[columns]), TINY)
     shares = _class_shares(rows[:, nominal], labels, encoding.n_codes)
-    return Metric(nominal, unit, np.ones(len(nominal)), shares, 1.0, not nominal.any())
+    return Distance(nominal, unit, np.ones(len(nominal)), shares, 1.0, not nominal.any())
 
 
 def _deviations(columns: np.ndarray) -> np.ndarray:
