@@ -115,6 +115,7 @@ def _adaptive_radii(
     return np.where(np.isinf(distances), 1.0, distances) * euclidean.distance.one
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class NeighborEstimator(Estimator):
     """
     Parameters
@@ -147,31 +148,19 @@ class NeighborEstimator(Estimator):
         Their names, if ``X`` had names that are all text.
     """
 
-    #: The parameters that an estimator with its own constructor adds, or describes anew.
+    #: The parameters that a subclass adds, or describes anew.
     _parameters_doc = ""
     #: What a kind of estimator adds to the attributes above.
     _attributes_doc = ""
 
-    def __init__(
-        self,
-        *,
-        n_neighbors: int = 3,
-        metric: str = "hvdm",
-        categorical_features: Any = "from_dtype",
-        scale: bool = False,
-        shuffle: bool = True,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.metric = metric
-        self.categorical_features = categorical_features
-        self.scale = scale
-        self.shuffle = shuffle
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    n_neighbors: int = 3
+    metric: str = "hvdm"
+    categorical_features: Any = "from_dtype"
+    scale: bool = False
+    shuffle: bool = True
+    random_state: Any = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     def __init_subclass__(cls, **options: Any) -> None:
         """Let ``help`` show the shared sections under each class's own description."""

@@ -151,6 +151,7 @@ class KeepAll(Reducer):
         pass
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class OneNeighborReducer(Reducer):
     _parameters_doc = """
     n_neighbors : int, default=1
@@ -158,28 +159,7 @@ class OneNeighborReducer(Reducer):
         depend on it.
     """
 
-    def __init__(
-        self,
-        *,
-        n_neighbors: int = 1,
-        metric: str = "hvdm",
-        categorical_features: Any = "from_dtype",
-        scale: bool = False,
-        shuffle: bool = True,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        super().__init__(
-            n_neighbors=n_neighbors,
-            metric=metric,
-            categorical_features=categorical_features,
-            scale=scale,
-            shuffle=shuffle,
-            random_state=random_state,
-            n_jobs=n_jobs,
-            verbose=verbose,
-        )
+    n_neighbors: int = 1
 
 
 def rows_for(size: Any, labels: np.ndarray, *, grows_to_fit: bool) -> int:

@@ -2,7 +2,7 @@
 
 import inspect
 from copy import deepcopy
-from functools import cache
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -22,7 +22,7 @@ from occamlab.inputs.validation import (
     is_from_dtype,
     nominal_columns,
 )
-from occamlab.neighbors.distance import METRICS
+from occamlab.neighbors.distance import DISTANCES
 from occamlab.neighbors.index import restored_index, stored_index
 from occamlab.neighbors.queries import nearest_members, vote_shares, winners
 from occamlab.neighbors.search import Training, fit_training
@@ -30,7 +30,13 @@ from occamlab.reduction.base import Reducer
 from occamlab.reduction.drop import DROP3
 from occamlab.runtime.threads import Executor
 
-VOTE_PARAMETERS = ("metric", "scale", "n_neighbors", "random_state")
+#: Each with the test of whether another library's value means what ours would.
+VOTE_PARAMETERS = {
+    "metric": lambda value: value in tuple(DISTANCES),
+    "scale": lambda value: isinstance(value, bool),
+    "n_neighbors": is_integer,
+    "random_state": lambda value: value is not None,
+}
 
 
 def copy_of(reducer: Any) -> Any:
@@ -68,16 +74,11 @@ def share_nominal_columns(reducer: Any, categorical_features: Any, table: TableL
 
 def vote_settings(classifier: Any, reducer: Any) -> dict[str, Any]:
     """The classifier's values; for None, the reducer's if they mean what ours do, else defaults."""
-    defaults = _defaults(Reducer)
-    own = {name: getattr(reducer, name, defaults[name]) for name in VOTE_PARAMETERS}
-    if not isinstance(reducer, Reducer):
-        is_usable = {
-            "metric": own["metric"] in METRICS,
-            "scale": isinstance(own["scale"], bool),
-            "n_neighbors": is_integer(own["n_neighbors"]),
-            "random_state": own["random_state"] is not None,
-        }
-        own = {name: own[name] if is_usable[name] else defaults[name] for name in own}
+    own = {}
+    for name, is_usable in VOTE_PARAMETERS.items():
+        default = getattr(Reducer, name)
+        value = getattr(reducer, name, default)
+        own[name] = value if isinstance(reducer, Reducer) or is_usable(value) else default
     given = {name: getattr(classifier, name) for name in VOTE_PARAMETERS}
     return own | {name: value for name, value in given.items() if value is not None}
 
@@ -91,12 +92,9 @@ def fits_the_distance(reducer: Any, settings: dict[str, Any]) -> bool:
 
 
 def takes_nominal_columns(reducer: Any) -> bool:
-    return isinstance(reducer, Reducer) or "categorical_features" in _defaults(reducer.__class__)
-
-
-@cache
-def _defaults(kind: type) -> dict[str, Any]:
-    return {name: each.default for name, each in inspect.signature(kind).parameters.items()}
+    return isinstance(reducer, Reducer) or (
+        "categorical_features" in inspect.signature(reducer.__class__).parameters
+    )
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -207,6 +205,7 @@ def _same_items(a: np.ndarray, b: np.ndarray) -> bool:
     return np.array_equal(np.sort(a), np.sort(b))
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class ReducedKNNClassifier(ClassifierMixin, Estimator):
     """Reduce the training set, then classify by the vote of the nearest rows kept.
 
@@ -268,22 +267,12 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
 
     _working_state = ("_index", "_encoding", "_one_hot", "_k")
 
-    def __init__(
-        self,
-        reducer: Any = None,
-        *,
-        metric: str | None = None,
-        n_neighbors: int | None = None,
-        categorical_features: Any = None,
-        scale: bool | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.reducer = reducer
-        self.metric = metric
-        self.n_neighbors = n_neighbors
-        self.categorical_features = categorical_features
-        self.scale = scale
-        self.random_state = random_state
+    reducer: Any = field(default=None, kw_only=False)
+    metric: str | None = None
+    n_neighbors: int | None = None
+    categorical_features: Any = None
+    scale: bool | None = None
+    random_state: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit the distance on all of ``X``, and store the rows that the reducer keeps.

@@ -328,8 +328,7 @@ class MDLReducer(Reducer):
         the rare ones; a dict gives the weights by class. With weights, every class keeps a row.
     """
 
-    _share_grows_to_fit = False
-
+    # As dataclass fields, the shared n_neighbors would come before size.
     def __init__(
         self,
         size: float | None = None,

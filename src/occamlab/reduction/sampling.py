@@ -1,6 +1,7 @@
 """RandomSubset and RMHC: a random draw of a given size, and a climb from such a draw."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from occamlab.runtime.compilation import inline, no_alloc
 DISTANCES_PER_PIECE = 2**20
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class RandomSubset(Reducer):
     """A random draw in the classes' proportions: the control that every reducer must beat.
 
@@ -49,35 +51,13 @@ class RandomSubset(Reducer):
         row: a smaller share is raised to that, and a smaller number is an error.
     """
 
-    def __init__(
-        self,
-        size: float = 0.1,
-        *,
-        n_neighbors: int = 3,
-        metric: str = "hvdm",
-        categorical_features: Any = "from_dtype",
-        scale: bool = False,
-        shuffle: bool = True,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        super().__init__(
-            n_neighbors=n_neighbors,
-            metric=metric,
-            categorical_features=categorical_features,
-            scale=scale,
-            shuffle=shuffle,
-            random_state=random_state,
-            n_jobs=n_jobs,
-            verbose=verbose,
-        )
-        self.size = size
+    size: float = field(default=0.1, kw_only=False)
 
     def _reduce(self, subset: Subset) -> None:
         _draw(subset, self.size)
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class RMHC(Reducer):
     """Random mutation hill climbing (Skalak 1994).
 
@@ -108,32 +88,9 @@ class RMHC(Reducer):
         The number of neighbours that vote.
     """
 
-    def __init__(
-        self,
-        size: float = 0.1,
-        *,
-        n_swaps: int = 10_000,
-        n_neighbors: int = 1,
-        metric: str = "hvdm",
-        categorical_features: Any = "from_dtype",
-        scale: bool = False,
-        shuffle: bool = True,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        super().__init__(
-            n_neighbors=n_neighbors,
-            metric=metric,
-            categorical_features=categorical_features,
-            scale=scale,
-            shuffle=shuffle,
-            random_state=random_state,
-            n_jobs=n_jobs,
-            verbose=verbose,
-        )
-        self.size = size
-        self.n_swaps = n_swaps
+    size: float = field(default=0.1, kw_only=False)
+    n_swaps: int = 10_000
+    n_neighbors: int = 1
 
     def _reduce(self, subset: Subset) -> None:
         check_count("n_swaps", self.n_swaps, least=0)

@@ -1,7 +1,8 @@
 """SSMA: an evolutionary search over subsets, each improved by dropping rows."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,7 @@ SECOND_CHANCE = 1 / 16
 PATIENCE = 10
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class SSMA(Reducer):
     """Steady-state memetic algorithm (García, Cano and Herrera 2008).
 
@@ -52,32 +54,9 @@ class SSMA(Reducer):
         The number of neighbours that vote.
     """
 
-    def __init__(
-        self,
-        *,
-        population_size: int = 30,
-        n_evaluations: int = 10_000,
-        n_neighbors: int = 1,
-        metric: str = "hvdm",
-        categorical_features: Any = "from_dtype",
-        scale: bool = False,
-        shuffle: bool = True,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        super().__init__(
-            n_neighbors=n_neighbors,
-            metric=metric,
-            categorical_features=categorical_features,
-            scale=scale,
-            shuffle=shuffle,
-            random_state=random_state,
-            n_jobs=n_jobs,
-            verbose=verbose,
-        )
-        self.population_size = population_size
-        self.n_evaluations = n_evaluations
+    population_size: int = 30
+    n_evaluations: int = 10_000
+    n_neighbors: int = 1
 
     def _reduce(self, subset: Subset) -> None:
         check_count("population_size", self.population_size, least=2)

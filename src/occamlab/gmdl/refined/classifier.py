@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,7 @@ _read_settings = settings_reader(
 )
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class RefinedGMDLClassifier(OnlineMDLClassifier):
     """An online classifier that blends global and local codes, with weights that it learns.
 
@@ -138,32 +140,20 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
     150
     """
 
-    _model: RefinedModel
+    _model: RefinedModel = field(init=False)
     #: In a stream, a row is learnt right after its prediction, and need not be coded twice.
-    _last_read: deque[tuple[RefinedModel, RefinedSettings, bytes, CodedRow]]
+    _last_read: deque[tuple[RefinedModel, RefinedSettings, bytes, CodedRow]] = field(init=False)
     _working_state = ("_model", "_code_of", "_encoding", "_last_read")
     _most_densities = 250_000  # With their covariances, 1.5 GB.
 
-    def __init__(
-        self,
-        *,
-        memory: int = 4096,
-        categorical_features: Any = "from_dtype",
-        class_weight: Mapping[Any, float] | str | None = None,
-        codes: Sequence[str] = CODES,
-        shrinkage: float = 3,
-        degrees_of_freedom: float = 5,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.memory = memory
-        self.categorical_features = categorical_features
-        self.class_weight = class_weight
-        self.codes = codes
-        self.shrinkage = shrinkage
-        self.degrees_of_freedom = degrees_of_freedom
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    memory: int = 4096
+    categorical_features: Any = "from_dtype"
+    class_weight: Mapping[Any, float] | str | None = None
+    codes: Sequence[str] = CODES
+    shrinkage: float = 3
+    degrees_of_freedom: float = 5
+    n_jobs: int | None = None
+    verbose: bool = False
 
     @property
     def blend_(self) -> dict[str, float]:

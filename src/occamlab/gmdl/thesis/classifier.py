@@ -1,6 +1,7 @@
 """The GMDL classifier."""
 
 import math
+from dataclasses import dataclass, field
 from functools import partial
 from numbers import Integral
 from operator import call, itemgetter
@@ -42,6 +43,7 @@ _FEW_ROWS = 16
 _PIECE_VALUES = 2**13  # Worth handing to a thread.
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class GMDLClassifier(OnlineMDLClassifier):
     """Gaussian mixture description length: an online classifier on per-feature densities.
 
@@ -113,36 +115,20 @@ class GMDLClassifier(OnlineMDLClassifier):
     150
     """
 
-    _model: ThesisModel
+    _model: ThesisModel = field(init=False)
 
-    def __init__(
-        self,
-        *,
-        scale: bool = True,
-        sigma: float = 2,
-        tau: float = 0,
-        beta: float = -32,
-        omega: float = 32,
-        forgetting: float = 1,
-        learning_rate: float = 0.001,
-        momentum: float = 0.9,
-        min_weight: float = 0.9,
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        self.scale = scale
-        self.sigma = sigma
-        self.tau = tau
-        self.beta = beta
-        self.omega = omega
-        self.forgetting = forgetting
-        self.learning_rate = learning_rate
-        self.momentum = momentum
-        self.min_weight = min_weight
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    scale: bool = True
+    sigma: float = 2
+    tau: float = 0
+    beta: float = -32
+    omega: float = 32
+    forgetting: float = 1
+    learning_rate: float = 0.001
+    momentum: float = 0.9
+    min_weight: float = 0.9
+    random_state: int | np.random.RandomState | None = 0
+    n_jobs: int | None = None
+    verbose: bool = False
 
     @property
     def feature_weights_(self) -> np.ndarray:
