@@ -116,7 +116,6 @@ study_methods:
         batch: baselines
       MDLReducer:
         class: occamlab.reduction.MDLReducer
-        runs_as: occamlab.evaluation.sized.SizedMDLReducer
         curve: *sizes
 
 # A study that is listed here runs only the tasks that meet one of its conditions. A condition gives

@@ -102,7 +102,8 @@ def test_a_size_is_met_exactly_with_every_class(seed, n_neighbors):
     X, y, nominal = random_table(seed, 100)
     y[0] = 9
     parameters = {"categorical_features": nominal, "metric": METRICS[seed % 3]}
-    for size, count in [(len(set(y)),) * 2, (17, 17), (0.29, 29), (99, 99), (1.0, 100), (500, 100)]:
+    fewest = [(len(set(y)),) * 2, (0.01, len(set(y)))]
+    for size, count in [*fewest, (17, 17), (0.29, 29), (99, 99), (1.0, 100), (500, 100)]:
         rows = kept(MDLReducer, X, y, size=size, n_neighbors=n_neighbors, **parameters)
         assert len(set(rows)) == count
         assert set(y[rows]) == set(y)
@@ -180,7 +181,6 @@ def test_only_without_size_and_weights_may_a_class_vanish():
     ("parameters", "message"),
     [
         ({"size": 2}, "keeps 2 of the 150 rows, but each of the 3 classes needs one"),
-        ({"size": 0.01}, "keeps 1 of the 150 rows"),
         ({"size": 20.0}, "size must be a number of rows"),
         ({"class_weight": "equal"}, "None, 'balanced' or a dict"),
         ({"class_weight": [1, 2, 3]}, "None, 'balanced' or a dict"),

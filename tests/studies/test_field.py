@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 
-from occamlab import RandomSubset, ReducedKNNClassifier
-from occamlab.evaluation.sized import SizedMDLReducer, cluster_centroids
+from occamlab import MDLReducer, RandomSubset, ReducedKNNClassifier
+from occamlab.evaluation.sized import cluster_centroids
 from occamlab.studies.field import front_in_words, standings
 from occamlab.studies.outputs import save_scores
 from tests.studies.runs import Run, scoring
@@ -127,4 +127,4 @@ def test_the_sized_reducers_keep_as_many_rows_as_the_random_control(size):
     X, y = load_wine(return_X_y=True)
     drawn = np.bincount(RandomSubset(size).fit_resample(X, y)[1])
     assert np.bincount(cluster_centroids(size, 0).fit_resample(X, y)[1]).tolist() == drawn.tolist()
-    assert ReducedKNNClassifier(SizedMDLReducer(size)).fit(X, y).n_kept_ == drawn.sum()
+    assert ReducedKNNClassifier(MDLReducer(size)).fit(X, y).n_kept_ == drawn.sum()

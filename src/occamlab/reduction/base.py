@@ -162,17 +162,14 @@ class OneNeighborReducer(Reducer):
     n_neighbors: int = 1
 
 
-def rows_for(size: Any, labels: np.ndarray, *, grows_to_fit: bool) -> int:
-    """The number of rows that ``size`` stands for: at most all, and at least one a class.
-
-    A share that leaves out a class is an error, unless it ``grows_to_fit``.
-    """
+def rows_for(size: Any, labels: np.ndarray) -> int:
+    """The number of rows that ``size`` stands for: at most all, and at least one a class."""
     n_rows, n_classes = len(labels), int(labels.max()) + 1
     if is_integer(size) and size >= 1:
         count = min(int(size), n_rows)
     elif isinstance(size, Real) and not isinstance(size, bool) and 0 < float(size) <= 1:
         count = math.floor(float(size) * n_rows * (1 + 1e-7))  # 0.29 * 100 falls short of 29.
-        count = min(max(count, n_classes if grows_to_fit else 0), n_rows)
+        count = min(max(count, n_classes), n_rows)
     else:
         raise ValueError(
             "size must be a number of rows (an integer of 1 or more) or a share of them "

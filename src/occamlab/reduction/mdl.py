@@ -318,8 +318,8 @@ class MDLReducer(Reducer):
     _parameters_doc = """
     size : int, float or None, default=None
         The number of rows to keep, or their share, which is rounded down. Every class keeps a
-        row, and a size too small for that is an error. None keeps as many rows as pay for
-        themselves.
+        row: a smaller share is raised to that, and a smaller number is an error. None keeps as
+        many rows as pay for themselves.
     n_neighbors : int, default=1
         The number of neighbours that vote. One needs the fewest rows. With three or more, every
         class keeps enough rows for a majority, if the size allows.
@@ -363,7 +363,7 @@ class MDLReducer(Reducer):
         if is_free:
             size = max(int(FIRST_SHARE * n_rows), majority * len(subset.classes))
         else:
-            size = rows_for(self.size, labels, grows_to_fit=self._share_grows_to_fit)
+            size = rows_for(self.size, labels)
             if size == n_rows:
                 return
         # A class with too few rows for a majority gains nothing from one more, so it never returns.

@@ -119,8 +119,7 @@ class RMHC(Reducer):
 
 def _draw(subset: Subset, size: float) -> None:
     labels = subset.index.rows.label
-    count = rows_for(size, labels, grows_to_fit=True)
-    subset.keep_rows(stratified_draw(labels, count, subset.generator))
+    subset.keep_rows(stratified_draw(labels, rows_for(size, labels), subset.generator))
 
 
 class RMHCState(NamedTuple):
