@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from occamlab.storage import FORMAT, in_memory, stand_in_for_old_names, upgraded
 
@@ -37,6 +38,11 @@ class Estimator(BaseEstimator):
         except BaseException:
             self.__dict__ = before
             raise
+
+    def _check_fitted(self) -> None:
+        """scikit-learn's check takes longer than predicting a row, so it only words the error."""
+        if not hasattr(self, self._working_state[0]):
+            check_is_fitted(self, self._working_state[0])
 
     def __getstate__(self) -> dict[str, Any]:
         working = self._working_state

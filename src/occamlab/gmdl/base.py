@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
-from sklearn.utils.validation import check_is_fitted
 
 from occamlab.estimator import Estimator
 from occamlab.inputs.parameters import check_n_jobs
@@ -31,8 +30,7 @@ _PIECE_READS = 2**19  # Worth handing to a thread.
 class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
     """Predicts the class under which a row has the shortest description.
 
-    A subclass supplies the model: a named tuple of arrays, in which the fields called
-    ``class_...`` have one entry for each class.
+    A subclass supplies the model: a named tuple of arrays.
     """
 
     n_jobs: int | None
@@ -123,8 +121,7 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
 
     def description_length(self, X: ArrayLike) -> np.ndarray:
         """The bits that each row takes under each class; infinite for a class without rows."""
-        if not hasattr(self, "_model"):
-            check_is_fitted(self)
+        self._check_fitted()
         settings = self._settings()
         rows = self._rows(check_table(self, X, reset=False))
         lengths = np.empty((len(rows), len(self.classes_)))
@@ -181,6 +178,10 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         """A model that has learnt nothing."""
 
     @abstractmethod
+    def _blank_classes(self, n_classes: int) -> dict[str, np.ndarray]:
+        """The fields of the present model that go by class, for so many classes without rows."""
+
+    @abstractmethod
     def _learn(self, settings: Any, X: np.ndarray, y: np.ndarray, predicted: np.ndarray) -> None:
         """Learn a block of rows. Labels are positions in ``classes_``; predicted may be empty."""
 
@@ -232,23 +233,15 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
                 f"{len(classes):,} classes × {self.n_features_in_:,} features is past the limit "
                 f"of {self._most_densities:,} densities. Are the labels really classes?"
             )
-        model = self._blank_model(len(classes))
         self._code_of = {label: code for code, label in enumerate(classes.tolist())}
         if fitted:
-            places = self._codes(self.classes_)
-            for name, learnt in self._model._asdict().items():
-                if name.startswith("class_"):
-                    getattr(model, name)[places] = learnt
-                else:
-                    model = model._replace(**{name: learnt})
+            fields, places = self._blank_classes(len(classes)), self._codes(self.classes_)
+            for name, values in fields.items():
+                values[places] = getattr(self._model, name)
+            self._model = self._model._replace(**fields)
         else:
-            self.n_samples_seen_ = 0
+            self._model, self.n_samples_seen_ = self._blank_model(len(classes)), 0
         self.classes_: np.ndarray = classes
-        self._model = model
-
-    def _check_fitted(self) -> None:
-        if not hasattr(self, "_model"):
-            check_is_fitted(self)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")

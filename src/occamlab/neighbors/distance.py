@@ -1,16 +1,18 @@
-"""The exact distance between two encoded rows, and the statistics that it needs."""
+"""The exact distance between two encoded rows, and how each kind is fitted to a table."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.inputs.encoding import Encoding
+from occamlab.inputs.encoding import Encoding, fit_directions, fit_encoding
+from occamlab.inputs.validation import TableLike
 from occamlab.neighbors.simd import COLUMNS_AT_ONCE, leading_squares
 from occamlab.runtime.compilation import inline
 from occamlab.runtime.numba_internals import by_reference
 
-METRICS = ("euclidean", "adaptive", "hvdm", "cosine")
+#: HVDM learns nothing from a value seen once, or an id column would give the label away.
+FEWEST_FOR_CLASS_SHARES = 2
 #: Differences up to 2 to this power can be squared and summed without overflow.
 SAFE_EXPONENT = 480
 #: Statistics are taken of about this many values at a time, which stay in the cache.
@@ -33,6 +35,10 @@ class Distance(NamedTuple):
     one: float
     #: Whether no column is nominal.
     is_numeric: bool
+
+
+#: A distance, the encoding that it takes, and the table's rows in that encoding.
+Fitted = tuple[Distance, Encoding, np.ndarray]
 
 
 @inline
@@ -64,7 +70,8 @@ def _value_difference(class_shares: np.ndarray, a: int, b: int) -> float:
     return total
 
 
-def fit_euclidean(encoding: Encoding, rows: np.ndarray, *, scale: bool) -> Distance:
+def _fit_euclidean(table: TableLike, columns: list[int], labels: np.ndarray, scale: bool) -> Fitted:
+    encoding, rows = fit_encoding(table, columns)
     nominal = encoding.nominal
     ranges = np.where(nominal, 1.0, np.fmax.reduce(rows) - np.fmin.reduce(rows))
     if scale:
@@ -74,13 +81,15 @@ def fit_euclidean(encoding: Encoding, rows: np.ndarray, *, scale: bool) -> Dista
         one = 2.0 ** (min(max(exponent, 1), SAFE_EXPONENT) - exponent)
         unit = np.full(len(ranges), 1 / one)
     no_shares = np.empty((encoding.n_codes, 0))
-    return Distance(nominal, unit, (ranges / unit) ** 2, no_shares, one, not nominal.any())
+    distance = Distance(nominal, unit, (ranges / unit) ** 2, no_shares, one, not nominal.any())
+    return distance, encoding, rows
 
 
-def fit_chords(n_columns: int) -> Distance:
+def _fit_chords(table: TableLike, columns: list[int], labels: np.ndarray, scale: bool) -> Fitted:
     """The straight distance between unit vectors, which ranks rows as the cosine distance does."""
-    nominal, ones = np.zeros(n_columns, bool), np.ones(n_columns)
-    return Distance(nominal, ones, ones, np.empty((1, 0)), 1.0, True)
+    encoding, rows = fit_directions(table, columns, scale=scale)
+    nominal, ones = np.zeros(rows.shape[1], bool), np.ones(rows.shape[1])
+    return Distance(nominal, ones, ones, np.empty((1, 0)), 1.0, True), encoding, rows
 
 
 def cosine_distances(chords: np.ndarray) -> np.ndarray:
@@ -88,7 +97,8 @@ def cosine_distances(chords: np.ndarray) -> np.ndarray:
     return chords * chords / 2
 
 
-def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Distance:
+def _fit_hvdm(table: TableLike, columns: list[int], labels: np.ndarray, scale: bool) -> Fitted:
+    encoding, rows = fit_encoding(table, columns, fewest=FEWEST_FOR_CLASS_SHARES)
     nominal = encoding.nominal
     unit = np.ones(len(nominal))
     numeric, at_once = np.flatnonzero(~nominal), max(CACHED_VALUES // len(rows), COLUMNS_AT_ONCE)
@@ -96,7 +106,11 @@ def fit_hvdm(encoding: Encoding, rows: np.ndarray, labels: np.ndarray) -> Distan
         columns = numeric[start : start + at_once]
         unit[columns] = np.maximum(4 * _deviations(rows.T[columns]), TINY)
     shares = _class_shares(rows[:, nominal], labels, encoding.n_codes)
-    return Distance(nominal, unit, np.ones(len(nominal)), shares, 1.0, not nominal.any())
+    return (
+        Distance(nominal, unit, np.ones(len(nominal)), shares, 1.0, not nominal.any()),
+        encoding,
+        rows,
+    )
 
 
 def _deviations(columns: np.ndarray) -> np.ndarray:
@@ -112,3 +126,13 @@ def _class_shares(codes: np.ndarray, labels: np.ndarray, n_codes: int) -> np.nda
     cells = (codes * n_classes + labels[:, None])[codes > 0].astype(np.intp)
     counts = np.bincount(cells, minlength=n_codes * n_classes).reshape(n_codes, n_classes)
     return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+
+
+#: For each value of ``metric``: what fits it, given the nominal columns; and whether a stored row's
+#: lengths are divided by that to its nearest enemy.
+DISTANCES = {
+    "euclidean": (_fit_euclidean, False),
+    "adaptive": (_fit_euclidean, True),
+    "hvdm": (_fit_hvdm, False),
+    "cosine": (_fit_chords, False),
+}

@@ -89,7 +89,7 @@ def nearest_members(
         return search(index, new_queries(index, values), k, executor)
     firsts, unique_of = _distinct_rows(values)
     found = search(index, new_queries(index, values[firsts]), k, executor)
-    return Neighbors(*(part.take(unique_of, axis=0) for part in found))
+    return found.take(unique_of)
 
 
 def _has_many_duplicates(values: np.ndarray) -> bool:
@@ -226,8 +226,7 @@ def nearest_rows(
     if enemies:
         queries = queries._replace(except_label=index.uniques.label[queries.chosen])
     found = search(selection(index, among), queries, k, executor)
-    places = is_asked.cumsum()[index.rows.unique[rows]] - 1
-    return Neighbors(*(part.take(places, axis=0) for part in found))
+    return found.take(is_asked.cumsum()[index.rows.unique[rows]] - 1)
 
 
 def nearest_friends(index: SearchIndex, among: np.ndarray, k: int, executor: Executor) -> Neighbors:
@@ -238,6 +237,13 @@ def nearest_friends(index: SearchIndex, among: np.ndarray, k: int, executor: Exe
         rows, friends = np.flatnonzero(labels == label), among[labels[among] == label]
         found.rows[rows], found.distances[rows] = nearest_rows(index, rows, friends, k, executor)
     return found
+
+
+def nearest_others(index: SearchIndex, rows: np.ndarray, k: int, executor: Executor) -> Neighbors:
+    """For each of ``rows``, the ``k`` nearest members other than itself."""
+    uniques, places = np.unique(index.rows.unique[rows], return_inverse=True)
+    found = search(index, stored_queries(index, uniques), k + 1, executor)
+    return leave_one_out(found.take(places), rows)
 
 
 def leave_one_out(found: Neighbors, rows: np.ndarray) -> Neighbors:

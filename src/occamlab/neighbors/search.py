@@ -6,19 +6,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from occamlab.estimator import Estimator
-from occamlab.inputs.encoding import Encoding, fit_directions, fit_encoding
+from occamlab.inputs.encoding import Encoding
 from occamlab.inputs.parameters import check_choice, check_count, check_n_jobs, random_generator
 from occamlab.inputs.validation import TableLike, check_labels, check_table, nominal_columns
-from occamlab.neighbors.distance import (
-    METRICS,
-    cosine_distances,
-    fit_chords,
-    fit_euclidean,
-    fit_hvdm,
-)
+from occamlab.neighbors.distance import DISTANCES, cosine_distances
 from occamlab.neighbors.index import (
     SearchIndex,
     build_index,
@@ -31,17 +24,13 @@ from occamlab.neighbors.index import (
 from occamlab.neighbors.queries import (
     all_distances,
     enemy_distances,
-    leave_one_out,
     nearest_members,
-    search,
+    nearest_others,
     winners,
 )
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import Neighbors, Queries, new_queries, stored_queries
 from occamlab.runtime.threads import Executor
-
-#: HVDM learns nothing from a value seen once, or an id column would give the label away.
-FEWEST_FOR_CLASS_SHARES = 2
 
 
 @dataclass(frozen=True)
@@ -88,23 +77,15 @@ def fit_training(
     metric: str,
     scale: bool,
 ) -> Training:
-    check_choice("metric", metric, METRICS)
+    check_choice("metric", metric, tuple(DISTANCES))
     check_choice("scale", scale, (True, False))
-    if metric == "hvdm":
-        encoding, values = fit_encoding(table, nominal, fewest=FEWEST_FOR_CLASS_SHARES)
-        fitted = fit_hvdm(encoding, values, labels)
-    elif metric == "cosine":
-        encoding, values = fit_directions(table, nominal, scale=scale)
-        fitted = fit_chords(values.shape[1])
-    else:
-        encoding, values = fit_encoding(table, nominal)
-        fitted = fit_euclidean(encoding, values, scale=scale)
-    radii = np.full(len(order), fitted.one)
-    index = build_index(fitted, values, labels, radii, order)
-    if metric == "adaptive":
+    fit_distance, is_adaptive = DISTANCES[metric]
+    distance, encoding, values = fit_distance(table, nominal, labels, scale)
+    index = build_index(distance, values, labels, np.full(len(order), distance.one), order)
+    if is_adaptive:
         radii = _adaptive_radii(index, stored_queries(index), index.uniques.label, executor)
         index = with_radii(index, radii)
-    return Training(encoding, index, order, metric == "adaptive")
+    return Training(encoding, index, order, is_adaptive)
 
 
 def _adaptive_radii(
@@ -293,12 +274,14 @@ class NeighborSearch(NeighborEstimator):
 
     def kneighbors_of(self, rows: Any = None) -> tuple[np.ndarray, np.ndarray]:
         """As ``kneighbors``, for training rows. A row is not its own neighbour."""
-        return self._as_positions(self._nearest_others(rows))
+        found = nearest_others(self._index, self._turns(rows), self.n_neighbors, self._executor)
+        return self._as_positions(found)
 
     def misclassified(self, rows: Any = None) -> np.ndarray:
         """Whether each row's leave-one-out vote is wrong, as it is with no one to vote."""
-        labels = self._index.rows.label
-        return winners(labels, self._nearest_others(rows).rows) != labels[self._turns(rows)]
+        labels, turns = self._index.rows.label, self._turns(rows)
+        found = nearest_others(self._index, turns, self.n_neighbors, self._executor)
+        return winners(labels, found.rows) != labels[turns]
 
     def enemy_distances(self, rows: Any = None) -> np.ndarray:
         """Each row's distance to the nearest member of another class; infinity if none."""
@@ -308,8 +291,7 @@ class NeighborSearch(NeighborEstimator):
 
     @property
     def _index(self) -> SearchIndex:
-        if not hasattr(self, "order_"):
-            check_is_fitted(self, "order_")
+        self._check_fitted()
         return self._training.index
 
     def _turns(self, rows: Any) -> np.ndarray:
@@ -322,13 +304,8 @@ class NeighborSearch(NeighborEstimator):
         return self._index.rows.unique[self._turns(rows)]
 
     def _encoded(self, X: Any) -> np.ndarray:
-        check_is_fitted(self, "order_")
+        self._check_fitted()
         return self._training.encoding.rows(check_table(self, X, reset=False))
-
-    def _nearest_others(self, rows: Any) -> Neighbors:
-        k, (uniques, places) = self.n_neighbors, np.unique(self._uniques(rows), return_inverse=True)
-        found = search(self._index, stored_queries(self._index, uniques), k + 1, self._executor)
-        return leave_one_out(Neighbors(*(part[places] for part in found)), self._turns(rows))
 
     def _as_positions(self, found: Neighbors) -> tuple[np.ndarray, np.ndarray]:
         positions = np.where(found.rows == NONE, NONE, self.order_[found.rows])

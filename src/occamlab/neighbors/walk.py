@@ -259,6 +259,9 @@ class Neighbors(NamedTuple):
     rows: np.ndarray
     distances: np.ndarray
 
+    def take(self, queries: np.ndarray) -> "Neighbors":
+        return Neighbors(self.rows.take(queries, axis=0), self.distances.take(queries, axis=0))
+
 
 def new_neighbors(*shape: int) -> Neighbors:
     return Neighbors(np.full(shape, NONE), np.full(shape, np.inf))

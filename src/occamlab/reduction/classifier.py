@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from sklearn.base import ClassifierMixin, clone
 from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import check_is_fitted
 
 from occamlab.estimator import Estimator
 from occamlab.inputs.encoding import Encoding, fit_encoding
@@ -307,7 +306,7 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
 
     @property
     def n_neighbors_(self) -> int:
-        check_is_fitted(self, "reducer_")
+        self._check_fitted()
         return int(vote_settings(self, self.reducer_)["n_neighbors"])
 
     def predict(self, X: Any) -> np.ndarray:
@@ -354,8 +353,7 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
         return training
 
     def _voters(self, X: Any) -> np.ndarray:
-        if not hasattr(self, "reducer_"):
-            check_is_fitted(self, "reducer_")
+        self._check_fitted()
         table = check_table(self, X, reset=False)
         queries = self._encoding.rows(self._one_hot.rows(table) if self._one_hot else table)
         n_jobs = self.reducer_.n_jobs if isinstance(self.reducer_, Reducer) else None

@@ -45,7 +45,7 @@ class IB2(Reducer):
     """
 
     def _reduce(self, subset: Subset) -> None:
-        _condense(subset, most_scans=1)
+        condense(subset, most_scans=1)
 
 
 class CNN(Reducer):
@@ -69,7 +69,7 @@ class CNN(Reducer):
     """
 
     def _reduce(self, subset: Subset) -> None:
-        _condense(subset)
+        condense(subset)
 
 
 class RNN(Reducer):
@@ -94,8 +94,8 @@ class RNN(Reducer):
     """
 
     def _reduce(self, subset: Subset) -> None:
-        _condense(subset)
-        Passes(subset).once(_remove_harmless, subset.in_order())
+        condense(subset)
+        Passes(subset).once(remove_harmless, subset.in_order())
 
 
 @by_reference
@@ -117,7 +117,7 @@ class Growing(NamedTuple):
     found: Neighbors
 
 
-def _condense(subset: Subset, most_scans: float = math.inf) -> None:
+def condense(subset: Subset, most_scans: float = math.inf) -> None:
     index, k, n_uniques = subset.index, subset.k, len(subset.index.uniques.label)
     is_kept, is_recent = np.zeros((2, len(subset.is_member)), bool)
     state = Growing(
@@ -174,7 +174,7 @@ def _update_nearest(state: Growing, unique: int) -> None:
 
 
 @no_alloc
-def _remove_harmless(state: Shrinking, candidates: np.ndarray) -> None:
+def remove_harmless(state: Shrinking, candidates: np.ndarray) -> None:
     for member in candidates:
         if not effect_of_removal(state, member).spoils_a_row:
             remove(state, member)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from occamlab.neighbors.index import SearchIndex
-from occamlab.neighbors.queries import leave_one_out, nearest_rows
+from occamlab.neighbors.queries import nearest_others, nearest_rows, selection
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.base import OneNeighborReducer, Reducer, Subset
 from occamlab.reduction.shrinking import (
@@ -174,18 +174,13 @@ def _arrows(subset: Subset, members: np.ndarray) -> tuple[np.ndarray, np.ndarray
     hits, misses = np.zeros((2, len(labels)), np.int64)
     for label in np.unique(labels[members]):
         friends, enemies = members[labels[members] == label], members[labels[members] != label]
-        hit = _nearest_other(subset, friends, friends)
+        hit = nearest_others(selection(index, friends), friends, 1, subset.executor.quiet).rows
         np.add.at(hits, hit[hit != NONE], 1)
         np.add.at(misses, nearest_rows(index, enemies, friends, 1, subset.executor.quiet).rows, 1)
     return hits[members], misses[members]
 
 
 def _count_right(subset: Subset, kept: np.ndarray) -> int:
-    labels = subset.index.rows.label
-    nearest = _nearest_other(subset, np.arange(len(labels)), kept)
+    index, labels = selection(subset.index, kept), subset.index.rows.label
+    nearest = nearest_others(index, np.arange(len(labels)), 1, subset.executor.quiet).rows[:, 0]
     return int(np.count_nonzero((nearest != NONE) & (labels[nearest] == labels)))
-
-
-def _nearest_other(subset: Subset, rows: np.ndarray, among: np.ndarray) -> np.ndarray:
-    found = nearest_rows(subset.index, rows, among, 2, subset.executor.quiet)
-    return leave_one_out(found, rows).rows[:, 0]

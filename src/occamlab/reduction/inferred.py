@@ -5,10 +5,10 @@ Only the replication uses them, so the package does not export them.
 
 import numpy as np
 
-from occamlab.neighbors.queries import leave_one_out, nearest_rows, winners
+from occamlab.neighbors.queries import leave_one_out, nearest_others, nearest_rows, winners
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.base import Reducer, Subset
-from occamlab.reduction.condensing import _condense, _remove_harmless
+from occamlab.reduction.condensing import condense, remove_harmless
 from occamlab.reduction.shrinking import Passes
 
 ALL_KNN_NEIGHBORS = 2
@@ -18,9 +18,9 @@ class InferredRNN(Reducer):
     """Visits CNN's rows in order, and removes one only if every row is right without it."""
 
     def _reduce(self, subset: Subset) -> None:
-        _condense(subset)
+        condense(subset)
         # Once every row is right, this rule and the definition agree.
-        Passes(subset).once(_remove_harmless, _left_once_all_are_right(subset))
+        Passes(subset).once(remove_harmless, _left_once_all_are_right(subset))
 
 
 class InferredAllKNN(Reducer):
@@ -28,8 +28,7 @@ class InferredAllKNN(Reducer):
 
     def _reduce(self, subset: Subset) -> None:
         rows, labels = subset.in_order(), subset.index.rows.label
-        found = nearest_rows(subset.index, rows, rows, ALL_KNN_NEIGHBORS + 1, subset.executor)
-        nearest = leave_one_out(found, rows).rows
+        nearest = nearest_others(subset.index, rows, ALL_KNN_NEIGHBORS, subset.executor).rows
         subset.keep_only(((nearest != NONE) & (labels[nearest] == labels[:, None])).any(axis=1))
 
 

@@ -19,6 +19,7 @@ from occamlab.gmdl.refined.state import (
     TERM,
     RefinedModel,
     RefinedSettings,
+    blank_classes,
     blank_model,
     with_levels,
 )
@@ -191,16 +192,12 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         return self._encoding.rows(table)
 
     def _blank_model(self, n_classes: int) -> RefinedModel:
-        if hasattr(self, "_model"):
-            return self._model._replace(
-                **{
-                    name: np.zeros((n_classes, *learnt.shape[1:]), learnt.dtype)
-                    for name, learnt in self._model._asdict().items()
-                    if name.startswith("class_")
-                }
-            )
         is_nominal = np.isin(np.arange(self.n_features_in_), list(self._encoding.levels))
         return blank_model(n_classes, is_nominal, _checked_codes(self.codes))
+
+    def _blank_classes(self, n_classes: int) -> dict[str, np.ndarray]:
+        n_terms, blocks = self._model.class_terms.shape[1], self._model.pooled_whitener.shape
+        return blank_classes(n_classes, self.n_features_in_, n_terms, blocks)
 
     def _admit(self, *labels: np.ndarray) -> None:
         earlier = self.classes_ if hasattr(self, "_model") else None

@@ -125,25 +125,33 @@ def blank_model(n_classes: int, is_nominal: np.ndarray, codes: tuple[str, ...]) 
         state=state,
         columns=columns,
         level_slots=np.full(1, -1, np.int64),
-        class_rows=np.zeros(n_classes, np.int64),
-        class_densities=np.zeros((n_classes, n_columns), DENSITY),
-        class_terms=np.zeros((n_classes, TERMS_PER_COLUMN * n_columns + 1), TERM),
         centre=np.zeros(0),
         pooled_whitener=np.zeros((0, 0, 0)),
-        class_counts=np.zeros((n_classes, 0)),
-        class_means=np.zeros((n_classes, 0)),
-        class_whiteners=np.zeros((n_classes, 0, 0, 0)),
-        class_log_dets=np.zeros(n_classes),
-        class_has_whitener=np.zeros(n_classes, bool),
         rows=np.zeros((1, n_columns)),
         labels=np.zeros(1, np.int64),
         surprises=np.zeros(1),
         points=np.zeros((n_columns, 1), np.float32),
         whitened=np.zeros((0, 1), np.float32),
-        class_past_counts=np.zeros((n_classes, 0)),
-        class_past_means=np.zeros((n_classes, 0)),
-        class_past_scatters=np.zeros((n_classes, 0, 0, 0)),
+        **blank_classes(n_classes, n_columns, TERMS_PER_COLUMN * n_columns + 1, (0, 0, 0)),
     )
+
+
+def blank_classes(n: int, n_columns: int, n_terms: int, blocks: tuple) -> dict[str, np.ndarray]:
+    """The fields that go by class, for ``n`` of them. ``blocks`` is the shape of a whitener."""
+    n_slots = blocks[0] * blocks[1]
+    return {
+        "class_rows": np.zeros(n, np.int64),
+        "class_densities": np.zeros((n, n_columns), DENSITY),
+        "class_terms": np.zeros((n, n_terms), TERM),
+        "class_counts": np.zeros((n, n_slots)),
+        "class_means": np.zeros((n, n_slots)),
+        "class_whiteners": np.zeros((n, *blocks)),
+        "class_log_dets": np.zeros(n),
+        "class_has_whitener": np.zeros(n, bool),
+        "class_past_counts": np.zeros((n, n_slots)),
+        "class_past_means": np.zeros((n, n_slots)),
+        "class_past_scatters": np.zeros((n, *blocks)),
+    }
 
 
 def with_levels(model: RefinedModel, codes: Sequence[Collection[int]]) -> RefinedModel:

@@ -17,6 +17,7 @@ from occamlab.gmdl.thesis.kernels import (
     UNIT,
     ThesisModel,
     ThesisSettings,
+    blank_classes,
     blank_model,
     describe,
     learn_columns,
@@ -143,19 +144,12 @@ class GMDLClassifier(OnlineMDLClassifier):
         return settings
 
     def _blank_model(self, n_classes: int) -> ThesisModel:
-        if self.__sklearn_is_fitted__():
-            model = self._model
-            seed, with_prototypes, scale = (
-                model.seed,
-                model.class_means.size > 0,
-                len(model.units) > 0,
-            )
-        else:
-            check_choice("scale", self.scale, (True, False))
-            seed, with_prototypes, scale = _seed(self.random_state), self.tau > 0, self.scale
-        return blank_model(
-            n_classes, self.n_features_in_, seed, with_prototypes=with_prototypes, scale=scale
-        )
+        check_choice("scale", self.scale, (True, False))
+        n_features, seed = self.n_features_in_, _seed(self.random_state)
+        return blank_model(n_classes, n_features, seed, n_features if self.tau else 0, self.scale)
+
+    def _blank_classes(self, n_classes: int) -> dict[str, np.ndarray]:
+        return blank_classes(n_classes, self.n_features_in_, self._model.class_means.shape[1])
 
     def _learn(
         self, settings: ThesisSettings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray

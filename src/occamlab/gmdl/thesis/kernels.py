@@ -127,22 +127,26 @@ class ThesisModel(NamedTuple):
     seed: int
 
 
-def blank_model(
-    n_classes: int, n_features: int, seed: int, *, with_prototypes: bool, scale: bool
-) -> ThesisModel:
-    width = n_features if with_prototypes else 0
+def blank_model(n_classes: int, n_features: int, seed: int, width: int, scale: bool) -> ThesisModel:
+    """``width`` is that of the prototypes: all the features, or none."""
     return ThesisModel(
-        class_rows=np.zeros(n_classes, np.int64),
-        class_densities=np.zeros((n_classes, n_features), DENSITY),
-        class_means=np.full((n_classes, width), np.nan),
-        # The scatter starts as the identity, so constant features and small classes are safe.
-        class_factors=np.eye(width)[np.newaxis].repeat(n_classes, axis=0),
-        class_priors=np.ones((n_classes, width)),
+        **blank_classes(n_classes, n_features, width),
         units=np.zeros(n_features if scale else 0, UNIT),
         weights=np.full(n_features, MOST_WEIGHT),
         velocities=np.zeros(n_features),
         seed=seed,
     )
+
+
+def blank_classes(n_classes: int, n_features: int, width: int) -> dict[str, np.ndarray]:
+    return {
+        "class_rows": np.zeros(n_classes, np.int64),
+        "class_densities": np.zeros((n_classes, n_features), DENSITY),
+        "class_means": np.full((n_classes, width), np.nan),
+        # The scatter starts as the identity, so constant features and small classes are safe.
+        "class_factors": np.eye(width)[np.newaxis].repeat(n_classes, axis=0),
+        "class_priors": np.ones((n_classes, width)),
+    }
 
 
 _LEAST_GAP = 2.0
