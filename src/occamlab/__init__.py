@@ -1,57 +1,44 @@
 """Instance reduction and minimum-description-length classifiers, in scikit-learn's style."""
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 # Names are imported at first use, so that jobs which only read data do not pay for numba and
-# scikit-learn. Each stands here twice: for type checkers and editors, and in `_MODULES`.
+# scikit-learn. Type checkers and editors read these imports in place of `_MODULES`.
 if TYPE_CHECKING:
     from occamlab.comparison.call import compare as compare
     from occamlab.comparison.result import Comparison as Comparison
     from occamlab.gmdl import GMDLClassifier as GMDLClassifier
     from occamlab.gmdl import RefinedGMDLClassifier as RefinedGMDLClassifier
     from occamlab.reading import read_table as read_table
-    from occamlab.reduction import CNN as CNN
-    from occamlab.reduction import DEL as DEL
-    from occamlab.reduction import DROP1 as DROP1
-    from occamlab.reduction import DROP2 as DROP2
-    from occamlab.reduction import DROP3 as DROP3
-    from occamlab.reduction import DROP4 as DROP4
-    from occamlab.reduction import DROP5 as DROP5
-    from occamlab.reduction import ENN as ENN
-    from occamlab.reduction import FCNN as FCNN
-    from occamlab.reduction import HMNEI as HMNEI
-    from occamlab.reduction import IB2 as IB2
-    from occamlab.reduction import IB3 as IB3
-    from occamlab.reduction import ICF as ICF
-    from occamlab.reduction import RENN as RENN
-    from occamlab.reduction import RMHC as RMHC
-    from occamlab.reduction import RNN as RNN
-    from occamlab.reduction import SSMA as SSMA
-    from occamlab.reduction import AllKNN as AllKNN
-    from occamlab.reduction import LSBo as LSBo
-    from occamlab.reduction import LSSm as LSSm
-    from occamlab.reduction import MDLReducer as MDLReducer
-    from occamlab.reduction import RandomSubset as RandomSubset
-    from occamlab.reduction import ReducedKNNClassifier as ReducedKNNClassifier
+    from occamlab.reduction import *  # noqa: F403
     from occamlab.tabular import TableClassifier as TableClassifier
 
     __all__: list[str]
     __version__: str
 
-_REDUCERS = (
-    *("CNN", "RNN", "IB2", "IB3", "ENN", "RENN", "AllKNN", "DEL"),
-    *("DROP1", "DROP2", "DROP3", "DROP4", "DROP5", "MDLReducer"),
-    *("RandomSubset", "ICF", "LSSm", "LSBo", "FCNN", "HMNEI", "RMHC", "SSMA"),
-)
+
+def _exports_of(package: str) -> list[str]:
+    """A package's ``__all__``, read from its source: importing it would load numba."""
+    source = Path(__file__).with_name(package).joinpath("__init__.py").read_bytes()
+    (names,) = (node.value for node in ast.parse(source).body if isinstance(node, ast.Assign))
+    return ast.literal_eval(names)
+
+
 _MODULES = {
     "reading": ("read_table",),
     "comparison.call": ("compare",),
     "comparison.result": ("Comparison",),
     "tabular": ("TableClassifier",),
     "gmdl": ("GMDLClassifier", "RefinedGMDLClassifier"),
-    "reduction": (*_REDUCERS, "ReducedKNNClassifier"),
+    "reduction": _exports_of("reduction"),
 }
+_NOT_REDUCERS = ("KeepAll", "ReducedKNNClassifier", "ReductionWarning")
+#: The reducers that ``compare`` and the command line know by their classes' names.
+REDUCER_NAMES = tuple(name for name in _MODULES["reduction"] if name not in _NOT_REDUCERS)
+_REDUCERS = REDUCER_NAMES
 
 if not TYPE_CHECKING:  # A type checker would take any misspelt name for a lazy one.
     __all__ = [name for names in _MODULES.values() for name in names]

@@ -105,7 +105,7 @@ def scan(
     lists.highest[np.isnan(asking.norm)] = 0
     scale *= 1 - _rounding(stored.coordinates.shape[1])
     places = np.arange(len(queries.chosen))
-    Executor(executor.n_jobs).in_threads(
+    executor.quiet.in_threads(
         stage,
         len(places),
         lambda piece: _rank_shortlists(index, queries, places[piece], lists, uniques, scale, found),

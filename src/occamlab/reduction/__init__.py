@@ -12,6 +12,7 @@ from occamlab.reduction.mdl import MDLReducer
 from occamlab.reduction.sampling import RMHC, RandomSubset
 from occamlab.reduction.ssma import SSMA
 
+# `occamlab` reads this list from the source, so keep it a literal, and the only assignment here.
 __all__ = [
     "CNN",
     "DEL",

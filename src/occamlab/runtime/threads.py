@@ -40,8 +40,12 @@ def progress(steps: Iterable[Piece], label: str | None, total: int) -> Iterator[
     """Pass ``steps`` through; with a ``label``, show the share done and the time left."""
     if label is None:
         return iter(steps)
-    seconds_between_updates = 0.1 if sys.stderr.isatty() else 10
-    return iter(tqdm(steps, desc=label, total=total, mininterval=seconds_between_updates))
+    return iter(tqdm(steps, desc=label, total=total, mininterval=seconds_between_updates()))
+
+
+def seconds_between_updates(in_a_log: float = 10) -> float:
+    """Of a line of progress. A terminal redraws the line, but a log keeps every state of it."""
+    return 0.1 if sys.stderr.isatty() else in_a_log
 
 
 ROWS_PER_PIECE = 1024
@@ -55,10 +59,11 @@ class Executor:
     title: str | None = None
 
     def in_threads(self, stage: str, count: int, work: Callable[[slice], object]) -> None:
-        self._run(stage, count, work, self.n_jobs)
+        pieces = [slice(start, start + ROWS_PER_PIECE) for start in range(0, count, ROWS_PER_PIECE)]
+        run_pieces(work, pieces, n_jobs=self.n_jobs, label=self._label(stage))
 
     def in_order(self, stage: str, count: int, work: Callable[[slice], object]) -> None:
-        self._run(stage, count, work, None)
+        Executor(title=self.title).in_threads(stage, count, work)
 
     def in_rounds(
         self, stage: str, rounds: Sequence[Sequence[Piece]], work: Callable[[Piece], object]
@@ -79,9 +84,3 @@ class Executor:
 
     def _label(self, stage: str) -> str | None:
         return self.title and f"{self.title}: {stage}"
-
-    def _run(
-        self, stage: str, count: int, work: Callable[[slice], object], n_jobs: int | None
-    ) -> None:
-        pieces = [slice(start, start + ROWS_PER_PIECE) for start in range(0, count, ROWS_PER_PIECE)]
-        run_pieces(work, pieces, n_jobs=n_jobs, label=self._label(stage))
