@@ -28,14 +28,9 @@ class StreamingSGDClassifier:
         if len(X) > 1 or classes is not None:
             model.partial_fit(X, y, classes=classes)
             return self
-        if model.learning_rate == "pa1":
-            _passive_aggressive_step(
-                model.coef_, model.intercept_, model.classes_, X[0], y[0], model.eta0
-            )
-        else:
-            _gradient_step(
-                model.coef_, model.intercept_, model.classes_, X[0], y[0], model.alpha, model.t_
-            )
+        largest_step = model.eta0 if model.learning_rate == "pa1" else 0.0
+        weights, intercepts, classes = model.coef_, model.intercept_, model.classes_
+        _learn_row(weights, intercepts, classes, X[0], y[0], largest_step, model.alpha, model.t_)
         model.t_ += 1
         return self
 
@@ -44,41 +39,33 @@ class StreamingSGDClassifier:
 
 
 @kernel
-def _passive_aggressive_step(
+def _learn_row(
     weights: np.ndarray,
     intercepts: np.ndarray,
     classes: np.ndarray,
     x: np.ndarray,
     label: int,
     largest_step: float,
-) -> None:
-    """Move each boundary just far enough to put x on its margin."""
-    squared_norm = _dot(x, x)
-    if squared_norm == 0:
-        return
-    for boundary in range(len(weights)):
-        side = _side(classes, boundary, label)
-        loss = max(0.0, 1 - side * (_dot(weights[boundary], x) + intercepts[boundary]))
-        _move(weights, intercepts, boundary, x, side * min(largest_step, loss / squared_norm), 1.0)
-
-
-@kernel
-def _gradient_step(
-    weights: np.ndarray,
-    intercepts: np.ndarray,
-    classes: np.ndarray,
-    x: np.ndarray,
-    label: int,
     alpha: float,
     time: float,
 ) -> None:
-    """Decay each boundary, and move it if x is within its margin, at Bottou's rate."""
+    """A passive-aggressive step if there is a ``largest_step``, and else a gradient step."""
+    squared_norm = _dot(x, x) if largest_step else 1.0
+    if squared_norm == 0:
+        return
     head_start = 1 / (np.sqrt(1 / np.sqrt(alpha)) * alpha)
-    rate = 1 / (alpha * (head_start + time - 1))
+    rate = 1 / (alpha * (head_start + time - 1))  # Bottou's.
     for boundary in range(len(weights)):
-        side = _side(classes, boundary, label)
-        within = side * (_dot(weights[boundary], x) + intercepts[boundary]) <= 1
-        _move(weights, intercepts, boundary, x, rate * side * within, 1 - rate * alpha)
+        side = 1.0 if label == classes[1 if len(classes) == 2 else boundary] else -1.0
+        margin = side * (_dot(weights[boundary], x) + intercepts[boundary])
+        if largest_step:  # Just far enough to put x on the margin.
+            step, decay = side * min(largest_step, max(0.0, 1 - margin) / squared_norm), 1.0
+        else:
+            step, decay = rate * side * (margin <= 1), 1 - rate * alpha
+        # In scikit-learn's order of operations, so that the rounding is the same.
+        for j in range(len(x)):
+            weights[boundary, j] = (weights[boundary, j] + x[j] * (step / decay)) * decay
+        intercepts[boundary] += step
 
 
 @kernel
@@ -94,26 +81,6 @@ def _predict(
             scores[first + boundary] = _dot(weights[boundary], X[row]) + intercepts[boundary]
         predicted[row] = classes[scores.argmax()]
     return predicted
-
-
-@kernel
-def _side(classes: np.ndarray, boundary: int, label: int) -> float:
-    return 1.0 if label == classes[1 if len(classes) == 2 else boundary] else -1.0
-
-
-@kernel
-def _move(
-    weights: np.ndarray,
-    intercepts: np.ndarray,
-    boundary: int,
-    x: np.ndarray,
-    step: float,
-    decay: float,
-) -> None:
-    # In scikit-learn's order of operations, so that the rounding is the same.
-    for column in range(len(x)):
-        weights[boundary, column] = (weights[boundary, column] + x[column] * (step / decay)) * decay
-    intercepts[boundary] += step
 
 
 @kernel

@@ -226,7 +226,7 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
 
     def _admit(self, *labels: np.ndarray) -> None:
         """Start the model, or make room in it for new classes, which keep ``classes_`` sorted."""
-        fitted = self.__sklearn_is_fitted__()
+        fitted = hasattr(self, "_model")
         classes = merged_classes(self.classes_ if fitted else _NO_LABELS, *labels)
         if len(classes) * self.n_features_in_ > self._most_densities:
             raise ValueError(
@@ -242,9 +242,6 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         else:
             self._model, self.n_samples_seen_ = self._blank_model(len(classes)), 0
         self.classes_: np.ndarray = classes
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "_model")
 
     def _stored(self) -> dict[str, Any]:
         fields = self._model._asdict()

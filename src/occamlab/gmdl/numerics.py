@@ -88,13 +88,6 @@ def advance_mean(mean: float, x: float, count: float) -> tuple[float, float]:
 
 
 @kernel
-def add_outer_square(scatter: np.ndarray, vector: np.ndarray) -> None:
-    """Add vvᵀ to a scatter matrix."""
-    for k in range(len(vector)):
-        add_multiple(scatter[k, k:], vector[k], vector[k:])
-
-
-@kernel
 def rotate_in(factor: np.ndarray, vector: np.ndarray) -> None:
     """Add vvᵀ to a factor's scatter, by Givens rotations. ``vector`` is used up."""
     for k in range(len(vector)):

@@ -22,24 +22,7 @@ from occamlab.inputs.validation import (
 _TINY = np.finfo(np.float64).tiny
 
 
-def check_all_numeric(table: TableLike, nominal: Sequence[int]) -> None:
-    if nominal:
-        raise ValueError(
-            f"metric='cosine' needs numeric columns, but column {names_of(table)[nominal[0]]!r} is "
-            "nominal. Encode it as numbers (categorical_features=[] reads booleans as 0 and 1), "
-            "or use metric='hvdm'."
-        )
-
-
-def column_units(rows: np.ndarray, *, scale: bool) -> np.ndarray:
-    """1, or with ``scale`` each column's range; a constant column is then left out."""
-    if not scale:
-        return np.ones(rows.shape[1])
-    ranges = np.ptp(rows, axis=0)
-    return np.where(ranges > 0, np.maximum(ranges, _TINY), np.inf)
-
-
-def directions(table: TableLike, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+def _directions(table: TableLike, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
     """The unit vector of each row, which is used up.
 
     Rows of zeros point along one more axis, at right angles to all other rows.
@@ -95,7 +78,7 @@ class Encoding:
     def rows(self, table: TableLike) -> np.ndarray:
         rows = numbers_beside(table, self.levels, LARGEST_VALUE)
         if self.direction_units is not None:
-            return directions(table, rows, self.direction_units)
+            return _directions(table, rows, self.direction_units)
         if self.levels:
             self._fill_codes(table, rows)
         return _only(rows, self.varying)
@@ -153,10 +136,17 @@ def fit_directions(
     table: TableLike, nominal: Sequence[int], *, scale: bool
 ) -> tuple[Encoding, np.ndarray]:
     """The same for rows that become unit vectors, in which a constant column matters too."""
-    check_all_numeric(table, nominal)
-    rows = numbers_beside(table, (), LARGEST_VALUE)
-    units = column_units(rows, scale=scale)
-    return Encoding({}, np.arange(len(units)), units), directions(table, rows, units)
+    if nominal:
+        raise ValueError(
+            f"metric='cosine' needs numeric columns, but column {names_of(table)[nominal[0]]!r} is "
+            "nominal. Encode it as numbers (categorical_features=[] reads booleans as 0 and 1), "
+            "or use metric='hvdm'."
+        )
+    rows, units = numbers_beside(table, (), LARGEST_VALUE), np.ones(table.shape[1])
+    if scale:  # A constant column has no range, and is left out.
+        ranges = np.ptp(rows, axis=0)
+        units = np.where(ranges > 0, np.maximum(ranges, _TINY), np.inf)
+    return Encoding({}, np.arange(len(units)), units), _directions(table, rows, units)
 
 
 def _only(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:

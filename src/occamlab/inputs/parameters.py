@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from sklearn.base import BaseEstimator
 
-Checked = TypeVar("Settings")
+Checked = TypeVar("Checked")
 
 
 class Range(NamedTuple):

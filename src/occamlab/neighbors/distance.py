@@ -103,8 +103,8 @@ def _fit_hvdm(table: TableLike, columns: list[int], labels: np.ndarray, scale: b
     unit = np.ones(len(nominal))
     numeric, at_once = np.flatnonzero(~nominal), max(CACHED_VALUES // len(rows), COLUMNS_AT_ONCE)
     for start in range(0, len(numeric), at_once):
-        columns = numeric[start : start + at_once]
-        unit[columns] = np.maximum(4 * _deviations(rows.T[columns]), TINY)
+        some = numeric[start : start + at_once]
+        unit[some] = np.maximum(4 * _deviations(rows.T[some]), TINY)
     shares = _class_shares(rows[:, nominal], labels, encoding.n_codes)
     return (
         Distance(nominal, unit, np.ones(len(nominal)), shares, 1.0, not nominal.any()),

@@ -6,14 +6,7 @@ import numpy as np
 
 from occamlab.neighbors.distance import Distance, length
 from occamlab.neighbors.projection import Projection, Space, fit_projection, project
-from occamlab.neighbors.tree import (
-    BoxTree,
-    build_tree,
-    compact_order,
-    mark_unique,
-    occupy,
-    tree_axes,
-)
+from occamlab.neighbors.tree import BoxTree, build_tree, compact_order, mark_unique, occupy
 from occamlab.neighbors.uniques import (
     IndexedRows,
     Uniques,
@@ -27,7 +20,7 @@ from occamlab.runtime.numba_internals import by_reference
 
 
 @by_reference
-class SearchIndex(NamedTuple):
+class RowIndex(NamedTuple):
     distance: Distance
     projection: Projection
     space: Space
@@ -46,7 +39,7 @@ def build_index(
     labels: np.ndarray,
     radii: np.ndarray,
     order: np.ndarray | None = None,
-) -> SearchIndex:
+) -> RowIndex:
     """Index encoded rows. Their presentation order is ``order``, or the one that they come in.
 
     All start as members. Unique samples are numbered so that near ones lie together in memory.
@@ -56,7 +49,7 @@ def build_index(
     projection, space = fit_projection(distance, values)
     points = project(distance, projection, values, first_rows)
     uniques_in_order = np.arange(len(points))
-    compact = compact_order(points, uniques_in_order, space.cap[: tree_axes(space)])
+    compact = compact_order(space, points, uniques_in_order)
     renumbered = np.empty_like(compact)
     renumbered[compact] = uniques_in_order
     first_rows, points = first_rows[compact], points.take(compact, axis=0)
@@ -67,14 +60,14 @@ def build_index(
         renumbered[unique_of[order]],
     )
     tree = build_tree(space, points, uniques.label, uniques.radius, uniques_in_order)
-    index = SearchIndex(
+    index = RowIndex(
         distance, projection, space, points, uniques, rows, tree, np.zeros(1, np.int64)
     )
     set_members(index, np.ones(len(order), bool))
     return index
 
 
-def with_radii(index: SearchIndex, radii: np.ndarray) -> SearchIndex:
+def with_radii(index: RowIndex, radii: np.ndarray) -> RowIndex:
     """Give each unique sample a radius, and make every row a member. ``index`` itself is spent."""
     tree = build_tree(index.space, index.points, index.uniques.label, radii, index.tree.unique)
     index = index._replace(uniques=index.uniques._replace(radius=radii), tree=tree)
@@ -82,29 +75,27 @@ def with_radii(index: SearchIndex, radii: np.ndarray) -> SearchIndex:
     return index
 
 
-def packed(index: SearchIndex) -> SearchIndex:
+def packed(index: RowIndex) -> RowIndex:
     """The same index with a tree of the present members alone, which is quicker if they are few.
 
     The two share their members, and none may be added through this one. After removals through
     it, ``set_members`` brings the tree of the other up to date.
     """
     space, uniques = index.space, index.uniques
-    order = compact_order(
-        index.points, np.flatnonzero(uniques.n_members), space.cap[: tree_axes(space)]
-    )
+    order = compact_order(space, index.points, np.flatnonzero(uniques.n_members))
     tree = build_tree(space, index.points, uniques.label, uniques.radius, order)
     occupy(tree, uniques.n_members)
     return index._replace(tree=tree)
 
 
-def set_members(index: SearchIndex, wanted: np.ndarray) -> None:
+def set_members(index: RowIndex, wanted: np.ndarray) -> None:
     assign_members(index.uniques, index.rows, wanted)
     index.size[0] = np.count_nonzero(wanted)
     occupy(index.tree, index.uniques.n_members)
 
 
 @no_alloc
-def toggle_member(index: SearchIndex, row: int) -> None:
+def toggle_member(index: RowIndex, row: int) -> None:
     """Add a row that is no member, or remove one that is."""
     unique = index.rows.unique[row]
     before = index.uniques.n_members[unique]
@@ -116,20 +107,20 @@ def toggle_member(index: SearchIndex, row: int) -> None:
 
 
 @no_alloc
-def toggle_members(index: SearchIndex, rows: np.ndarray) -> None:
+def toggle_members(index: RowIndex, rows: np.ndarray) -> None:
     for row in rows:
         toggle_member(index, row)
 
 
 @inline
-def distance_to(index: SearchIndex, query: np.ndarray, unique: int) -> float:
+def distance_to(index: RowIndex, query: np.ndarray, unique: int) -> float:
     return (
         length(index.distance, query, index.uniques.values[unique]) / index.uniques.radius[unique]
     )
 
 
-def stored_index(index: SearchIndex) -> dict[str, Any]:
-    """The rows are in their presentation order, which decides ties."""
+def stored_index(index: RowIndex) -> dict[str, Any]:
+    """The distance, and the rows in the order that decides ties. The tree is built afresh."""
     distance, uniques = index.distance, index.rows.unique
     return {
         "metric": {
@@ -146,7 +137,7 @@ def stored_index(index: SearchIndex) -> dict[str, Any]:
     }
 
 
-def restored_index(stored: dict[str, Any]) -> SearchIndex:
+def restored_index(stored: dict[str, Any]) -> RowIndex:
     fields, values = stored["metric"], stored["values"]
     distance = Distance(is_numeric=not fields["nominal"].any(), **fields)
     index = build_index(distance, values, stored["labels"], stored["radii"])

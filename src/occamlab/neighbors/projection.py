@@ -34,7 +34,7 @@ LEAST_SHARE = 0.6
 ROWS_AT_ONCE = 512
 
 
-def principal_axes(
+def _principal_axes(
     n_rows: int, n_axes: int, points_of: Callable[[np.ndarray], np.ndarray]
 ) -> np.ndarray:
     """Orthonormal columns; none if the table is small or they would say little about distances.
@@ -67,7 +67,7 @@ def _steps_to_neighbours(points: np.ndarray) -> np.ndarray:
     return points[remoteness.argmin(axis=1)] - points
 
 
-def principal_coordinates(points: np.ndarray, axes: np.ndarray, out: np.ndarray) -> None:
+def _principal_coordinates(points: np.ndarray, axes: np.ndarray, out: np.ndarray) -> None:
     """Write each point's place along the axes, and then its distance from their span."""
     for start in range(0, len(points), ROWS_AT_ONCE):
         some = slice(start, start + ROWS_AT_ONCE)
@@ -88,6 +88,8 @@ FARTHEST = 1e15
 #: Far enough above the lengths whose squares vanish in float64.
 LEAST_SPAN = 1e-100
 SAMPLED_ROWS = 15
+
+_contrasts = cache(helmert)
 
 
 @by_reference
@@ -138,7 +140,9 @@ def fit_projection(distance: Distance, rows: np.ndarray) -> tuple[Projection, Sp
     projection = Projection(column, centres[column], direction, np.empty((len(column), 0)), span)
     if is_plain.all():
         points_of = partial(project, distance, projection, rows)
-        projection = projection._replace(rotation=principal_axes(len(rows), len(column), points_of))
+        projection = projection._replace(
+            rotation=_principal_axes(len(rows), len(column), points_of)
+        )
 
     first_full = _first_full(projection)
     missing_lengths = np.sqrt(distance.missing_cost / np.maximum(n_axes, 1)) / span
@@ -157,11 +161,6 @@ def _share_directions(class_shares: np.ndarray, codes: np.ndarray) -> np.ndarray
         return _contrasts(class_shares.shape[1])
     shares = class_shares[np.argsort(-counts, kind="stable")[:n_codes]]
     return np.linalg.qr((shares[1:] - shares[0]).T).Q.T
-
-
-@cache
-def _contrasts(n_classes: int) -> np.ndarray:
-    return helmert(n_classes)
 
 
 def _centres_and_span(distance: Distance, rows: np.ndarray) -> tuple[np.ndarray, float]:
@@ -192,9 +191,9 @@ def project(
     """A point for each of the chosen encoded rows."""
     first_full = _first_full(projection)
     points = np.empty((len(chosen), first_full + len(projection.column)), np.float32)
-    _project_all(distance, projection, rows, chosen, points, first_full)
+    _project_all(distance, projection, rows, chosen, points)
     if first_full:
-        principal_coordinates(
+        _principal_coordinates(
             points[:, first_full:], projection.rotation, out=points[:, :first_full]
         )
     return points
@@ -207,9 +206,8 @@ def _project_all(
     rows: np.ndarray,
     chosen: np.ndarray,
     points: np.ndarray,
-    first_full: int,
 ) -> None:
-    per_span = 1 / projection.span
+    per_span, first_full = 1 / projection.span, points.shape[1] - len(projection.column)
     for place in range(len(chosen)):
         for axis in range(len(projection.column)):
             column = projection.column[axis]

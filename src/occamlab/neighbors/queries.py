@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from occamlab.neighbors.index import SearchIndex, distance_to, packed
+from occamlab.neighbors.index import RowIndex, distance_to, packed
 from occamlab.neighbors.scan import SPARE_CANDIDATES, is_mutual, scan
 from occamlab.neighbors.simd import LANES
 from occamlab.neighbors.uniques import NONE, WORD, assign_members, find_uniques
@@ -81,9 +81,7 @@ LEAST_SCANNED_WORK = 2**22
 SAMPLED_FOR_DUPLICATES = 1024
 
 
-def nearest_members(
-    index: SearchIndex, values: np.ndarray, k: int, executor: Executor
-) -> Neighbors:
+def nearest_members(index: RowIndex, values: np.ndarray, k: int, executor: Executor) -> Neighbors:
     """A row of ``k`` neighbours for each encoded row, filled up with NONE if there are too few."""
     if len(values) < SAMPLED_FOR_DUPLICATES * 2 or not _has_many_duplicates(values):
         return search(index, new_queries(index, values), k, executor)
@@ -102,7 +100,7 @@ def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def enemy_distances(
-    index: SearchIndex,
+    index: RowIndex,
     queries: Queries,
     labels: np.ndarray,
     executor: Executor,
@@ -118,7 +116,7 @@ def enemy_distances(
 
 
 def have_members_within(
-    index: SearchIndex, queries: Queries, limits: np.ndarray, count: int, executor: Executor
+    index: RowIndex, queries: Queries, limits: np.ndarray, count: int, executor: Executor
 ) -> np.ndarray:
     """Whether at least ``count`` members are nearer to each query than its limit."""
     queries = queries._replace(limit=np.nextafter(limits, -1), takes_any=True)
@@ -126,7 +124,7 @@ def have_members_within(
 
 
 def search(
-    index: SearchIndex,
+    index: RowIndex,
     queries: Queries,
     k: int,
     executor: Executor,
@@ -151,7 +149,7 @@ def search(
     return found
 
 
-def scan_is_quicker(index: SearchIndex, queries: Queries, k: int) -> bool:
+def scan_is_quicker(index: RowIndex, queries: Queries, k: int) -> bool:
     """Count the work of a few walks. The weights are measured nanoseconds for one query."""
     space, n_queries = index.space, len(queries.chosen)
     if n_queries < FEWEST_SCANNED_QUERIES:
@@ -177,7 +175,7 @@ def scan_is_quicker(index: SearchIndex, queries: Queries, k: int) -> bool:
 
 
 def all_distances(
-    index: SearchIndex, queries: np.ndarray, uniques: np.ndarray, executor: Executor
+    index: RowIndex, queries: np.ndarray, uniques: np.ndarray, executor: Executor
 ) -> np.ndarray:
     """The matrix of distances from each query to each of these unique samples."""
     found = np.empty((len(queries), len(uniques)))
@@ -190,15 +188,13 @@ def all_distances(
 
 
 @no_alloc
-def _measure(
-    index: SearchIndex, queries: np.ndarray, uniques: np.ndarray, found: np.ndarray
-) -> None:
+def _measure(index: RowIndex, queries: np.ndarray, uniques: np.ndarray, found: np.ndarray) -> None:
     for query in range(len(queries)):
         for place in range(len(uniques)):
             found[query, place] = distance_to(index, queries[query], uniques[place])
 
 
-def selection(index: SearchIndex, rows: np.ndarray) -> SearchIndex:
+def selection(index: RowIndex, rows: np.ndarray) -> RowIndex:
     """An index whose members are these rows. It shares the points, and leaves ``index`` alone."""
     uniques = index.uniques._replace(
         n_members=index.uniques.n_members.copy(), member_bits=index.uniques.member_bits.copy()
@@ -209,7 +205,7 @@ def selection(index: SearchIndex, rows: np.ndarray) -> SearchIndex:
 
 
 def nearest_rows(
-    index: SearchIndex,
+    index: RowIndex,
     rows: np.ndarray,
     among: np.ndarray,
     k: int,
@@ -229,7 +225,7 @@ def nearest_rows(
     return found.take(is_asked.cumsum()[index.rows.unique[rows]] - 1)
 
 
-def nearest_friends(index: SearchIndex, among: np.ndarray, k: int, executor: Executor) -> Neighbors:
+def nearest_friends(index: RowIndex, among: np.ndarray, k: int, executor: Executor) -> Neighbors:
     """For every row, the ``k`` nearest of ``among`` in its own class: it may be itself."""
     labels = index.rows.label
     found = new_neighbors(len(labels), k)
@@ -239,7 +235,7 @@ def nearest_friends(index: SearchIndex, among: np.ndarray, k: int, executor: Exe
     return found
 
 
-def nearest_others(index: SearchIndex, rows: np.ndarray, k: int, executor: Executor) -> Neighbors:
+def nearest_others(index: RowIndex, rows: np.ndarray, k: int, executor: Executor) -> Neighbors:
     """For each of ``rows``, the ``k`` nearest members other than itself."""
     uniques, places = np.unique(index.rows.unique[rows], return_inverse=True)
     found = search(index, stored_queries(index, uniques), k + 1, executor)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import SearchIndex, distance_to
+from occamlab.neighbors.index import RowIndex, distance_to
 from occamlab.neighbors.simd import (
     LANES,
     aligned_zeros,
@@ -65,15 +65,21 @@ class PointGroups(NamedTuple):
 
 
 @by_reference
-class Shortlists(NamedTuple):
-    #: For each query, from the highest bound down.
+class Scan(NamedTuple):
+    asking: PointGroups
+    stored: PointGroups
+    is_mutual: bool
+    #: Of the axes that are not treated as plain.
+    cap: np.ndarray
+    missing_cost: np.ndarray
+    #: Each query's shortlist, from the highest bound down.
     entries: np.ndarray
     #: The bound of each query's first entry, by group and lane.
     highest: np.ndarray
 
 
 def scan(
-    index: SearchIndex, queries: Queries, found: Neighbors, executor: Executor, stage: str
+    index: RowIndex, queries: Queries, found: Neighbors, executor: Executor, stage: str
 ) -> np.ndarray:
     """Fill in the members that are certain. Return which queries may have more to find."""
     uniques, space = np.flatnonzero(index.uniques.n_members), index.space
@@ -90,31 +96,30 @@ def scan(
         )
     size = found.rows.shape[1] + SPARE_CANDIDATES
     highest = np.full_like(asking.norm, np.inf)
-    lists = Shortlists(np.full((highest.size, size), EMPTY), highest)
-    cap, missing_cost = (
-        each[space.first_full :][:n_capped] for each in (space.cap, space.missing_cost)
-    )
+    capped = slice(space.first_full, space.first_full + n_capped)
+    entries = np.full((highest.size, size), EMPTY)
+    cap, missing_cost = space.cap[capped], space.missing_cost[capped]
+    state = Scan(asking, stored, mutual, cap, missing_cost, entries, highest)
 
     def meet(blocks: tuple[range, range]) -> None:
         ours, theirs = ((block.start, block.stop) for block in blocks)
-        tile = aligned_zeros(LANES, LANES)
-        _meet_blocks(asking, stored, ours, theirs, mutual, cap, missing_cost, lists, tile)
+        _meet_blocks(state, ours, theirs, aligned_zeros(LANES, LANES))
 
     executor.in_rounds(stage, _schedule(asking, stored, mutual), meet)
     # A query that misses a value on a plain axis has met nobody, and is certain of nothing.
-    lists.highest[np.isnan(asking.norm)] = 0
+    highest[np.isnan(asking.norm)] = 0
     scale *= 1 - _rounding(stored.coordinates.shape[1])
     places = np.arange(len(queries.chosen))
     executor.quiet.in_threads(
         stage,
         len(places),
-        lambda piece: _rank_shortlists(index, queries, places[piece], lists, uniques, scale, found),
+        lambda piece: _rank_shortlists(index, queries, places[piece], state, uniques, scale, found),
     )
     certain_below = np.sqrt(highest.ravel()[places], dtype=float) * scale
     return np.isfinite(certain_below) & (certain_below <= queries.limit)
 
 
-def is_mutual(index: SearchIndex, queries: Queries) -> bool:
+def is_mutual(index: RowIndex, queries: Queries) -> bool:
     """Whether the queries are the members, so that one comparison serves both ends of a pair."""
     return (
         queries.points is index.points
@@ -126,7 +131,7 @@ def is_mutual(index: SearchIndex, queries: Queries) -> bool:
     )
 
 
-def _n_capped_axes(index: SearchIndex, queries: Queries) -> int:
+def _n_capped_axes(index: RowIndex, queries: Queries) -> int:
     """Those that are not plain; or all, if many queries miss a value that no stored row does."""
     space = index.space
     sample = queries.points[queries.chosen[:: len(queries.chosen) // LANES + 1]]
@@ -137,7 +142,7 @@ def _n_capped_axes(index: SearchIndex, queries: Queries) -> int:
 
 
 def _point_groups(
-    index: SearchIndex, n_capped: int, points: np.ndarray, chosen: np.ndarray, labels: np.ndarray
+    index: RowIndex, n_capped: int, points: np.ndarray, chosen: np.ndarray, labels: np.ndarray
 ) -> PointGroups:
     first_full = index.space.first_full
     coordinates = points_in_lanes(points, chosen, first_full, points.shape[1] - first_full)
@@ -180,69 +185,52 @@ def _schedule(
 
 
 @no_alloc
-def _meet_blocks(
-    asking: PointGroups,
-    stored: PointGroups,
-    ours: tuple[int, int],
-    theirs: tuple[int, int],
-    mutual: bool,
-    cap: np.ndarray,
-    missing_cost: np.ndarray,
-    lists: Shortlists,
-    tile: np.ndarray,
-) -> None:
+def _meet_blocks(state: Scan, ours: tuple, theirs: tuple, tile: np.ndarray) -> None:
+    """A block is given by its first group and the one after its last."""
+    mutual, asking, stored = state.is_mutual, state.asking.coordinates, state.stored.coordinates
     for group in range(ours[0], ours[1]):
         for other in range(group if mutual and ours[0] == theirs[0] else theirs[0], theirs[1]):
-            compare_groups(
-                asking.coordinates[group], stored.coordinates[other], cap, missing_cost, tile
-            )
-            _sift_tile(asking, stored, group, other, mutual and group != other, lists, tile)
+            compare_groups(asking[group], stored[other], state.cap, state.missing_cost, tile)
+            _sift_tile(state, group, other, tile)
 
 
 @inline
-def _sift_tile(
-    asking: PointGroups,
-    stored: PointGroups,
-    group: int,
-    other: int,
-    both_ways: bool,
-    lists: Shortlists,
-    tile: np.ndarray,
-) -> None:
+def _sift_tile(state: Scan, group: int, other: int, tile: np.ndarray) -> None:
     """Shortlist the pairs of a tile whose bounds are low enough."""
+    asking, stored, both_ways = state.asking, state.stored, state.is_mutual and group != other
     norms, weights = load(stored.norm, other), load(stored.weight, other)
     labels, clip = load(stored.label, other), repeat(HIGHEST_BOUND)
     for query in range(LANES):
         products = load(tile, query)
         squares = norms + repeat(asking.norm[group, query]) - (products + products)
         counted = labels != repeat(asking.label[group, query])
-        forth = counted & (smaller(clip, squares * weights) < repeat(lists.highest[group, query]))
+        forth = counted & (smaller(clip, squares * weights) < repeat(state.highest[group, query]))
         back, weight = 0, asking.weight[group, query]
         if both_ways:
-            back = counted & (smaller(clip, squares * repeat(weight)) < load(lists.highest, other))
+            back = counted & (smaller(clip, squares * repeat(weight)) < load(state.highest, other))
         if not forth | back:
             continue
         store(tile, query, squares)
         while forth:
             lane, forth = first_bit(forth), forth & (forth - 1)
             bound = tile[query, lane] * stored.weight[other, lane]
-            _shortlist(lists, group * LANES + query, other * LANES + lane, bound)
+            _shortlist(state, group * LANES + query, other * LANES + lane, bound)
         while back:
             lane, back = first_bit(back), back & (back - 1)
             bound = tile[query, lane] * weight
-            _shortlist(lists, other * LANES + lane, group * LANES + query, bound)
+            _shortlist(state, other * LANES + lane, group * LANES + query, bound)
 
 
 @no_alloc
-def _shortlist(lists: Shortlists, query: int, place: int, square: float) -> None:
+def _shortlist(state: Scan, query: int, place: int, square: float) -> None:
     """Insert an entry and drop the highest, without a branch that could be mispredicted."""
     clipped = np.float32(0 if square <= 0 else square if square < HIGHEST_BOUND else HIGHEST_BOUND)
     entry = np.int64(clipped.view(np.int32)) << PLACE_BITS | place
-    entries, last = lists.entries[query], lists.entries.shape[1] - 1
+    entries, last = state.entries[query], state.entries.shape[1] - 1
     for position in range(last):
         entries[position] = max(min(entries[position], entry), entries[position + 1])
     entries[last] = min(entries[last], entry)
-    lists.highest[query // LANES, query % LANES] = _square_of(entries[0])
+    state.highest[query // LANES, query % LANES] = _square_of(entries[0])
 
 
 @inline
@@ -252,10 +240,10 @@ def _square_of(entry: int) -> float:
 
 @no_alloc
 def _rank_shortlists(
-    index: SearchIndex,
+    index: RowIndex,
     queries: Queries,
     places: np.ndarray,
-    lists: Shortlists,
+    state: Scan,
     uniques: np.ndarray,
     scale: float,
     found: Neighbors,
@@ -264,9 +252,9 @@ def _rank_shortlists(
     for place in places:
         nearest, count = Neighbors(found.rows[place], found.distances[place]), 0
         values, limit = queries.values[queries.chosen[place]], queries.limit[place]
-        certain_below = math.sqrt(lists.highest[place // LANES, place % LANES]) * scale
-        for position in range(lists.entries.shape[1] - 1, -1, -1):
-            entry = lists.entries[place, position]
+        certain_below = math.sqrt(state.highest[place // LANES, place % LANES]) * scale
+        for position in range(state.entries.shape[1] - 1, -1, -1):
+            entry = state.entries[place, position]
             if entry == EMPTY or math.sqrt(_square_of(entry)) * scale > limit:
                 break
             unique = uniques[entry & ((1 << PLACE_BITS) - 1)]

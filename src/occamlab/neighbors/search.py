@@ -13,7 +13,7 @@ from occamlab.inputs.parameters import check_choice, check_count, check_n_jobs, 
 from occamlab.inputs.validation import TableLike, check_labels, check_table, nominal_columns
 from occamlab.neighbors.distance import DISTANCES, cosine_distances
 from occamlab.neighbors.index import (
-    SearchIndex,
+    RowIndex,
     build_index,
     restored_index,
     set_members,
@@ -38,11 +38,11 @@ class Training:
     """Row i of ``index`` is row ``order[i]`` of the table."""
 
     encoding: Encoding
-    index: SearchIndex
+    index: RowIndex
     order: np.ndarray
     is_adaptive: bool
 
-    def index_of(self, positions: np.ndarray) -> SearchIndex:
+    def index_of(self, positions: np.ndarray) -> RowIndex:
         """An index of these rows of the table alone, under the same distance and order."""
         index = self.index
         rows = np.repeat(
@@ -57,13 +57,13 @@ class Training:
             index.uniques.radius[uniques],
         )
 
-    def index_of_new(self, table: TableLike, labels: np.ndarray, executor: Executor) -> SearchIndex:
+    def index_of_new(self, table: TableLike, labels: np.ndarray) -> RowIndex:
         """An index of other rows than the table's, under the same distance."""
         index, values = self.index, self.encoding.rows(table)
         radii = np.full(len(values), index.distance.one)
         if self.is_adaptive:
             euclidean = with_radii(index, np.full(len(index.uniques.label), index.distance.one))
-            radii = _adaptive_radii(euclidean, new_queries(euclidean, values), labels, executor)
+            radii = _adaptive_radii(euclidean, new_queries(euclidean, values), labels, Executor())
         return build_index(index.distance, values, labels, radii)
 
 
@@ -89,7 +89,7 @@ def fit_training(
 
 
 def _adaptive_radii(
-    euclidean: SearchIndex, queries: Queries, labels: np.ndarray, executor: Executor
+    euclidean: RowIndex, queries: Queries, labels: np.ndarray, executor: Executor
 ) -> np.ndarray:
     """The length to the nearest enemy at a positive distance, or that of 1 if there is none."""
     distances = enemy_distances(euclidean, queries, labels, executor, beyond=0.0)
@@ -290,7 +290,7 @@ class NeighborSearch(NeighborEstimator):
         return self._as_distances(enemy_distances(index, queries, labels, self._executor))
 
     @property
-    def _index(self) -> SearchIndex:
+    def _index(self) -> RowIndex:
         self._check_fitted()
         return self._training.index
 

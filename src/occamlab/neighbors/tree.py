@@ -19,9 +19,9 @@ SAMPLED_PAIRS = 48
 LARGE_TIE = 0.4
 
 
-def compact_order(points: np.ndarray, chosen: np.ndarray, caps: np.ndarray) -> np.ndarray:
-    """The chosen points, reordered. Only the first ``len(caps)`` axes count."""
-    order = chosen.copy()
+def compact_order(space: Space, points: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The chosen points in a k-d tree's order, in which each run of 32, 32², … is compact."""
+    order, caps = chosen.copy(), space.cap[: _tree_axes(space)]
     if len(caps):
         keys, stops = np.empty(len(order), np.float32), np.empty(len(order) + 1, np.int64)
         _split_all(points, caps, order, keys, stops, np.empty_like(caps))
@@ -46,7 +46,7 @@ def _split_all(
             start = stop
             depth -= 1
             continue
-        axis = _widest_axis(points, caps, order, start, stop, spreads)
+        axis = _widest_axis(points, caps, order[start:stop], spreads)
         for place in range(start, stop):
             key = points[order[place], axis]
             keys[place] = np.inf if math.isnan(key) else key
@@ -86,20 +86,13 @@ def _beside_large_tie(keys: np.ndarray, start: int, stop: int, middle: int) -> i
 
 
 @inline
-def _widest_axis(
-    points: np.ndarray,
-    caps: np.ndarray,
-    order: np.ndarray,
-    start: int,
-    stop: int,
-    spreads: np.ndarray,
-) -> int:
-    """The axis that adds most to the distances between some pairs of these points."""
-    half = (stop - start) // 2
+def _widest_axis(points: np.ndarray, caps: np.ndarray, run: np.ndarray, spreads: np.ndarray) -> int:
+    """The axis that adds most to the distances between some pairs of the run's points."""
+    half = len(run) // 2
     for axis in range(len(caps)):
         spreads[axis] = 0
-    for place in range(start, start + half, half // SAMPLED_PAIRS + 1):
-        one, other = order[place], order[place + half]
+    for place in range(0, half, half // SAMPLED_PAIRS + 1):
+        one, other = run[place], run[place + half]
         for axis in range(len(caps)):
             difference = points[one, axis] - points[other, axis]
             square = difference * difference
@@ -166,7 +159,7 @@ class BoxTree(NamedTuple):
     scale: float
 
 
-def tree_axes(space: Space) -> int:
+def _tree_axes(space: Space) -> int:
     """How many coordinates the tree holds: the short description, if there is one."""
     return space.first_full or len(space.cap)
 
@@ -188,8 +181,8 @@ def build_tree(
     place[uniques] = np.arange(len(uniques))
     shares, scale = radius_shares(space, radii[uniques])
     return BoxTree(
-        low=points_in_lanes(points, uniques, 0, tree_axes(space), n_inner),
-        high=aligned_zeros(n_inner, tree_axes(space), LANES),
+        low=points_in_lanes(points, uniques, 0, _tree_axes(space), n_inner),
+        high=aligned_zeros(n_inner, _tree_axes(space), LANES),
         radius=in_lanes(shares, n_inner),
         label=in_lanes(labels[uniques], n_inner),
         occupied=np.zeros(n_nodes, np.int64),

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import SearchIndex, distance_to, packed
+from occamlab.neighbors.index import RowIndex, distance_to, packed
 from occamlab.neighbors.projection import Space, project
 from occamlab.neighbors.simd import (
     LANES,
@@ -79,7 +79,7 @@ def new_walk(tree: BoxTree) -> Walk:
 
 
 @inline
-def start_walk(index: SearchIndex, walk: Walk, point: np.ndarray) -> None:
+def start_walk(index: RowIndex, walk: Walk, point: np.ndarray) -> None:
     space, tree, state = index.space, index.tree, walk.state[0]
     squared_norm, n_missing = _squared_norm(point)
     # The length that principal axes leave out is the root of a difference, and less precise.
@@ -102,7 +102,7 @@ def _squared_norm(point: np.ndarray) -> tuple[float, int]:
 
 @inline
 def next_unique(
-    index: SearchIndex, walk: Walk, point: np.ndarray, limit: float, except_label: int
+    index: RowIndex, walk: Walk, point: np.ndarray, limit: float, except_label: int
 ) -> int:
     """The next unique sample that may lie within ``limit``, or NONE. It skips one class."""
     space, tree, state = index.space, index.tree, walk.state[0]
@@ -141,7 +141,7 @@ def next_unique(
 
 @inline
 def _bound(
-    index: SearchIndex, walk: Walk, point: np.ndarray, level: int, lanes: int, threshold: Any
+    index: RowIndex, walk: Walk, point: np.ndarray, level: int, lanes: int, threshold: Any
 ) -> int:
     """Record the bounds of the node just entered, and return the lanes still worth a visit."""
     space, tree, node, state = index.space, index.tree, walk.node[level], walk.state[0]
@@ -194,7 +194,7 @@ def _to_boxes(tree: BoxTree, space: Space, node: int, point: np.ndarray, first_p
 
 
 @_unordered_sum
-def _square(index: SearchIndex, point: np.ndarray, unique: int, start: int, stop: int) -> float:
+def _square(index: RowIndex, point: np.ndarray, unique: int, start: int, stop: int) -> float:
     """The squared distance to one stored point, on some axes without a cap."""
     other, costs, total = index.points[unique], index.space.missing_cost, np.float32(0)
     for axis in range(np.uint64(start), np.uint64(stop)):
@@ -233,17 +233,17 @@ class Queries(NamedTuple):
 
 
 @inline
-def stored_query(index: SearchIndex, unique: int) -> Query:
+def stored_query(index: RowIndex, unique: int) -> Query:
     return Query(index.uniques.values[unique], index.points[unique], NONE, -1.0, False)
 
 
-def stored_queries(index: SearchIndex, uniques: np.ndarray | None = None) -> Queries:
+def stored_queries(index: RowIndex, uniques: np.ndarray | None = None) -> Queries:
     """Queries from these unique samples of the index, or from all."""
     uniques = np.arange(len(index.points)) if uniques is None else uniques
     return _plain_queries(index.uniques.values, index.points, uniques)
 
 
-def new_queries(index: SearchIndex, values: np.ndarray) -> Queries:
+def new_queries(index: RowIndex, values: np.ndarray) -> Queries:
     """Queries from encoded rows."""
     chosen = np.arange(len(values))
     return _plain_queries(values, project(index.distance, index.projection, values, chosen), chosen)
@@ -305,7 +305,7 @@ def rank_unique(
 
 @no_alloc
 def find_nearest(
-    index: SearchIndex, walk: Walk, query: Query, limit: float, nearest: Neighbors
+    index: RowIndex, walk: Walk, query: Query, limit: float, nearest: Neighbors
 ) -> int:
     """Fill ``nearest`` with the nearest members within ``limit``; return how many there are."""
     count, room = 0, len(nearest.rows)
@@ -324,7 +324,7 @@ def find_nearest(
 
 @no_alloc
 def walk_for_each(
-    index: SearchIndex,
+    index: RowIndex,
     walk: Walk,
     queries: Queries,
     places: np.ndarray,
@@ -341,7 +341,7 @@ def walk_for_each(
 
 
 def count_within(
-    index: SearchIndex, radii: np.ndarray, executor: Executor
+    index: RowIndex, radii: np.ndarray, executor: Executor
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each member: how many others are inside its radius, and inside how many others' it is.
 
@@ -365,7 +365,7 @@ def count_within(
 
 @no_alloc
 def _count(
-    index: SearchIndex,
+    index: RowIndex,
     walk: Walk,
     centres: np.ndarray,
     radii: np.ndarray,

@@ -12,7 +12,7 @@ from sklearn.utils import _safe_indexing
 
 from occamlab.inputs.parameters import is_integer, random_generator
 from occamlab.inputs.validation import TableLike, check_labels, check_table, nominal_columns
-from occamlab.neighbors.index import SearchIndex, set_members
+from occamlab.neighbors.index import RowIndex, set_members
 from occamlab.neighbors.search import NeighborEstimator, Training
 from occamlab.runtime.threads import Executor
 
@@ -21,7 +21,7 @@ from occamlab.runtime.threads import Executor
 class Subset:
     """S is the members of ``index``. Rows are numbered in their presentation order."""
 
-    index: SearchIndex
+    index: RowIndex
     #: The labels that the index knows by their positions here.
     classes: np.ndarray
     k: int

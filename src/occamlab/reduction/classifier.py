@@ -344,12 +344,12 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
             table, nominal, labels, order, Executor(), metric=self.metric_, scale=scale
         )
         if sample.positions is None:
-            self._index = training.index_of_new(sample.rows, sample.labels, Executor())
+            self._index = training.index_of_new(sample.rows, sample.labels)
         elif np.array_equal(sample.labels, labels[sample.positions]):
             self._index = training.index_of(sample.positions)
         else:
             relabelled = _safe_indexing(table, sample.positions)
-            self._index = training.index_of_new(relabelled, sample.labels, Executor())
+            self._index = training.index_of_new(relabelled, sample.labels)
         return training
 
     def _voters(self, X: Any) -> np.ndarray:

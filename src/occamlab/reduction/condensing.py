@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.inputs.text import UNKNOWN
-from occamlab.neighbors.index import SearchIndex, set_members, toggle_member
+from occamlab.neighbors.index import RowIndex, set_members, toggle_member
 from occamlab.neighbors.queries import nearest_members, nearest_rows, selection, vote
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import (
@@ -106,7 +106,7 @@ class Growing(NamedTuple):
     that were added during this scan or the one before it, which are soon few.
     """
 
-    index: SearchIndex  # type: ignore[assignment]  # Hides tuple.index.
+    index: RowIndex  # type: ignore[assignment]  # Hides tuple.index.
     walk: Walk
     is_kept: np.ndarray
     #: The neighbours of each unique sample, and how many it has.
@@ -228,7 +228,7 @@ def _central_row(subset: Subset, label: int) -> int:
     return found.rows[0, 0]
 
 
-def _centre(index: SearchIndex, rows: np.ndarray) -> np.ndarray:
+def _centre(index: RowIndex, rows: np.ndarray) -> np.ndarray:
     """Each column's mean over the known values; if nominal, the first of its commonest values."""
     values = index.uniques.values[index.rows.unique[rows]]
     is_known = ~np.isnan(values)

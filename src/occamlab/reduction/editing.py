@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from occamlab.neighbors.index import SearchIndex
+from occamlab.neighbors.index import RowIndex
 from occamlab.neighbors.queries import nearest_others, nearest_rows, selection
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.base import OneNeighborReducer, Reducer, Subset
@@ -105,7 +105,7 @@ def edit(subset: Subset, lists: Lists, vote_sizes: Iterable[int]) -> bool:
 
 @no_alloc
 def _strike_misclassified(
-    index: SearchIndex, lists: Lists, scratch: Scratch, survives: np.ndarray
+    index: RowIndex, lists: Lists, scratch: Scratch, survives: np.ndarray
 ) -> None:
     for row in index.uniques.row_in_slot:
         if survives[row] and is_misclassified(index, lists, scratch, row):

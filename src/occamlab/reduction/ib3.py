@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import SearchIndex, distance_to, toggle_member
+from occamlab.neighbors.index import RowIndex, distance_to, toggle_member
 from occamlab.neighbors.queries import vote
 from occamlab.neighbors.uniques import NONE, member_slot
 from occamlab.neighbors.walk import (
@@ -27,23 +27,18 @@ Z_POOR = 0.7
 
 
 @by_reference
-class Records(NamedTuple):
-    """Each row's hits and tries as a member, and each class's count among the rows seen."""
-
+class IB3State(NamedTuple):
+    index: RowIndex  # type: ignore[assignment]  # Hides tuple.index.
+    #: Each row's record as a member, and each class's count among the rows seen.
     hits: np.ndarray
     tries: np.ndarray
     class_counts: np.ndarray
-
-
-@by_reference
-class IB3Scratch(NamedTuple):
-    """Working space for one row's turn."""
-
     walk: Walk
     voters: Neighbors
-    #: The members met on the way, in no order: all that are as near as the voters, and some more.
+    #: The members met in a row's turn, in no order: all as near as the voters, and some more.
     met: Neighbors
     seed: int
+    spared: np.ndarray
 
 
 class IB3(Reducer):
@@ -71,61 +66,50 @@ class IB3(Reducer):
     def _reduce(self, subset: Subset) -> None:
         subset.clear()
         index, rows = subset.index, np.arange(len(subset.is_member))
-        records = Records(
+        state = IB3State(
+            index,
             hits=np.zeros_like(rows),
             tries=np.zeros_like(rows),
-            class_counts=np.zeros(index.uniques.label.max() + 1, np.int64),
+            class_counts=np.zeros(len(subset.classes), np.int64),
+            walk=new_walk(index.tree),
+            voters=new_neighbors(subset.k),
+            met=new_neighbors(len(rows)),
+            seed=int(subset.generator.integers(2**62)),
+            spared=subset.spared,
         )
-        seed = int(subset.generator.integers(2**62))
-        scratch = IB3Scratch(
-            new_walk(index.tree), new_neighbors(subset.k), new_neighbors(len(rows)), seed
-        )
-        subset.executor.in_order(
-            "adding",
-            len(rows),
-            lambda piece: _learn(index, records, scratch, rows[piece], subset.spared),
-        )
+        subset.executor.in_order("adding", len(rows), lambda piece: _learn(state, rows[piece]))
         acceptable = np.empty(len(rows), bool)
-        _find_all_acceptable(index.rows.label, records, acceptable)
+        _find_all_acceptable(state, acceptable)
         subset.keep_only(acceptable)
 
 
 @no_alloc
-def _learn(
-    index: SearchIndex, records: Records, scratch: IB3Scratch, rows: np.ndarray, spared: np.ndarray
-) -> None:
+def _learn(state: IB3State, rows: np.ndarray) -> None:
     """A row's position is also the number of rows seen before it."""
-    labels, voters = index.rows.label, scratch.voters
+    index, labels, voters = state.index, state.index.rows.label, state.voters
     for row in rows:
-        n_voters, n_met = _find_acceptable(index, records, scratch, row)
+        n_voters, n_met = _find_acceptable(state, row)
         while n_voters < min(len(voters.rows), n_met):
-            _draw_voter(scratch, row, n_voters, n_met)
+            _draw_voter(state, row, n_voters, n_met)
             n_voters += 1
         if vote(labels, voters.rows[:n_voters]) != labels[row]:
             toggle_member(index, row)
-            records.hits[row] = records.tries[row] = 1
-        records.class_counts[labels[row]] += 1
+            state.hits[row] = state.tries[row] = 1
+        state.class_counts[labels[row]] += 1
         if n_voters:
-            n_poor = _try_members(
-                labels, records, scratch, row, n_met, voters.distances[n_voters - 1]
-            )
-            _remove_poor(index, scratch.met.rows[:n_poor], spared)
+            n_poor = _try_members(state, row, n_met, voters.distances[n_voters - 1])
+            _remove_poor(index, state.met.rows[:n_poor], state.spared)
 
 
 @inline
-def _find_acceptable(
-    index: SearchIndex, records: Records, scratch: IB3Scratch, row: int
-) -> tuple[int, int]:
+def _find_acceptable(state: IB3State, row: int) -> tuple[int, int]:
     """Rank the nearest acceptable members. Return their number, and that of the members met."""
-    uniques, voters, query = (
-        index.uniques,
-        scratch.voters,
-        stored_query(index, index.rows.unique[row]),
-    )
+    index, uniques, voters = state.index, state.index.uniques, state.voters
+    query = stored_query(index, index.rows.unique[row])
     n_voters, n_met, limit = 0, 0, np.inf
-    start_walk(index, scratch.walk, query.point)
+    start_walk(index, state.walk, query.point)
     while True:
-        unique = next_unique(index, scratch.walk, query.point, limit, NONE)
+        unique = next_unique(index, state.walk, query.point, limit, NONE)
         if unique == NONE:
             break
         distance = distance_to(index, query.values, unique)
@@ -133,9 +117,9 @@ def _find_acceptable(
         for _ in range(uniques.n_members[unique]):
             slot = member_slot(uniques, slot + 1)
             member = uniques.row_in_slot[slot]
-            scratch.met.rows[n_met], scratch.met.distances[n_met] = member, distance
+            state.met.rows[n_met], state.met.distances[n_met] = member, distance
             n_met += 1
-            if _is_acceptable(records, member, uniques.label[unique], row):
+            if _is_acceptable(state, member, uniques.label[unique], row):
                 rank(voters, n_voters, member, distance)
                 n_voters = min(n_voters + 1, len(voters.rows))
         if n_voters == len(voters.rows):
@@ -144,42 +128,38 @@ def _find_acceptable(
 
 
 @inline
-def _draw_voter(scratch: IB3Scratch, row: int, n_voters: int, n_met: int) -> None:
+def _draw_voter(state: IB3State, row: int, n_voters: int, n_met: int) -> None:
     """Add a random member to the voters. With too few acceptable ones, all have been met.
 
     The lowest ticket wins. A ticket is a hash, so the draw does not depend on the order of ``met``.
     """
-    draw = scramble(np.uint64(scratch.seed + row))
+    draw = scramble(np.uint64(state.seed + row))
     drawn, lowest_ticket = NONE, np.uint64(0)
     for place in range(n_met):
-        member = scratch.met.rows[place]
+        member = state.met.rows[place]
         ticket = scramble(draw + np.uint64(member))
-        if (drawn == NONE or ticket < lowest_ticket) and member not in scratch.voters.rows[
-            :n_voters
-        ]:
+        if (drawn == NONE or ticket < lowest_ticket) and member not in state.voters.rows[:n_voters]:
             drawn, lowest_ticket = place, ticket
-    rank(scratch.voters, n_voters, scratch.met.rows[drawn], scratch.met.distances[drawn])
+    rank(state.voters, n_voters, state.met.rows[drawn], state.met.distances[drawn])
 
 
 @inline
-def _try_members(
-    labels: np.ndarray, records: Records, scratch: IB3Scratch, row: int, n_met: int, reach: float
-) -> int:
+def _try_members(state: IB3State, row: int, n_met: int, reach: float) -> int:
     """Give a try to the members within reach. Move those now poor to the front; count them."""
-    n_poor = 0
+    labels, n_poor = state.index.rows.label, 0
     for place in range(n_met):
-        member = scratch.met.rows[place]
-        if scratch.met.distances[place] <= reach:
-            records.tries[member] += 1
-            records.hits[member] += labels[member] == labels[row]
-            if _is_poor(records, member, labels[member], row + 1):
-                scratch.met.rows[n_poor] = member
+        member = state.met.rows[place]
+        if state.met.distances[place] <= reach:
+            state.tries[member] += 1
+            state.hits[member] += labels[member] == labels[row]
+            if _is_poor(state, member, labels[member], row + 1):
+                state.met.rows[n_poor] = member
                 n_poor += 1
     return n_poor
 
 
 @inline
-def _remove_poor(index: SearchIndex, poor: np.ndarray, spared: np.ndarray) -> None:
+def _remove_poor(index: RowIndex, poor: np.ndarray, spared: np.ndarray) -> None:
     """If they are all of S, the latest stays."""
     stays = NONE
     if len(poor) == index.size[0]:
@@ -192,21 +172,21 @@ def _remove_poor(index: SearchIndex, poor: np.ndarray, spared: np.ndarray) -> No
 
 
 @no_alloc
-def _find_all_acceptable(labels: np.ndarray, records: Records, acceptable: np.ndarray) -> None:
-    for row in range(len(labels)):
-        acceptable[row] = _is_acceptable(records, row, labels[row], len(labels))
+def _find_all_acceptable(state: IB3State, acceptable: np.ndarray) -> None:
+    for row in range(len(acceptable)):
+        acceptable[row] = _is_acceptable(state, row, state.index.rows.label[row], len(acceptable))
 
 
 @inline
-def _is_acceptable(records: Records, member: int, label: int, n_seen: int) -> bool:
-    hit_rate = _bound(records.hits[member], records.tries[member], -Z_ACCEPTABLE)
-    return hit_rate > _bound(records.class_counts[label], n_seen, Z_ACCEPTABLE)
+def _is_acceptable(state: IB3State, member: int, label: int, n_seen: int) -> bool:
+    hit_rate = _bound(state.hits[member], state.tries[member], -Z_ACCEPTABLE)
+    return hit_rate > _bound(state.class_counts[label], n_seen, Z_ACCEPTABLE)
 
 
 @inline
-def _is_poor(records: Records, member: int, label: int, n_seen: int) -> bool:
-    hit_rate = _bound(records.hits[member], records.tries[member], Z_POOR)
-    return hit_rate < _bound(records.class_counts[label], n_seen, -Z_POOR)
+def _is_poor(state: IB3State, member: int, label: int, n_seen: int) -> bool:
+    hit_rate = _bound(state.hits[member], state.tries[member], Z_POOR)
+    return hit_rate < _bound(state.class_counts[label], n_seen, -Z_POOR)
 
 
 @inline

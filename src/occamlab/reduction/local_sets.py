@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import SearchIndex, toggle_member
+from occamlab.neighbors.index import RowIndex, toggle_member
 from occamlab.neighbors.queries import nearest_rows
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import (
@@ -142,7 +142,7 @@ def _smooth(subset: Subset) -> None:
 
 @no_alloc
 def _add_uncovered(
-    index: SearchIndex, walk: Walk, nearest: Neighbors, rows: np.ndarray, radii: np.ndarray
+    index: RowIndex, walk: Walk, nearest: Neighbors, rows: np.ndarray, radii: np.ndarray
 ) -> None:
     for place, row in enumerate(rows):
         query = stored_query(index, index.rows.unique[row])

@@ -8,6 +8,7 @@ Costs are counted in exceptions: a label that is certainly wrong costs 1.
 """
 
 import math
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,14 +75,13 @@ def _improve(pool: Candidates, costs: Costs, n_members: int, majority: int) -> M
     """Offer each candidate once. Unless the size is fixed, remove what does not pay."""
     state = _new_state(pool, costs, n_members, majority)
     candidates = np.arange(n_members, len(pool.label))
-    if math.isinf(costs.price):
-        for start in range(0, len(candidates), CANDIDATES_PER_PIECE):
-            piece = candidates[start : start + CANDIDATES_PER_PIECE]
-            _offer(state, piece, _cheapest(state, CANDIDATES_PER_PIECE))
-    else:
+    is_fixed = math.isinf(costs.price)
+    if not is_fixed:
         _remove_costly(state, _cheapest(state, len(pool.label)))
-        for start in range(0, len(candidates), CANDIDATES_PER_PIECE):
-            _offer(state, candidates[start : start + CANDIDATES_PER_PIECE], np.empty(0, np.int64))
+    for start in range(0, len(candidates), CANDIDATES_PER_PIECE):
+        spare = _cheapest(state, CANDIDATES_PER_PIECE) if is_fixed else candidates[:0]
+        _offer(state, candidates[start : start + CANDIDATES_PER_PIECE], spare)
+    if not is_fixed:
         _remove_costly(state, _cheapest(state, len(pool.label)))
     return state
 
@@ -290,7 +290,15 @@ LISTED_MEMBERS, LISTED_CANDIDATES = 3, 8
 SAMPLE_FOR_ERROR = 5000
 
 
-class MDLReducer(Reducer):
+@dataclass(repr=False, eq=False)
+class _SizeFirst:
+    """Parameters are ordered from the last base class on, so this puts ``size`` first."""
+
+    size: float | None = None
+
+
+@dataclass(repr=False, eq=False)
+class MDLReducer(Reducer, _SizeFirst):
     """Keep the rows that describe the labels most briefly (minimum description length).
 
     The description names the kept rows, and then the *exceptions*: the rows whose labels those
@@ -328,33 +336,8 @@ class MDLReducer(Reducer):
         the rare ones; a dict gives the weights by class. With weights, every class keeps a row.
     """
 
-    # As dataclass fields, the shared n_neighbors would come before size.
-    def __init__(
-        self,
-        size: float | None = None,
-        n_neighbors: int = 1,
-        class_weight: Any = None,
-        *,
-        metric: str = "hvdm",
-        categorical_features: Any = "from_dtype",
-        scale: bool = False,
-        shuffle: bool = True,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-        verbose: bool = False,
-    ) -> None:
-        super().__init__(
-            n_neighbors=n_neighbors,
-            metric=metric,
-            categorical_features=categorical_features,
-            scale=scale,
-            shuffle=shuffle,
-            random_state=random_state,
-            n_jobs=n_jobs,
-            verbose=verbose,
-        )
-        self.size = size
-        self.class_weight = class_weight
+    n_neighbors: int = 1
+    class_weight: Any = None
 
     def _reduce(self, subset: Subset) -> None:
         labels, majority = subset.index.rows.label, (subset.k + 1) // 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.inputs.parameters import check_count
-from occamlab.neighbors.index import SearchIndex, distance_to, toggle_member
+from occamlab.neighbors.index import RowIndex, distance_to, toggle_member
 from occamlab.neighbors.queries import vote
 from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import (
@@ -136,13 +136,13 @@ class RMHCState(NamedTuple):
 
 
 @no_alloc
-def _list_all(index: SearchIndex, state: RMHCState, start: int, stop: int) -> None:
+def _list_all(index: RowIndex, state: RMHCState, start: int, stop: int) -> None:
     for unique in range(start, min(stop, len(index.uniques.label))):
         _list_nearest(index, state, unique)
 
 
 @no_alloc
-def _try_swaps(index: SearchIndex, state: RMHCState, swaps: np.ndarray) -> None:
+def _try_swaps(index: RowIndex, state: RMHCState, swaps: np.ndarray) -> None:
     for swap in swaps:
         leaving, entering = state.members[swap[0]], state.others[swap[1]]
         if _gains(index, state, leaving, entering):
@@ -155,7 +155,7 @@ def _try_swaps(index: SearchIndex, state: RMHCState, swaps: np.ndarray) -> None:
 
 
 @inline
-def _gains(index: SearchIndex, state: RMHCState, leaving: int, entering: int) -> bool:
+def _gains(index: RowIndex, state: RMHCState, leaving: int, entering: int) -> bool:
     """Only misclassified rows can gain, so the others are visited last, while a gain is left."""
     gain, stored = 0, index.rows.unique[entering]
     for can_gain in (True, False):
@@ -180,7 +180,7 @@ def _is_affected(state: RMHCState, unique: int, leaving: int, entering: int, las
 
 
 @inline
-def _list_nearest(index: SearchIndex, state: RMHCState, unique: int) -> None:
+def _list_nearest(index: RowIndex, state: RMHCState, unique: int) -> None:
     nearest = Neighbors(state.nearest.rows[unique], state.nearest.distances[unique])
     find_nearest(index, state.walk, stored_query(index, unique), np.inf, nearest)
     state.n_wrong[unique] = _count_wrong(index, state, unique, NONE, NONE)
@@ -188,7 +188,7 @@ def _list_nearest(index: SearchIndex, state: RMHCState, unique: int) -> None:
 
 @inline
 def _count_wrong(
-    index: SearchIndex, state: RMHCState, unique: int, leaving: int, entering: int
+    index: RowIndex, state: RMHCState, unique: int, leaving: int, entering: int
 ) -> int:
     uniques, count = index.uniques, 0
     for row in uniques.row_in_slot[uniques.start[unique] : uniques.start[unique + 1]]:
@@ -197,7 +197,7 @@ def _count_wrong(
 
 
 @inline
-def _is_right(index: SearchIndex, state: RMHCState, row: int, leaving: int, entering: int) -> bool:
+def _is_right(index: RowIndex, state: RMHCState, row: int, leaving: int, entering: int) -> bool:
     """Whether a row's leave-one-out vote is right after a swap."""
     unique, voters, count = index.rows.unique[row], state.voters, 0
     for place, member in enumerate(state.nearest.rows[unique]):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.neighbors.index import SearchIndex, distance_to, packed, set_members, toggle_member
+from occamlab.neighbors.index import RowIndex, distance_to, packed, set_members, toggle_member
 from occamlab.neighbors.queries import (
     enemy_distances,
     have_members_within,
@@ -115,7 +115,7 @@ def _prune(lists: Lists, unique: int, is_member: np.ndarray) -> int:
 
 
 @inline
-def update_list(index: SearchIndex, lists: Lists, scratch: Scratch, unique: int) -> None:
+def _update_list(index: RowIndex, lists: Lists, scratch: Scratch, unique: int) -> None:
     """Drop the rows that have left S, and search again if too few remain."""
     if _prune(lists, unique, index.rows.is_member) < lists.needed and not lists.is_complete[unique]:
         nearest = Neighbors(lists.rows[unique][: lists.depth], scratch.distances)
@@ -125,8 +125,8 @@ def update_list(index: SearchIndex, lists: Lists, scratch: Scratch, unique: int)
 
 
 @inline
-def is_correct(
-    index: SearchIndex,
+def _is_correct(
+    index: RowIndex,
     lists: Lists,
     scratch: Scratch,
     unique: int,
@@ -146,7 +146,7 @@ def is_correct(
 
 
 @inline
-def is_settled(index: SearchIndex, lists: Lists, unique: int) -> bool:
+def _is_settled(index: RowIndex, lists: Lists, unique: int) -> bool:
     """Whether so many, or so few, of the needed rows are enemies that no two of them matter."""
     if lists.length[unique] < lists.needed:
         return False
@@ -157,12 +157,12 @@ def is_settled(index: SearchIndex, lists: Lists, unique: int) -> bool:
 
 
 @inline
-def is_misclassified(index: SearchIndex, lists: Lists, scratch: Scratch, row: int) -> bool:
+def is_misclassified(index: RowIndex, lists: Lists, scratch: Scratch, row: int) -> bool:
     """Whether the rest of S votes for another class than this row's."""
-    return not is_correct(index, lists, scratch, index.rows.unique[row], row, NONE)
+    return not _is_correct(index, lists, scratch, index.rows.unique[row], row, NONE)
 
 
-def listed_enemy_distances(index: SearchIndex, lists: Lists) -> np.ndarray:
+def _listed_enemy_distances(index: RowIndex, lists: Lists) -> np.ndarray:
     """Each unique sample's distance to the first enemy in its list; NaN if it lists none."""
     found = np.full(len(lists.length), np.nan)
     _find_listed_enemies(index, lists, found)
@@ -170,7 +170,7 @@ def listed_enemy_distances(index: SearchIndex, lists: Lists) -> np.ndarray:
 
 
 @no_alloc
-def _find_listed_enemies(index: SearchIndex, lists: Lists, found: np.ndarray) -> None:
+def _find_listed_enemies(index: RowIndex, lists: Lists, found: np.ndarray) -> None:
     for unique in range(len(found)):
         for row in lists.rows[unique, : lists.length[unique]]:
             if index.rows.label[row] != index.uniques.label[unique]:
@@ -196,7 +196,7 @@ class Associates(NamedTuple):
 class Shrinking(NamedTuple):
     """All that a compiled pass over S works with."""
 
-    index: SearchIndex  # type: ignore[assignment]  # Hides tuple.index.
+    index: RowIndex  # type: ignore[assignment]  # Hides tuple.index.
     lists: Lists
     associates: Associates
     scratch: Scratch
@@ -216,24 +216,16 @@ class Effect(NamedTuple):
     spoils_a_row: bool
 
 
-def link_associates(index: SearchIndex, lists: Lists, uniques: np.ndarray) -> Associates:
-    """Chain these unique samples, whose lists must be up to date."""
-    associates = Associates(
-        np.full(len(index.rows.unique), NONE), np.empty(len(lists.length) * lists.needed, np.int64)
-    )
-    _link_all(lists, associates, uniques)
-    return associates
-
-
 @no_alloc
 def _link_all(lists: Lists, associates: Associates, uniques: np.ndarray) -> None:
+    """Chain these unique samples, whose lists must be up to date."""
     for unique in uniques:
         for place in range(min(lists.needed, lists.length[unique])):
-            _link(associates, lists.rows[unique, place], unique * lists.needed + place)
+            add_link(associates, lists.rows[unique, place], unique * lists.needed + place)
 
 
 @inline
-def _link(associates: Associates, member: int, link: int) -> None:
+def add_link(associates: Associates, member: int, link: int) -> None:
     associates.next_link[link] = associates.first_link[member]
     associates.first_link[member] = link
 
@@ -245,7 +237,7 @@ def effect_of_removal(state: Shrinking, member: int) -> Effect:
     link = state.associates.first_link[member]
     while link != NONE:
         unique, link = link // lists.needed, state.associates.next_link[link]
-        if not _counts(state, unique) or is_settled(state.index, lists, unique):
+        if not _counts(state, unique) or _is_settled(state.index, lists, unique):
             continue
         # The unique sample's rows all get the same vote, but for those that are in the list
         # themselves.
@@ -270,10 +262,9 @@ def _counts(state: Shrinking, unique: int) -> bool:
 @inline
 def _change(state: Shrinking, unique: int, own_row: int, member: int) -> int:
     """1 if the vote would turn right without ``member``, -1 if it would turn wrong, else 0."""
-    without = is_correct(state.index, state.lists, state.scratch, unique, own_row, member)
-    return int(without) - int(
-        is_correct(state.index, state.lists, state.scratch, unique, own_row, NONE)
-    )
+    index, lists, scratch = state.index, state.lists, state.scratch
+    without = _is_correct(index, lists, scratch, unique, own_row, member)
+    return int(without) - int(_is_correct(index, lists, scratch, unique, own_row, NONE))
 
 
 @no_alloc
@@ -289,9 +280,9 @@ def remove(state: Shrinking, member: int) -> bool:
         following = associates.next_link[link]
         unique = link // lists.needed
         if _counts(state, unique):
-            update_list(index, lists, state.scratch, unique)
+            _update_list(index, lists, state.scratch, unique)
             if lists.length[unique] >= lists.needed:
-                _link(associates, lists.rows[unique, lists.needed - 1], link)
+                add_link(associates, lists.rows[unique, lists.needed - 1], link)
         link = following
     return True
 
@@ -331,7 +322,7 @@ class Passes:
         """The members, by falling distance to their nearest enemy in S; ties stay in order."""
         subset, index = self.subset, self.subset.index
         update_lists(subset, self.lists, self._uniques)
-        clearance = listed_enemy_distances(index, self.lists)
+        clearance = _listed_enemy_distances(index, self.lists)
         unlisted = np.flatnonzero(np.isnan(clearance))
         clearance[unlisted] = enemy_distances(
             index, stored_queries(index, unlisted), index.uniques.label[unlisted], subset.executor
@@ -370,14 +361,12 @@ class Passes:
     def _visit(
         self, visit: Visit, subset: Subset, candidates: np.ndarray, awake: np.ndarray
     ) -> None:
-        state = Shrinking(
-            subset.index,
-            self.lists,
-            link_associates(subset.index, self.lists, awake),
-            new_scratch(subset, self.lists, subset.k),
-            self._counts_outsiders,
-            subset.spared,
-        )
+        index, lists = subset.index, self.lists
+        next_link = np.empty(len(self._uniques) * lists.needed, np.int64)
+        associates = Associates(np.full(len(subset.is_member), NONE), next_link)
+        _link_all(lists, associates, awake)
+        scratch = new_scratch(subset, lists, subset.k)
+        state = Shrinking(index, lists, associates, scratch, self._counts_outsiders, subset.spared)
         subset.executor.in_order(
             "removing", len(candidates), lambda piece: visit(state, candidates[piece])
         )
@@ -392,7 +381,7 @@ class Passes:
         """Only those with no enemy in their list may sleep: such a list, if stale, votes right."""
         subset = self.subset
         index, members = subset.index, subset.is_member.copy()
-        sheltered = np.isnan(listed_enemy_distances(index, self.lists))
+        sheltered = np.isnan(_listed_enemy_distances(index, self.lists))
         unvisited = members.copy()
         unvisited[phase] = False
         assign_members(index.uniques, index.rows, unvisited)

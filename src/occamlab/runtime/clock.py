@@ -1,7 +1,6 @@
 """The clock that methods are timed by."""
 
 import time
-from functools import cache
 
 from numba.core import event
 
@@ -22,14 +21,10 @@ class _CompilerTime(event.Listener):
             self.seconds += time.process_time()
 
 
-@cache
-def _compiler_time() -> _CompilerTime:
-    listener = _CompilerTime()
-    event.register("numba:compiler_lock", listener)
-    return listener
+_COMPILER_TIME = _CompilerTime()
+event.register("numba:compiler_lock", _COMPILER_TIME)
 
 
 def working_seconds() -> float:
     """Processor time, so that other jobs on the machine do not count, without compilation."""
-    compiling = _compiler_time().seconds
-    return time.process_time() - compiling
+    return time.process_time() - _COMPILER_TIME.seconds

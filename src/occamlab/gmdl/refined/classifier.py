@@ -8,19 +8,22 @@ from typing import Any
 import numpy as np
 
 from occamlab.gmdl.base import OnlineMDLClassifier
-from occamlab.gmdl.density import DENSITY, evaluate
-from occamlab.gmdl.refined.learning import CodedRow, describe, learn, new_coded_row, refreshed
+from occamlab.gmdl.density import DENSITY, WORKSPACE, evaluate
+from occamlab.gmdl.refined.learning import describe, learn_rows, refreshed
 from occamlab.gmdl.refined.state import (
     CODES,
     COLUMN,
     DENSITIES,
     FIRST_WEIGHTS,
+    N_CODES,
     STATE,
     TERM,
+    CodedRow,
     RefinedModel,
     RefinedSettings,
     blank_classes,
     blank_model,
+    new_coded_row,
     with_levels,
 )
 from occamlab.inputs.encoding import GrowingEncoding
@@ -32,7 +35,7 @@ _DEVIATIONS = 4.0
 _MOST_PAIRS = 5_000
 
 
-def learning_order(rows: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+def _learning_order(rows: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
     """A fixed shuffle if the labels, or any column's sides of its median, come in runs or turns."""
     if len(rows) < 2:
         return None
@@ -214,14 +217,16 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
 
     def _start_whole_table(self, rows: np.ndarray, y: np.ndarray) -> np.ndarray | None:
         self._class_weights(more_may_come=False)
-        return learning_order(rows, y)
+        return _learning_order(rows, y)
 
     def _learn(
         self, settings: RefinedSettings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
     ) -> None:
+        system, spare = np.empty((N_CODES + 1, N_CODES)), np.zeros(1, WORKSPACE)
         while len(y):
-            model = self._model
-            n_learnt = learn(model, settings, X, y, predicted, self._coded_already(settings, X[0]))
+            model, first = self._model, self._coded_already(settings, X[0])
+            coded, is_coded = first or new_coded_row(model), first is not None
+            n_learnt = learn_rows(model, settings, X, y, predicted, coded, is_coded, system, spare)
             if model.state["n_remembered"][0] == len(model.labels):
                 self._model = refreshed(model, settings, self.memory)
             X, y, predicted = X[n_learnt:], y[n_learnt:], predicted[n_learnt:]

@@ -11,7 +11,15 @@ import numpy as np
 
 from occamlab.gmdl.density import HEADROOM, Record, add, bandwidth, read, settle_with
 from occamlab.gmdl.numerics import log2
-from occamlab.gmdl.refined.state import BINS, TERMS_PER_COLUMN
+from occamlab.gmdl.refined.state import (
+    ADDITIVE,
+    BINS,
+    DENSITIES,
+    TERMS_PER_COLUMN,
+    TREND,
+    CodedRow,
+    RefinedModel,
+)
 from occamlab.runtime.compilation import inline, no_alloc
 
 _BINS_PER_UNIT = 2
@@ -35,10 +43,10 @@ def _bin_term(slope: int, x: float) -> int:
 
 
 @no_alloc
-def add_length_of_term(
-    terms: np.ndarray, term: int, is_slope: bool, x: float, additive: np.ndarray, trend: np.ndarray
-) -> None:
-    """Take one column's effects off each class's two lengths."""
+def add_length_of_term(terms: np.ndarray, j: int, is_slope: bool, coded: CodedRow) -> None:
+    """Take column j's effects off each class's two lengths."""
+    term, x = coded.terms[j], coded.point[j, 0]
+    additive, trend = coded.codes[ADDITIVE], coded.codes[TREND]
     value = x if is_slope else 1.0
     for c in range(len(terms)):
         additive[c] -= terms[c, term].effect * value
@@ -48,15 +56,10 @@ def add_length_of_term(
 
 
 @no_alloc
-def learn_term(
-    terms: np.ndarray,
-    term: int,
-    is_slope: bool,
-    x: float,
-    errors: np.ndarray,
-    trend_errors: np.ndarray,
-) -> None:
-    """One gradient step for a column, given each class's error under the two codes."""
+def learn_term(terms: np.ndarray, j: int, is_slope: bool, coded: CodedRow) -> None:
+    """One gradient step for column j. ``coded.unlimited`` holds the classes' errors by now."""
+    term, x = coded.terms[j], coded.point[j, 0]
+    errors, trend_errors = coded.unlimited[ADDITIVE], coded.unlimited[TREND]
     value = x if is_slope else 1.0
     for c in range(len(terms)):
         own = terms[c, term]
@@ -78,29 +81,23 @@ _PRIOR_LEVELS = 2.0  # A class's counts start from so many rows' worth of all cl
 
 
 @no_alloc
-def add_length_of_number(
-    densities: np.ndarray,
-    j: int,
-    column: Record,
-    value: np.ndarray,
-    lengths: np.ndarray,
-    spare: np.ndarray,
-) -> None:
-    """Add the length of ``value[0]`` under each class, mixed with a Cauchy that all share."""
+def add_length_of_number(model: RefinedModel, j: int, coded: CodedRow) -> None:
+    """Add the length of column j's value under each class, mixed with a Cauchy that all share."""
+    column, lengths, spare = model.columns[j], coded.codes[DENSITIES], coded.spare[0]
+    value = coded.vector[0, column.slot : column.slot + 1]
     score = (value[0] - column.mean) ** 2 / column.variance
     cauchy = 1 / (math.pi * math.sqrt(column.variance) * (1 + score))
     for c in range(len(lengths)):
-        density = densities[c, j]
+        density = model.class_densities[c, j]
         read(density, value, spare)
         escape = _ESCAPE_VALUES / (density.n_values + _ESCAPE_VALUES)
         lengths[c] -= math.log(2) * log2((1 - escape) * 2.0**-HEADROOM * spare[0] + escape * cauchy)
 
 
 @no_alloc
-def add_length_of_level(
-    densities: np.ndarray, j: int, terms: np.ndarray, term: int, lengths: np.ndarray
-) -> None:
+def add_length_of_level(model: RefinedModel, j: int, term: int, lengths: np.ndarray) -> None:
     """Add the length of a level under each class."""
+    densities, terms = model.class_densities, model.class_terms
     n_level, n_column = 0.0, 0
     for c in range(len(lengths)):
         n_level += terms[c, term].count
@@ -139,7 +136,6 @@ def refresh_densities(
             settle(densities[c, j], columns[j].spread, n_rows)
 
 
-N_NEIGHBORS = 24
 RECENT_ROWS = 64
 #: Added to a column's distance, so that no ratio of distances is infinite.
 FLOOR = 0.01

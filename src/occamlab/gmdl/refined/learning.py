@@ -7,7 +7,6 @@ densities, the means and the memory. All else waits for the next refresh.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +15,6 @@ from occamlab.gmdl.numerics import factorise
 from occamlab.gmdl.refined import student
 from occamlab.gmdl.refined.codes import (
     FLOOR,
-    N_NEIGHBORS,
     RECENT_ROWS,
     SURPRISE_HALF_LIFE,
     WHITENED_FLOOR,
@@ -41,16 +39,16 @@ from occamlab.gmdl.refined.state import (
     ADDITIVE,
     DENSITIES,
     N_CODES,
+    N_NEIGHBORS,
     NEAREST,
     NEIGHBORS,
-    POOLED,
     PREVIOUS,
     PRIOR,
-    PROTOTYPE,
     RECENT,
     TERMS_PER_COLUMN,
     TREND,
     WHITENED,
+    CodedRow,
     RefinedModel,
     RefinedSettings,
     padded,
@@ -59,9 +57,7 @@ from occamlab.gmdl.refined.state import (
     update_ranges,
     update_ranks,
 )
-from occamlab.gmdl.refined.student import student_length, whiten
 from occamlab.runtime.compilation import no_alloc
-from occamlab.runtime.numba_internals import by_reference
 
 _FADING = 0.999  # Of a row's say in the weights, with each later row.
 # Toward the first weights: the precisions of a Gaussian prior. Most tables have no drift, and
@@ -71,7 +67,7 @@ _IMPOSSIBLE = 1e3  # In nats: a probability of exactly 0, in a length that stays
 
 
 @no_alloc
-def normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
+def _normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
     """Shift lengths, in nats, so that they are a code for the classes that have rows."""
     shortest, total = np.inf, 0.0
     for c in range(len(lengths)):
@@ -86,17 +82,17 @@ def normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
 
 
 @no_alloc
-def blend(state: Record, codes: np.ndarray, class_rows: np.ndarray, lengths: np.ndarray) -> None:
+def _blend(state: Record, codes: np.ndarray, class_rows: np.ndarray, lengths: np.ndarray) -> None:
     """Fill ``lengths`` with the normalised, weighted sum of ``codes``, codes × classes."""
     for c in range(len(lengths)):
         lengths[c] = 0.0
         for code in range(N_CODES):
             lengths[c] += state.weights[code] * codes[code, c]
-    normalise(lengths, class_rows)
+    _normalise(lengths, class_rows)
 
 
 @no_alloc
-def learn_blend(
+def _learn_blend(
     state: Record, codes: np.ndarray, lengths: np.ndarray, c: int, system: np.ndarray
 ) -> None:
     """One online Newton step on the length of the label ``c``. ``codes`` is used up."""
@@ -133,43 +129,7 @@ def learn_blend(
         state.weights[k] -= step[k]
 
 
-NO_TERM = -1
-
-
-@by_reference
-class CodedRow(NamedTuple):
-    """What is worked out about one row. Learning goes on from there."""
-
-    vector: np.ndarray  # 1 × slots
-    point: np.ndarray  # columns × 1
-    whitened: np.ndarray  # 1 × slots
-    terms: np.ndarray  # For each column, its slope or its level; NO_TERM if it tells nothing.
-    distances: np.ndarray
-    neighbors: np.ndarray
-    radii: np.ndarray
-    codes: np.ndarray  # codes × classes, in nats
-    unlimited: np.ndarray  # The same before the soft limit.
-    lengths: np.ndarray  # The blend's, in nats.
-    spare: np.ndarray  # 2 × slots
-    axes: np.ndarray
-
-
-def new_coded_row(model: RefinedModel) -> CodedRow:
-    (n_classes, n_slots), (n_columns, n_rows) = model.class_means.shape, model.points.shape
-    return CodedRow(
-        np.empty((1, n_slots)),
-        np.empty((n_columns, 1), np.float32),
-        np.empty((1, n_slots)),
-        np.empty(n_columns, np.int64),
-        np.empty(n_rows, np.float32),
-        np.empty(N_NEIGHBORS, np.int64),
-        np.empty(N_NEIGHBORS),
-        np.empty((N_CODES, n_classes)),
-        np.empty((N_CODES, n_classes)),
-        np.empty(n_classes),
-        np.empty((2, n_slots)),
-        np.empty(model.pooled_whitener.shape[1:]),
-    )
+_NO_TERM = -1
 
 
 @no_alloc
@@ -183,13 +143,13 @@ def describe(
     """Fill ``lengths``, rows × classes, in bits."""
     class_rows, nats = model.class_rows, coded.lengths
     for r in range(len(X)):
-        code_row(model, settings, X[r : r + 1], coded)
+        _code_row(model, settings, X[r : r + 1], coded)
         for c in range(len(nats)):
             lengths[r, c] = nats[c] / math.log(2) if class_rows[c] else np.inf
 
 
 @no_alloc
-def code_row(
+def _code_row(
     model: RefinedModel, settings: RefinedSettings, row: np.ndarray, coded: CodedRow
 ) -> None:
     """Fill ``coded`` for a table of one row."""
@@ -197,7 +157,7 @@ def code_row(
     class_rows, terms, is_used = model.class_rows, model.class_terms, state.is_used
     to_vectors(columns, model.level_slots, row, coded.vector)
     to_points(columns, row, coded.vector, coded.point)
-    whiten(model.pooled_whitener, model.centre, coded.vector, coded.whitened)
+    student.whiten(model.pooled_whitener, model.centre, coded.vector, coded.whitened)
     n = state.n_remembered
     labels, distances = model.labels[:n], coded.distances[:n]
     for i in range(n):
@@ -211,16 +171,13 @@ def code_row(
     for j in range(len(columns)):
         column, x = columns[j], coded.point[j, 0]
         term = coded.terms[j] = _term_of(terms, len(columns), j, column, row[0, j])
-        if term == NO_TERM:
+        if term == _NO_TERM:
             continue
         if is_used[DENSITIES] and column.slot >= 0:
-            value = coded.vector[0, column.slot : column.slot + 1]
-            add_length_of_number(
-                model.class_densities, j, column, value, codes[DENSITIES], coded.spare[0]
-            )
+            add_length_of_number(model, j, coded)
         elif is_used[DENSITIES]:
-            add_length_of_level(model.class_densities, j, terms, term, codes[DENSITIES])
-        add_length_of_term(terms, term, column.slot >= 0, x, codes[ADDITIVE], codes[TREND])
+            add_length_of_level(model, j, term, codes[DENSITIES])
+        add_length_of_term(terms, j, column.slot >= 0, coded)
         add_distances(column, x, model.points[j], distances)
         floor += FLOOR * math.exp(column.log_weight)
 
@@ -237,48 +194,23 @@ def code_row(
         whitened_distances(coded.whitened[0], model.whitened, distances)
         fill_nearest_lengths(distances, labels, floor, codes[WHITENED])
 
-    _fill_student_lengths(model, settings.degrees_of_freedom, coded)
+    student.fill_lengths(model, settings.degrees_of_freedom, coded)
     _limit(state, codes, class_rows, coded.unlimited)
-    blend(state, codes, class_rows, coded.lengths)
-
-
-@no_alloc
-def _fill_student_lengths(model: RefinedModel, tails: float, coded: CodedRow) -> None:
-    state, vector, mean, deviation = model.state[0], coded.vector, coded.spare[0], coded.spare[1:]
-    for c in range(len(model.class_rows)):
-        if not (model.class_rows[c] and (state.is_used[PROTOTYPE] or state.is_used[POOLED])):
-            continue
-        for slot in range(len(mean)):
-            is_known = model.class_counts[c, slot] > 0
-            mean[slot] = model.class_means[c, slot] if is_known else model.centre[slot]
-        scale = 1 + 1 / model.class_rows[c]  # The mean is uncertain too.
-        whitener, log_det = model.pooled_whitener, state.pooled_log_det
-        whiten(whitener, mean, vector, deviation)
-        length = student_length(
-            whitener, log_det, vector[0], deviation[0], scale, tails, coded.axes
-        )
-        coded.codes[POOLED, c] = length
-        if model.class_has_whitener[c] and state.is_used[PROTOTYPE]:
-            whitener, log_det = model.class_whiteners[c], model.class_log_dets[c]
-            whiten(whitener, mean, vector, deviation)
-            length = student_length(
-                whitener, log_det, vector[0], deviation[0], scale, tails, coded.axes
-            )
-        coded.codes[PROTOTYPE, c] = length
+    _blend(state, codes, class_rows, coded.lengths)
 
 
 @no_alloc
 def _term_of(terms: np.ndarray, n_columns: int, j: int, column: Record, x: float) -> int:
     """A missing value, a constant column and a level that no learnt row had tell nothing."""
     if math.isnan(x):
-        return NO_TERM
+        return _NO_TERM
     if column.slot >= 0:
-        return slope_term(j) if column.spread else NO_TERM
+        return slope_term(j) if column.spread else _NO_TERM
     term = level_term(n_columns, x)
     for c in range(len(terms)):
         if terms[c, term].count:
             return term
-    return NO_TERM
+    return _NO_TERM
 
 
 @no_alloc
@@ -298,14 +230,14 @@ def _limit(state: Record, codes: np.ndarray, class_rows: np.ndarray, unlimited: 
             for c in range(len(class_rows)):
                 codes[code, c] = 0.0
         if DENSITIES <= code <= ADDITIVE or code == TREND:
-            normalise(codes[code], class_rows)
+            _normalise(codes[code], class_rows)
             for c in range(len(class_rows)):
                 unlimited[code, c] = codes[code, c]
                 limited = state.soft_limit * math.log1p(codes[code, c] / state.soft_limit)
                 codes[code, c] = limited * state.is_used[code]
 
 
-LONGEST_INTERVAL = 512
+_LONGEST_INTERVAL = 512
 _GROWTH, _WIDE_GROWTH = 8, 2  # The next one is due when the rows have grown by one part in so many.
 _ENOUGH_ROWS = 32  # To measure a range by.
 
@@ -339,7 +271,7 @@ def refreshed(model: RefinedModel, settings: RefinedSettings, memory: int) -> Re
     if not is_kept.all():
         model = student.with_past(model, vectors[~is_kept], labels[~is_kept], weights[~is_kept])
     growth = _GROWTH if len(model.pooled_whitener) == 1 else _WIDE_GROWTH
-    interval = min(max(n_rows // growth, 1), LONGEST_INTERVAL)
+    interval = min(max(n_rows // growth, 1), _LONGEST_INTERVAL)
     return _remembering(model, is_kept, vectors[is_kept], interval)
 
 
@@ -373,23 +305,6 @@ def _remembering(
 _MOST_MISSES = 100  # In a row. Then feedback is taken to hold mistakes only.
 
 
-def learn(
-    model: RefinedModel,
-    settings: RefinedSettings,
-    X: np.ndarray,
-    y: np.ndarray,
-    predicted: np.ndarray,
-    first: CodedRow | None,
-) -> int:
-    """Learn rows until the memory has no room, and return how many those were.
-
-    ``first`` is the first row's work, if it has been coded already.
-    """
-    system, spare = np.empty((N_CODES + 1, N_CODES)), np.zeros(1, WORKSPACE)
-    coded = first or new_coded_row(model)
-    return learn_rows(model, settings, X, y, predicted, coded, first is not None, system, spare)
-
-
 @no_alloc
 def learn_rows(
     model: RefinedModel,
@@ -402,12 +317,17 @@ def learn_rows(
     system: np.ndarray,
     spare: np.ndarray,
 ) -> int:
+    """Learn rows until the memory has no room, and return how many those were.
+
+    A row is first a *trial*: it is coded, and what depends on errors takes a step. Then it joins
+    the densities, the means and the memory. ``system`` and ``spare`` are working space.
+    """
     state = model.state[0]
     n_learnt = min(len(y), len(model.labels) - state.n_remembered)
     for r in range(n_learnt):
         c, n = y[r], state.n_remembered
         if r or not is_first_coded:
-            code_row(model, settings, X[r : r + 1], coded)
+            _code_row(model, settings, X[r : r + 1], coded)
         is_fair = not len(predicted) or _is_fair_feedback(state, predicted[r] == c)
         if n and model.class_rows[c]:
             state.has_returned |= model.labels[n - 1] != c
@@ -429,22 +349,21 @@ def _is_fair_feedback(state: Record, is_hit: bool) -> bool:
 @no_alloc
 def _learn_from_errors(model: RefinedModel, c: int, coded: CodedRow, system: np.ndarray) -> None:
     state, columns = model.state[0], model.columns
-    learn_blend(state, coded.codes, coded.lengths, c, system)
+    _learn_blend(state, coded.codes, coded.lengths, c, system)
     k = min(N_NEIGHBORS, state.n_remembered)
     neighbors, pulls = coded.neighbors[:k], coded.radii[:k]
     to_pulls(neighbors, pulls, model.labels, c)
     n_telling = 0
     for j in range(len(columns)):
-        n_telling += coded.terms[j] != NO_TERM
+        n_telling += coded.terms[j] != _NO_TERM
     errors, trend_errors = coded.unlimited[ADDITIVE], coded.unlimited[TREND]
     for label in range(len(errors)):
         errors[label] = (label == c) - math.exp(-errors[label])
         trend_errors[label] = ((label == c) - math.exp(-trend_errors[label])) / math.sqrt(n_telling)
     for j in range(len(columns)):
-        column, x, term = columns[j], coded.point[j, 0], coded.terms[j]
-        if term != NO_TERM:
-            learn_weight(column, x, model.points[j], neighbors, pulls)
-            learn_term(model.class_terms, term, column.slot >= 0, x, errors, trend_errors)
+        if coded.terms[j] != _NO_TERM:
+            learn_weight(columns[j], coded.point[j, 0], model.points[j], neighbors, pulls)
+            learn_term(model.class_terms, j, columns[j].slot >= 0, coded)
 
 
 @no_alloc

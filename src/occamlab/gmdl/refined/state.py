@@ -41,6 +41,7 @@ NEAREST, NEIGHBORS, WHITENED, RECENT, TREND, PREVIOUS = range(5, N_CODES)
 
 RANK_STEPS = 16
 BINS = 9
+N_NEIGHBORS = 24
 TERMS_PER_COLUMN = BINS + 1  # The last is the column's slope.
 _SOFT_LIMIT = 3.0
 _INDICATORS_PER_COLUMN, _MOST_INDICATORS = 16, 512
@@ -110,6 +111,24 @@ class RefinedModel(NamedTuple):
     class_past_scatters: np.ndarray
 
 
+@by_reference
+class CodedRow(NamedTuple):
+    """What is worked out about one row. Learning goes on from there."""
+
+    vector: np.ndarray  # 1 × slots
+    point: np.ndarray  # columns × 1
+    whitened: np.ndarray  # 1 × slots
+    terms: np.ndarray  # For each column, its slope or its level; -1 if it tells nothing.
+    distances: np.ndarray
+    neighbors: np.ndarray
+    radii: np.ndarray
+    codes: np.ndarray  # codes × classes, in nats
+    unlimited: np.ndarray  # The same before the soft limit.
+    lengths: np.ndarray  # The blend's, in nats.
+    spare: np.ndarray  # 2 × slots
+    axes: np.ndarray
+
+
 def blank_model(n_classes: int, is_nominal: np.ndarray, codes: tuple[str, ...]) -> RefinedModel:
     """Vectors have no slots until the first refresh."""
     n_columns = len(is_nominal)
@@ -152,6 +171,24 @@ def blank_classes(n: int, n_columns: int, n_terms: int, blocks: tuple) -> dict[s
         "class_past_means": np.zeros((n, n_slots)),
         "class_past_scatters": np.zeros((n, *blocks)),
     }
+
+
+def new_coded_row(model: RefinedModel) -> CodedRow:
+    (n_classes, n_slots), (n_columns, n_rows) = model.class_means.shape, model.points.shape
+    return CodedRow(
+        np.empty((1, n_slots)),
+        np.empty((n_columns, 1), np.float32),
+        np.empty((1, n_slots)),
+        np.empty(n_columns, np.int64),
+        np.empty(n_rows, np.float32),
+        np.empty(N_NEIGHBORS, np.int64),
+        np.empty(N_NEIGHBORS),
+        np.empty((N_CODES, n_classes)),
+        np.empty((N_CODES, n_classes)),
+        np.empty(n_classes),
+        np.empty((2, n_slots)),
+        np.empty(model.pooled_whitener.shape[1:]),
+    )
 
 
 def with_levels(model: RefinedModel, codes: Sequence[Collection[int]]) -> RefinedModel:

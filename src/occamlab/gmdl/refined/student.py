@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from occamlab.gmdl.density import NO_VARIANCE
-from occamlab.gmdl.numerics import add_multiple, add_outer_square, dot, factorise
-from occamlab.gmdl.refined.state import RefinedModel, padded
+from occamlab.gmdl.numerics import add_multiple, dot, factorise
+from occamlab.gmdl.refined.state import POOLED, PROTOTYPE, CodedRow, RefinedModel, padded
 from occamlab.runtime.compilation import no_alloc
 
 #: Covariance is kept within blocks of so many slots, so that the cost is linear in the columns.
@@ -77,7 +77,9 @@ def _add_moments(
                 means[c, slot] += share * step
                 deviation[slot] = step * math.sqrt(weights[r] * (1 - share))
         for block in range(scatters.shape[1]):
-            add_outer_square(scatters[c, block], deviation[block * width : (block + 1) * width])
+            part = deviation[block * width : (block + 1) * width]
+            for k in range(width):
+                add_multiple(scatters[c, block, k, k:], part[k], part[k:])
 
 
 def with_past(
@@ -185,19 +187,33 @@ def whiten(
 
 
 @no_alloc
-def student_length(
-    whitener: np.ndarray,
-    log_det: float,
-    vector: np.ndarray,
-    whitened: np.ndarray,
-    scale: float,
-    tails: float,
-    axes: np.ndarray,
+def fill_lengths(model: RefinedModel, tails: float, coded: CodedRow) -> None:
+    """The row's length under each class's mean, with the pooled covariance and with its own."""
+    state, mean = model.state[0], coded.spare[0]
+    for c in range(len(model.class_rows)):
+        if not (model.class_rows[c] and (state.is_used[PROTOTYPE] or state.is_used[POOLED])):
+            continue
+        for slot in range(len(mean)):
+            is_known = model.class_counts[c, slot] > 0
+            mean[slot] = model.class_means[c, slot] if is_known else model.centre[slot]
+        scale = 1 + 1 / model.class_rows[c]  # The mean is uncertain too.
+        length = _length(model.pooled_whitener, state.pooled_log_det, scale, tails, coded)
+        coded.codes[POOLED, c] = length
+        if model.class_has_whitener[c] and state.is_used[PROTOTYPE]:
+            length = _length(model.class_whiteners[c], model.class_log_dets[c], scale, tails, coded)
+        coded.codes[PROTOTYPE, c] = length
+
+
+@no_alloc
+def _length(
+    whitener: np.ndarray, log_det: float, scale: float, tails: float, coded: CodedRow
 ) -> float:
-    """The length of a vector, given its whitened deviation, less what every class pays alike.
+    """The row's length about the mean in ``coded.spare[0]``, less what every class pays alike.
 
     Missing values are marginalised exactly, by projecting out their axes.
     """
+    whiten(whitener, coded.spare[0], coded.vector, coded.spare[1:])
+    vector, whitened, axes = coded.vector[0], coded.spare[1], coded.axes
     width, distance, dimensions = whitener.shape[1], 0.0, 0
     for block in range(len(whitener)):
         part, n_missing = whitened[block * width : (block + 1) * width], 0
