@@ -1,9 +1,10 @@
 """The online kernel density of one variable (Kristan, Leonardis and Skočaj, 2011).
 
-A set is an array of ``GAUSSIAN`` records and a bit mask, ``members``, that picks some of them.
+A density is one ``DENSITY`` record, all zeros at first. ``add`` its values, ``settle`` it, and
+then ``read`` it. When it has too many components, it is *compressed*: what has grown apart is
+revived, what is alike is grouped, and each group is merged.
 
-A density is one ``DENSITY`` record, all zeros at first.
-``add`` its values, ``settle`` it, and then ``read`` it.
+A *set* is an array of Gaussians' records and a bit mask, ``members``, that picks some of them.
 """
 
 import math
@@ -18,336 +19,24 @@ from occamlab.runtime.compilation import inline, kernel
 Record = Any  # One element of a structured array; compiled code reads its fields as attributes.
 
 CAPACITY = 30  # Components of a mixture. Their details, two each, must fit in one mask.
+MOST_GROUPS = 20  # Leaves room below CAPACITY for new and revived components.
+HEADROOM = 128  # `read` scales by 2^HEADROOM, so that the least densities do not underflow.
 NO_VARIANCE = 1e-20
-DECAY = -0.5 / math.log(2)  # exp(-q / 2) = 2^(DECAY q)
+_DECAY = -0.5 / math.log(2)  # exp(-q / 2) = 2^(_DECAY q)
+_LEAST_WEIGHT = 1e-100  # Forgetting must not wear a weight down to 0.
+_LEAST_BANDWIDTH = 1e-10
+_FIRST_LIMIT = 3
+# Compression.
+_TOLERANCE = 0.1**2  # On the squared error.
+_DETAIL_WIDENING = 1 / 8
+_POINT_VARIANCE = 1e-12
 _MOST_SPLIT_ROUNDS = 20
+_BOTH = 0b11
 _LANES = 8
 _MOST_POINTS = 3 * (CAPACITY + 1) + _LANES
 
-GAUSSIAN = np.dtype([("weight", "f8"), ("mean", "f8"), ("variance", "f8")], align=True)
-SIGMA_POINTS = np.dtype(
-    [(name, "f8", _MOST_POINTS) for name in ("position", "weight", "density", "term")], align=True
-)
-
-
-class Gaussian(NamedTuple):
-    weight: float
-    mean: float
-    variance: float
-
-
-@inline
-def load(record: Record) -> Gaussian:
-    return Gaussian(record.weight, record.mean, record.variance)
-
-
-@inline
-def store(record: Record, gaussian: Gaussian) -> None:
-    record.weight, record.mean, record.variance = gaussian
-
-
-@inline
-def widen(gaussian: Gaussian, widening: float) -> Gaussian:
-    return Gaussian(gaussian.weight, gaussian.mean, gaussian.variance + widening)
-
-
-@inline
-def reweigh(gaussian: Gaussian, weight: float) -> Gaussian:
-    return Gaussian(weight, gaussian.mean, gaussian.variance)
-
-
-@inline
-def halves(mean: float, variance: float) -> tuple[Gaussian, Gaussian]:
-    """Two Gaussians of weight ½ whose joint mean and variance are the given ones."""
-    offset = math.sqrt(variance) / 2
-    return (
-        Gaussian(0.5, mean + offset, 0.75 * variance),
-        Gaussian(0.5, mean - offset, 0.75 * variance),
-    )
-
-
-@inline
-def first_n(n: int) -> int:
-    """The mask of the first ``n`` Gaussians."""
-    return (1 << n) - 1
-
-
-@inline
-def first_of(members: int) -> int:
-    """The position of a mask's first member."""
-    return trailing_zeros(members)  # type: ignore[call-arg]
-
-
-@inline
-def but_first(members: int) -> int:
-    """A mask without its first member."""
-    return members & (members - 1)
-
-
-@inline
-def moment_match(gaussians: np.ndarray, members: int) -> Gaussian:
-    """The one Gaussian with the set's total weight, mean and variance."""
-    # Measured from a member, so that equal means give a variance of exactly 0.
-    origin = gaussians[first_of(members)].mean
-    weight = shift = spread = 0.0
-    rest = members
-    while rest:
-        member = gaussians[first_of(rest)]
-        weight += member.weight
-        shift += member.weight * (member.mean - origin)
-        rest = but_first(rest)
-    mean = origin + shift / weight
-    rest = members
-    while rest:
-        member = gaussians[first_of(rest)]
-        spread += member.weight * (member.variance + (member.mean - mean) ** 2)
-        rest = but_first(rest)
-    return Gaussian(weight, mean, spread / weight)
-
-
-@kernel
-def squared_error(
-    gaussians: np.ndarray, members: int, widening: float, single: Gaussian, points: Record
-) -> float:
-    """The squared unscented Hellinger distance from a widened set of two or more to ``single``."""
-    count = _add_sigma_points(points, 0, single)
-    rest = members
-    while rest:
-        count = _add_sigma_points(points, count, widen(load(gaussians[first_of(rest)]), widening))
-        rest = but_first(rest)
-    n_vectors = (count + _LANES - 1) // _LANES  # The last one's surplus is left out of the sum.
-
-    # Most sets are pairs, so the last two members are left to the loop that makes the terms.
-    rest, is_pair = members, True
-    while but_first(but_first(rest)):
-        member = widen(load(gaussians[first_of(rest)]), widening)
-        for i in range(n_vectors * _LANES):
-            earlier = 0.0 if is_pair else points.density[i]
-            points.density[i] = earlier + _density_at(member, points.position[i])
-        rest, is_pair = but_first(rest), False
-    one = widen(load(gaussians[first_of(rest)]), widening)
-    other = widen(load(gaussians[first_of(but_first(rest))]), widening)
-    for vector in range(n_vectors):
-        for lane in range(_LANES):  # With a fixed length, LLVM vectorises even a short loop.
-            i = vector * _LANES + lane
-            x, earlier = points.position[i], 0.0 if is_pair else points.density[i]
-            p, q = earlier + _density_at(one, x) + _density_at(other, x), _density_at(single, x)
-            points.term[i] = points.weight[i] * (math.sqrt(p) - math.sqrt(q)) ** 2 / (p + q)
-    total = 0.0
-    for i in range(0, count, 3):
-        total += points.term[i] + points.term[i + 1] + points.term[i + 2]
-    return total / 2
-
-
-@inline
-def _add_sigma_points(points: Record, count: int, gaussian: Gaussian) -> int:
-    reach = math.sqrt(3 * gaussian.variance)
-    points.position[count] = gaussian.mean
-    points.position[count + 1] = gaussian.mean + reach
-    points.position[count + 2] = gaussian.mean - reach
-    points.weight[count] = gaussian.weight * (2 / 3)
-    points.weight[count + 1] = points.weight[count + 2] = gaussian.weight * (1 / 6)
-    return count + 3
-
-
-@inline
-def _density_at(gaussian: Gaussian, x: float) -> float:
-    """The weighted density at x, times √2π."""
-    height = gaussian.weight / math.sqrt(gaussian.variance)
-    return height * exp2(DECAY / gaussian.variance * (x - gaussian.mean) ** 2)
-
-
-@kernel
-def split(gaussians: np.ndarray, members: int, widening: float, start: Gaussian) -> int:
-    """Cluster two or more members around two centres, and return the first side's mask.
-
-    The centres begin as the halves of ``start``.
-    """
-    others = but_first(members)
-    if not but_first(others):
-        return members ^ others
-    first, second = halves(start.mean, start.variance)
-    side = 0
-    for _ in range(_MOST_SPLIT_ROUNDS):
-        nearer = _nearer_to_first(gaussians, members, widening, first, second)
-        if nearer == 0:
-            return members ^ others
-        if nearer == members:
-            return others
-        if nearer == side:
-            break
-        side = nearer
-        first = widen(moment_match(gaussians, side), widening)
-        second = widen(moment_match(gaussians, members ^ side), widening)
-    return side
-
-
-@inline
-def _nearer_to_first(
-    gaussians: np.ndarray, members: int, widening: float, first: Gaussian, second: Gaussian
-) -> int:
-    """The members whose Kullback-Leibler divergence is no greater from the first centre."""
-    log_ratio = math.log(first.variance / second.variance)
-    nearer = 0
-    while members:
-        i = first_of(members)
-        member = gaussians[i]
-        to_first = first.variance + (first.mean - member.mean) ** 2
-        to_second = second.variance + (second.mean - member.mean) ** 2
-        nearer |= int(to_first - to_second <= log_ratio * (member.variance + widening)) << i
-        members = but_first(members)
-    return nearer
-
-
-MOST_GROUPS = 20  # Leaves room below CAPACITY for new and revived components.
-LEAST_WEIGHT = 1e-100  # Forgetting must not wear a weight down to 0.
-DETAIL_WIDENING = 1 / 8
-_TOLERANCE = 0.1**2  # On the squared error.
-_POINT_VARIANCE = 1e-12
-_BOTH = 0b11
-
-# A lone detail has a second of weight 0.
-DETAIL = np.dtype([("pair", GAUSSIAN, 2)], align=True)
-WORKSPACE = np.dtype(
-    [
-        ("points", SIGMA_POINTS),
-        ("groups", "i8", MOST_GROUPS),
-        ("errors", "f8", MOST_GROUPS),
-        ("matches", GAUSSIAN, MOST_GROUPS),
-        ("details", DETAIL, MOST_GROUPS),
-        ("pool", GAUSSIAN, 2 * CAPACITY),
-    ],
-    align=True,
-)
-
-
-@kernel
-def compress(mixture: Record, bandwidth: float, work: Record) -> None:
-    """Replace the components by as few as describe them within the tolerance."""
-    _revive(mixture, bandwidth, work)
-    n_groups = _group(mixture, bandwidth, work)
-    for g in range(n_groups):
-        _merge_details(mixture, work.groups[g], bandwidth, work.pool, work.details[g])
-    for g in range(n_groups):
-        store(mixture.components[g], load(work.matches[g]))
-        _set_pair(mixture.details[g], load(work.details[g].pair[0]), load(work.details[g].pair[1]))
-    mixture.size = n_groups
-
-
-@inline
-def place(mixture: Record, i: int, component: Gaussian) -> None:
-    """Make a new component, whose detail is its halves, or itself if it is a point."""
-    store(mixture.components[i], component)
-    if component.variance > _POINT_VARIANCE:
-        first, second = halves(component.mean, component.variance)
-    else:
-        first, second = reweigh(component, 1.0), reweigh(component, 0.0)
-    _set_pair(mixture.details[i], first, second)
-
-
-@inline
-def _set_pair(detail: Record, first: Gaussian, second: Gaussian) -> None:
-    store(detail.pair[0], first)
-    store(detail.pair[1], second)
-
-
-@inline
-def _part(detail: Record, weight: float) -> Gaussian:
-    """One of a component's details, weighted by the component."""
-    return reweigh(load(detail), max(weight * detail.weight, LEAST_WEIGHT))
-
-
-@inline
-def _may_err(whole: Gaussian) -> bool:
-    """Whether a set with this match can exceed the tolerance: its weight bounds its error²."""
-    return whole.variance > NO_VARIANCE and whole.weight > _TOLERANCE
-
-
-@inline
-def _revive(mixture: Record, bandwidth: float, work: Record) -> None:
-    """Replace each component that no longer resembles its two details by those details."""
-    i = 0
-    while i < mixture.size < CAPACITY:
-        component, pair = load(mixture.components[i]), mixture.details[i].pair
-        if pair[1].weight > 0 and _may_err(component):
-            single = widen(reweigh(component, 1.0), bandwidth)
-            error = component.weight * squared_error(pair, _BOTH, bandwidth, single, work.points)
-            if error > _TOLERANCE:
-                place(mixture, mixture.size, _part(pair[1], component.weight))
-                place(mixture, i, _part(pair[0], component.weight))
-                mixture.size += 1
-        i += 1
-
-
-@inline
-def _group(mixture: Record, bandwidth: float, work: Record) -> int:
-    """Split the worst group until each resembles its match. Return the number of groups."""
-    components = mixture.components
-    _set_group(components, first_n(mixture.size), bandwidth, 0.0, work, 0)
-    for n_groups in range(1, MOST_GROUPS):
-        worst = 0
-        for g in range(1, n_groups):
-            if work.errors[g] > work.errors[worst]:
-                worst = g
-        if work.errors[worst] <= _TOLERANCE:
-            return n_groups
-        members = work.groups[worst]
-        side = split(components, members, bandwidth, load(work.matches[worst]))
-        _set_group(components, side, bandwidth, bandwidth, work, worst)
-        _set_group(components, members ^ side, bandwidth, bandwidth, work, n_groups)
-    return MOST_GROUPS
-
-
-@inline
-def _set_group(
-    components: np.ndarray,
-    members: int,
-    bandwidth: float,
-    match_widening: float,
-    work: Record,
-    g: int,
-) -> None:
-    whole = moment_match(components, members)
-    work.groups[g] = members
-    store(work.matches[g], whole)
-    work.errors[g] = 0.0
-    if but_first(members) and _may_err(whole):
-        single = widen(whole, match_widening)
-        work.errors[g] = squared_error(components, members, bandwidth, single, work.points)
-
-
-@inline
-def _merge_details(
-    mixture: Record, members: int, bandwidth: float, pool: np.ndarray, merged: Record
-) -> None:
-    """Pool a group's details, and reduce them to the two that its merged component keeps."""
-    if not but_first(members):
-        pair = mixture.details[first_of(members)].pair
-        _set_pair(merged, load(pair[0]), load(pair[1]))
-        return
-    count = 0
-    while members:
-        i = first_of(members)
-        for k in range(2):
-            detail = mixture.details[i].pair[k]
-            store(pool[count], _part(detail, mixture.components[i].weight))
-            count += detail.weight > 0
-        members = but_first(members)
-    pooled, widening = first_n(count), DETAIL_WIDENING * bandwidth
-    whole = moment_match(pool, pooled)
-    side = split(pool, pooled, widening, widen(whole, widening))
-    first, second = moment_match(pool, side), moment_match(pool, pooled ^ side)
-    _set_pair(
-        merged,
-        reweigh(first, first.weight / whole.weight),
-        reweigh(second, second.weight / whole.weight),
-    )
-
-
-HEADROOM = 128  # `read` scales by 2^HEADROOM, so that the least densities do not underflow.
-_LEAST_BANDWIDTH = 1e-10
-_FIRST_LIMIT = 3
-
+_GAUSSIAN = np.dtype([("weight", "f8"), ("mean", "f8"), ("variance", "f8")], align=True)
+_DETAIL = np.dtype([("pair", _GAUSSIAN, 2)], align=True)  # A lone one has a second of weight 0.
 _WIDENED = np.dtype([("mean", "f8"), ("height", "f8"), ("decay", "f8")], align=True)
 DENSITY = np.dtype(
     [
@@ -357,11 +46,31 @@ DENSITY = np.dtype(
         ("count", "f8"),  # n_values, less what has been forgotten.
         ("limit", "f8"),  # More components than this are compressed.
         ("fixed_widening", "f8"),  # If not 0, it is read with this in place of its bandwidth.
-        ("components", GAUSSIAN, CAPACITY),
-        ("details", DETAIL, CAPACITY),
+        ("components", _GAUSSIAN, CAPACITY),
+        ("details", _DETAIL, CAPACITY),
     ],
     align=True,
 )
+_SIGMA_POINTS = np.dtype(
+    [(name, "f8", _MOST_POINTS) for name in ("position", "weight", "density", "term")], align=True
+)
+WORKSPACE = np.dtype(
+    [
+        ("points", _SIGMA_POINTS),
+        ("groups", "i8", MOST_GROUPS),
+        ("errors", "f8", MOST_GROUPS),
+        ("matches", _GAUSSIAN, MOST_GROUPS),
+        ("details", _DETAIL, MOST_GROUPS),
+        ("pool", _GAUSSIAN, 2 * CAPACITY),
+    ],
+    align=True,
+)
+
+
+class Gaussian(NamedTuple):
+    weight: float
+    mean: float
+    variance: float
 
 
 @kernel
@@ -374,28 +83,28 @@ def add(density: Record, x: float, forgetting: float, work: Record) -> None:
     weight = 1 / density.count
     for i in range(density.size):
         component = density.components[i]
-        component.weight = max(component.weight * (1 - weight), LEAST_WEIGHT)
-    place(density, density.size, Gaussian(weight, x, 0.0))
+        component.weight = max(component.weight * (1 - weight), _LEAST_WEIGHT)
+    _place(density, density.size, Gaussian(weight, x, 0.0))
     density.size += 1
     density.fixed_widening = 0.0
     if density.size <= density.limit and density.size < CAPACITY:
         return
 
     h = bandwidth(density)
-    compress(density, h, work)
+    _compress(density, h, work)
     if density.size > density.limit:
         density.limit *= 1.5
     elif density.size < density.limit / 2:
         density.limit *= 0.6
     if density.size < 3:
-        density.fixed_widening = DETAIL_WIDENING * h
+        density.fixed_widening = _DETAIL_WIDENING * h
 
 
 @kernel
 def bandwidth(density: Record) -> float:
     """The plug-in bandwidth, as a variance, from the roughness of a pilot density."""
     components = density.components
-    variance = moment_match(components, first_n(density.size)).variance
+    variance = _moment_match(components, _first_n(density.size)).variance
     if variance <= NO_VARIANCE:
         return _LEAST_BANDWIDTH
     # In units of the mixture's own variance, where no power can overflow.
@@ -407,7 +116,7 @@ def bandwidth(density: Record) -> float:
             a, b = components[i], components[j]
             precision = 1 / (pilot + (a.variance + b.variance) * unit)
             q = (a.mean - b.mean) ** 2 * unit * precision
-            curvature = 3.0 if i == j else 2 * exp2(DECAY * q) * (3 - 6 * q + q * q)
+            curvature = 3.0 if i == j else 2 * exp2(_DECAY * q) * (3 - 6 * q + q * q)
             roughness += a.weight * b.weight * precision**2 * math.sqrt(precision) * curvature
     return max(variance * (math.sqrt(2) * density.count * roughness) ** -0.4, _LEAST_BANDWIDTH)
 
@@ -427,7 +136,7 @@ def settle_with(density: Record, widening: float) -> None:
         variance = component.variance + widening
         widened.mean = component.mean
         widened.height = component.weight / math.sqrt(2 * math.pi * variance)
-        widened.decay = DECAY / variance
+        widened.decay = _DECAY / variance
 
 
 @inline
@@ -461,3 +170,293 @@ def evaluate(densities: np.ndarray, feature: int, values: np.ndarray, out: np.nd
         read(densities[c, feature], values, out[c])
         for r in range(len(values)):
             out[c, r] *= 2.0**-HEADROOM
+
+
+@kernel
+def _compress(mixture: Record, bandwidth: float, work: Record) -> None:
+    """Replace the components by as few as describe them within the tolerance."""
+    _revive(mixture, bandwidth, work)
+    n_groups = _group(mixture, bandwidth, work)
+    for g in range(n_groups):
+        _merge_details(mixture, work.groups[g], bandwidth, work.pool, work.details[g])
+    for g in range(n_groups):
+        _store(mixture.components[g], _load(work.matches[g]))
+        _set_pair(
+            mixture.details[g], _load(work.details[g].pair[0]), _load(work.details[g].pair[1])
+        )
+    mixture.size = n_groups
+
+
+@inline
+def _place(mixture: Record, i: int, component: Gaussian) -> None:
+    """Make a new component, whose detail is its halves, or itself if it is a point."""
+    _store(mixture.components[i], component)
+    if component.variance > _POINT_VARIANCE:
+        first, second = _halves(component.mean, component.variance)
+    else:
+        first, second = _reweigh(component, 1.0), _reweigh(component, 0.0)
+    _set_pair(mixture.details[i], first, second)
+
+
+@inline
+def _set_pair(detail: Record, first: Gaussian, second: Gaussian) -> None:
+    _store(detail.pair[0], first)
+    _store(detail.pair[1], second)
+
+
+@inline
+def _part(detail: Record, weight: float) -> Gaussian:
+    """One of a component's details, weighted by the component."""
+    return _reweigh(_load(detail), max(weight * detail.weight, _LEAST_WEIGHT))
+
+
+@inline
+def _may_err(whole: Gaussian) -> bool:
+    """Whether a set with this match can exceed the tolerance: its weight bounds its error²."""
+    return whole.variance > NO_VARIANCE and whole.weight > _TOLERANCE
+
+
+@inline
+def _revive(mixture: Record, bandwidth: float, work: Record) -> None:
+    """Replace each component that no longer resembles its two details by those details."""
+    i = 0
+    while i < mixture.size < CAPACITY:
+        component, pair = _load(mixture.components[i]), mixture.details[i].pair
+        if pair[1].weight > 0 and _may_err(component):
+            single = _widen(_reweigh(component, 1.0), bandwidth)
+            error = component.weight * _squared_error(pair, _BOTH, bandwidth, single, work.points)
+            if error > _TOLERANCE:
+                _place(mixture, mixture.size, _part(pair[1], component.weight))
+                _place(mixture, i, _part(pair[0], component.weight))
+                mixture.size += 1
+        i += 1
+
+
+@inline
+def _group(mixture: Record, bandwidth: float, work: Record) -> int:
+    """Split the worst group until each resembles its match. Return the number of groups."""
+    components = mixture.components
+    _set_group(components, _first_n(mixture.size), bandwidth, 0.0, work, 0)
+    for n_groups in range(1, MOST_GROUPS):
+        worst = 0
+        for g in range(1, n_groups):
+            if work.errors[g] > work.errors[worst]:
+                worst = g
+        if work.errors[worst] <= _TOLERANCE:
+            return n_groups
+        members = work.groups[worst]
+        side = _split(components, members, bandwidth, _load(work.matches[worst]))
+        _set_group(components, side, bandwidth, bandwidth, work, worst)
+        _set_group(components, members ^ side, bandwidth, bandwidth, work, n_groups)
+    return MOST_GROUPS
+
+
+@inline
+def _set_group(
+    components: np.ndarray,
+    members: int,
+    bandwidth: float,
+    match_widening: float,
+    work: Record,
+    g: int,
+) -> None:
+    whole = _moment_match(components, members)
+    work.groups[g] = members
+    _store(work.matches[g], whole)
+    work.errors[g] = 0.0
+    if _but_first(members) and _may_err(whole):
+        single = _widen(whole, match_widening)
+        work.errors[g] = _squared_error(components, members, bandwidth, single, work.points)
+
+
+@inline
+def _merge_details(
+    mixture: Record, members: int, bandwidth: float, pool: np.ndarray, merged: Record
+) -> None:
+    """Pool a group's details, and reduce them to the two that its merged component keeps."""
+    if not _but_first(members):
+        pair = mixture.details[_first_of(members)].pair
+        _set_pair(merged, _load(pair[0]), _load(pair[1]))
+        return
+    count = 0
+    while members:
+        i = _first_of(members)
+        for k in range(2):
+            detail = mixture.details[i].pair[k]
+            _store(pool[count], _part(detail, mixture.components[i].weight))
+            count += detail.weight > 0
+        members = _but_first(members)
+    pooled, widening = _first_n(count), _DETAIL_WIDENING * bandwidth
+    whole = _moment_match(pool, pooled)
+    side = _split(pool, pooled, widening, _widen(whole, widening))
+    first, second = _moment_match(pool, side), _moment_match(pool, pooled ^ side)
+    _set_pair(
+        merged,
+        _reweigh(first, first.weight / whole.weight),
+        _reweigh(second, second.weight / whole.weight),
+    )
+
+
+@inline
+def _load(record: Record) -> Gaussian:
+    return Gaussian(record.weight, record.mean, record.variance)
+
+
+@inline
+def _store(record: Record, gaussian: Gaussian) -> None:
+    record.weight, record.mean, record.variance = gaussian
+
+
+@inline
+def _widen(gaussian: Gaussian, widening: float) -> Gaussian:
+    return Gaussian(gaussian.weight, gaussian.mean, gaussian.variance + widening)
+
+
+@inline
+def _reweigh(gaussian: Gaussian, weight: float) -> Gaussian:
+    return Gaussian(weight, gaussian.mean, gaussian.variance)
+
+
+@inline
+def _halves(mean: float, variance: float) -> tuple[Gaussian, Gaussian]:
+    """Two Gaussians of weight ½ whose joint mean and variance are the given ones."""
+    offset = math.sqrt(variance) / 2
+    return (
+        Gaussian(0.5, mean + offset, 0.75 * variance),
+        Gaussian(0.5, mean - offset, 0.75 * variance),
+    )
+
+
+@inline
+def _first_n(n: int) -> int:
+    """The mask of the first ``n`` Gaussians."""
+    return (1 << n) - 1
+
+
+@inline
+def _first_of(members: int) -> int:
+    """The position of a mask's first member."""
+    return trailing_zeros(members)  # type: ignore[call-arg]
+
+
+@inline
+def _but_first(members: int) -> int:
+    """A mask without its first member."""
+    return members & (members - 1)
+
+
+@inline
+def _moment_match(gaussians: np.ndarray, members: int) -> Gaussian:
+    """The one Gaussian with the set's total weight, mean and variance."""
+    # Measured from a member, so that equal means give a variance of exactly 0.
+    origin = gaussians[_first_of(members)].mean
+    weight = shift = spread = 0.0
+    rest = members
+    while rest:
+        member = gaussians[_first_of(rest)]
+        weight += member.weight
+        shift += member.weight * (member.mean - origin)
+        rest = _but_first(rest)
+    mean = origin + shift / weight
+    rest = members
+    while rest:
+        member = gaussians[_first_of(rest)]
+        spread += member.weight * (member.variance + (member.mean - mean) ** 2)
+        rest = _but_first(rest)
+    return Gaussian(weight, mean, spread / weight)
+
+
+@kernel
+def _squared_error(
+    gaussians: np.ndarray, members: int, widening: float, single: Gaussian, points: Record
+) -> float:
+    """The squared unscented Hellinger distance from a widened set of two or more to ``single``."""
+    count = _add_sigma_points(points, 0, single)
+    rest = members
+    while rest:
+        count = _add_sigma_points(
+            points, count, _widen(_load(gaussians[_first_of(rest)]), widening)
+        )
+        rest = _but_first(rest)
+    n_vectors = (count + _LANES - 1) // _LANES  # The last one's surplus is left out of the sum.
+
+    # Most sets are pairs, so the last two members are left to the loop that makes the terms.
+    rest, is_pair = members, True
+    while _but_first(_but_first(rest)):
+        member = _widen(_load(gaussians[_first_of(rest)]), widening)
+        for i in range(n_vectors * _LANES):
+            earlier = 0.0 if is_pair else points.density[i]
+            points.density[i] = earlier + _density_at(member, points.position[i])
+        rest, is_pair = _but_first(rest), False
+    one = _widen(_load(gaussians[_first_of(rest)]), widening)
+    other = _widen(_load(gaussians[_first_of(_but_first(rest))]), widening)
+    for vector in range(n_vectors):
+        for lane in range(_LANES):  # With a fixed length, LLVM vectorises even a short loop.
+            i = vector * _LANES + lane
+            x, earlier = points.position[i], 0.0 if is_pair else points.density[i]
+            p, q = earlier + _density_at(one, x) + _density_at(other, x), _density_at(single, x)
+            points.term[i] = points.weight[i] * (math.sqrt(p) - math.sqrt(q)) ** 2 / (p + q)
+    total = 0.0
+    for i in range(0, count, 3):
+        total += points.term[i] + points.term[i + 1] + points.term[i + 2]
+    return total / 2
+
+
+@inline
+def _add_sigma_points(points: Record, count: int, gaussian: Gaussian) -> int:
+    reach = math.sqrt(3 * gaussian.variance)
+    points.position[count] = gaussian.mean
+    points.position[count + 1] = gaussian.mean + reach
+    points.position[count + 2] = gaussian.mean - reach
+    points.weight[count] = gaussian.weight * (2 / 3)
+    points.weight[count + 1] = points.weight[count + 2] = gaussian.weight * (1 / 6)
+    return count + 3
+
+
+@inline
+def _density_at(gaussian: Gaussian, x: float) -> float:
+    """The weighted density at x, times √2π."""
+    height = gaussian.weight / math.sqrt(gaussian.variance)
+    return height * exp2(_DECAY / gaussian.variance * (x - gaussian.mean) ** 2)
+
+
+@kernel
+def _split(gaussians: np.ndarray, members: int, widening: float, start: Gaussian) -> int:
+    """Cluster two or more members around two centres, and return the first side's mask.
+
+    The centres begin as the halves of ``start``.
+    """
+    others = _but_first(members)
+    if not _but_first(others):
+        return members ^ others
+    first, second = _halves(start.mean, start.variance)
+    side = 0
+    for _ in range(_MOST_SPLIT_ROUNDS):
+        nearer = _nearer_to_first(gaussians, members, widening, first, second)
+        if nearer == 0:
+            return members ^ others
+        if nearer == members:
+            return others
+        if nearer == side:
+            break
+        side = nearer
+        first = _widen(_moment_match(gaussians, side), widening)
+        second = _widen(_moment_match(gaussians, members ^ side), widening)
+    return side
+
+
+@inline
+def _nearer_to_first(
+    gaussians: np.ndarray, members: int, widening: float, first: Gaussian, second: Gaussian
+) -> int:
+    """The members whose Kullback-Leibler divergence is no greater from the first centre."""
+    log_ratio = math.log(first.variance / second.variance)
+    nearer = 0
+    while members:
+        i = _first_of(members)
+        member = gaussians[i]
+        to_first = first.variance + (first.mean - member.mean) ** 2
+        to_second = second.variance + (second.mean - member.mean) ** 2
+        nearer |= int(to_first - to_second <= log_ratio * (member.variance + widening)) << i
+        members = _but_first(members)
+    return nearer

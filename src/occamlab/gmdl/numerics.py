@@ -20,6 +20,9 @@ _EXPONENT_BIAS = 1023
 _ROUNDER = 1.5 * 2.0**_MANTISSA_BITS + _EXPONENT_BIAS
 _TAYLOR = np.array([math.log(2) ** n / math.factorial(n) for n in range(14)])
 _ARTANH = np.array([2 / math.log(2) / n for n in range(1, 21, 2)])
+_FARTHEST = 1e250
+_MANY_VECTORS = 16
+_LEAST_PIVOT = 1e-12  # As a share of the diagonal entry; rounding decides below that.
 
 
 @_fused
@@ -75,11 +78,6 @@ def steps_from(origin: float, half_step: float, x: float, bits: int) -> float:
     return scaled - (scaled - steps)
 
 
-_FARTHEST = 1e250
-_MANY_VECTORS = 16
-_LEAST_PIVOT = 1e-12  # As a share of the diagonal entry; rounding decides below that.
-
-
 @inline
 def advance_mean(mean: float, x: float, count: float) -> tuple[float, float]:
     """Welford's step for the ``count``-th value: the new mean, and the root of the new scatter."""
@@ -89,7 +87,7 @@ def advance_mean(mean: float, x: float, count: float) -> tuple[float, float]:
 
 @kernel
 def rotate_in(factor: np.ndarray, vector: np.ndarray) -> None:
-    """Add vvᵀ to a factor's scatter, by Givens rotations. ``vector`` is used up."""
+    """Add vvᵀ to a factor's scatter in O(d²), by Givens rotations. ``vector`` is used up."""
     for k in range(len(vector)):
         if vector[k] == 0:
             continue

@@ -20,38 +20,10 @@ from occamlab.inputs.validation import (
 )
 
 _TINY = np.finfo(np.float64).tiny
-
-
-def _directions(table: TableLike, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
-    """The unit vector of each row, which is used up.
-
-    Rows of zeros point along one more axis, at right angles to all other rows.
-    """
-    if np.isnan(rows.min()):
-        row, column = np.argwhere(np.isnan(rows))[0]
-        raise ValueError(
-            f"metric='cosine' takes no missing values, but column {names_of(table)[column]!r}, "
-            f"row {row} has one. Impute it, for example with SimpleImputer, or use metric='hvdm'."
-        )
-    if (units != 1).any():
-        _divide_by_largest(rows)
-        rows /= units
-    _divide_by_largest(rows)
-    vectors = np.empty((len(rows), len(units) + 1))
-    norms = np.sqrt(np.square(rows, out=vectors[:, :-1]).sum(axis=1))
-    np.divide(rows, np.where(norms > 0, norms, 1)[:, None], out=vectors[:, :-1])
-    vectors[:, -1] = norms == 0
-    return vectors
-
-
-def _divide_by_largest(rows: np.ndarray) -> None:
-    """This keeps squares in range, and makes a row's exact multiples equal to the last bit."""
-    largest = np.maximum(rows.max(axis=1), -rows.min(axis=1))
-    rows /= np.where(largest > 0, largest, 1)[:, None]
-
-
 #: Beyond this, a distance could overflow.
 LARGEST_VALUE = 1e305
+#: In one column of a stream. Later ones get no code, so that ids cannot make a model grow forever.
+MOST_LEVELS = 16_384
 
 
 @dataclass(frozen=True)
@@ -132,10 +104,14 @@ def fit_encoding(
     return encoding, _only(rows, encoding.varying)
 
 
+def _only(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    return rows if len(columns) == rows.shape[1] else rows.take(columns, axis=1)
+
+
 def fit_directions(
     table: TableLike, nominal: Sequence[int], *, scale: bool
 ) -> tuple[Encoding, np.ndarray]:
-    """The same for rows that become unit vectors, in which a constant column matters too."""
+    """As ``fit_encoding``, for the cosine distance, in which a constant column matters too."""
     if nominal:
         raise ValueError(
             f"metric='cosine' needs numeric columns, but column {names_of(table)[nominal[0]]!r} is "
@@ -149,16 +125,39 @@ def fit_directions(
     return Encoding({}, np.arange(len(units)), units), _directions(table, rows, units)
 
 
-def _only(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    return rows if len(columns) == rows.shape[1] else rows.take(columns, axis=1)
+def _directions(table: TableLike, rows: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """The unit vector of each row, which is used up.
+
+    Rows of zeros point along one more axis, at right angles to all other rows.
+    """
+    if np.isnan(rows.min()):
+        row, column = np.argwhere(np.isnan(rows))[0]
+        raise ValueError(
+            f"metric='cosine' takes no missing values, but column {names_of(table)[column]!r}, "
+            f"row {row} has one. Impute it, for example with SimpleImputer, or use metric='hvdm'."
+        )
+    if (units != 1).any():
+        _divide_by_largest(rows)
+        rows /= units
+    _divide_by_largest(rows)
+    vectors = np.empty((len(rows), len(units) + 1))
+    norms = np.sqrt(np.square(rows, out=vectors[:, :-1]).sum(axis=1))
+    np.divide(rows, np.where(norms > 0, norms, 1)[:, None], out=vectors[:, :-1])
+    vectors[:, -1] = norms == 0
+    return vectors
 
 
-#: In one column. Later ones get no code, so that a column of ids cannot make a model grow forever.
-MOST_LEVELS = 16_384
+def _divide_by_largest(rows: np.ndarray) -> None:
+    """This keeps squares in range, and makes a row's exact multiples equal to the last bit."""
+    largest = np.maximum(rows.max(axis=1), -rows.min(axis=1))
+    rows /= np.where(largest > 0, largest, 1)[:, None]
 
 
 class GrowingEncoding(Encoding):
-    """Codes are given in reading order, so they do not depend on how rows are split among calls."""
+    """For a stream, in which a nominal column may bring a new level at any time.
+
+    Codes are given in reading order, so they do not depend on how rows are split among calls.
+    """
 
     @classmethod
     def blank(cls, n_columns: int, nominal: Sequence[int]) -> Self:

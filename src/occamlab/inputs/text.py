@@ -1,7 +1,7 @@
 """What a piece of text stands for: a number, a missing value, or a level of a nominal column.
 
-A parser types each file by what it holds, so the text "1" of a training file may well be the
-number 1 in the next.
+Levels are recognised again when they come back as another type. A parser types each file by what
+it holds, so the text "1" of a training file may well be the number 1 in the next.
 """
 
 import math
@@ -28,6 +28,9 @@ _MOST_CODES = 20
 _ROWS_PER_CODE = 3
 #: So many are one in any case.
 _FEW_CODES = 5
+#: The code of every level that has none of its own.
+UNKNOWN = 0
+_TRUTHS = {"true": 1, "false": 0}
 
 
 def is_missing_mark(value: Any) -> bool:
@@ -85,11 +88,6 @@ def holds_levels(values: Sequence[str | bytes], counts: Sequence[int], name: Any
         "amounts or codes. Convert it to numbers, or give categorical_features: the columns that "
         "it lists are nominal, and all others are read as numbers."
     )
-
-
-#: The code of every level that has none of its own.
-UNKNOWN = 0
-_TRUTHS = {"true": 1, "false": 0}
 
 
 class Levels:

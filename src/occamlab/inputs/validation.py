@@ -1,4 +1,4 @@
-"""Checks of an estimator's table and labels, and which of its columns are numeric or nominal."""
+"""Checks of an estimator's table and labels; which columns are nominal; the others as floats."""
 
 import sys
 from collections.abc import Collection, Iterable, Sequence
@@ -20,6 +20,11 @@ TableLike: TypeAlias = np.ndarray | pd.DataFrame
 NUMERIC_KINDS = "fiub"
 #: Up to this length, making objects of a frame's cells is quicker than visiting its columns.
 FEW_ROWS = 100
+_FLOAT = np.dtype(np.float64)
+_LARGEST_FLOAT = sys.float_info.max
+_TIMES = ("date", "datetime", "datetime64", "time", "timedelta", "timedelta64", "period")
+_DECLARE = "list the column in categorical_features"
+_ENCODE = "encode nominal columns first, for example with OneHotEncoder"
 
 
 def check_table(estimator: Any, X: Any, *, reset: bool) -> TableLike:
@@ -193,13 +198,6 @@ def _position(table: TableLike, feature: Any) -> int:
         return names.index(feature)
     valid = f"positions 0 to {table.shape[1] - 1}" + (f" and the names {names}" if names else "")
     raise ValueError(f"categorical_features holds {feature!r}; the valid choices are {valid}.")
-
-
-_FLOAT = np.dtype(np.float64)
-_LARGEST_FLOAT = sys.float_info.max
-_TIMES = ("date", "datetime", "datetime64", "time", "timedelta", "timedelta64", "period")
-_DECLARE = "list the column in categorical_features"
-_ENCODE = "encode nominal columns first, for example with OneHotEncoder"
 
 
 def all_numbers(table: TableLike) -> np.ndarray:

@@ -25,102 +25,11 @@ from occamlab.runtime.threads import Executor
 
 #: Added to a tied winner's votes, so that the largest share always names the winner.
 CASTING_VOTE = 1e-9
-
-
-@inline
-def vote(labels: np.ndarray, voters: np.ndarray) -> int:
-    """The winning class among ``voters``, rows given nearest first; NONE if there are none."""
-    winner, most, uncounted, counted_labels = NONE, 0, len(voters), 0
-    for first in range(len(voters)):
-        if most >= uncounted:
-            break
-        label, votes = labels[voters[first]], 1
-        if label < WORD and counted_labels >> label & 1:
-            continue
-        for other in range(first + 1, len(voters)):
-            votes += labels[voters[other]] == label
-        if votes > most:
-            winner, most = label, votes
-        # A class beyond the word's bits may be counted again, so only its first vote is struck.
-        uncounted -= votes if label < WORD else 1
-        counted_labels |= 1 << label if label < WORD else 0
-    return winner
-
-
-def winners(labels: np.ndarray, voters: np.ndarray) -> np.ndarray:
-    """The vote of each row of ``voters``, which may be filled up with NONE."""
-    found = np.empty(len(voters), np.int64)
-    _vote_all(labels, voters, found)
-    return found
-
-
-@no_alloc
-def _vote_all(labels: np.ndarray, voters: np.ndarray, found: np.ndarray) -> None:
-    for query in range(len(voters)):
-        count = voters.shape[1]
-        while count > 0 and voters[query, count - 1] == NONE:
-            count -= 1
-        found[query] = vote(labels, voters[query, :count])
-
-
-def vote_shares(labels: np.ndarray, voters: np.ndarray, n_classes: int) -> np.ndarray:
-    """Each class's share of the votes, for each row of ``voters``."""
-    queries = np.arange(len(voters))
-    votes = np.zeros((len(voters), n_classes))
-    for ballots in labels[voters].T:
-        votes[queries, ballots] += 1
-    tied = np.count_nonzero(votes == votes.max(axis=1, keepdims=True), axis=1) > 1
-    votes[queries, winners(labels, voters)] += CASTING_VOTE * tied
-    return votes / votes.sum(axis=1, keepdims=True)
-
-
 TRIAL_WALKS = 16
 #: With fewer queries, or less work for all pairs, a scan is not worth preparing.
 FEWEST_SCANNED_QUERIES = 64
 LEAST_SCANNED_WORK = 2**22
 SAMPLED_FOR_DUPLICATES = 1024
-
-
-def nearest_members(index: RowIndex, values: np.ndarray, k: int, executor: Executor) -> Neighbors:
-    """A row of ``k`` neighbours for each encoded row, filled up with NONE if there are too few."""
-    if len(values) < SAMPLED_FOR_DUPLICATES * 2 or not _has_many_duplicates(values):
-        return search(index, new_queries(index, values), k, executor)
-    firsts, unique_of = _distinct_rows(values)
-    found = search(index, new_queries(index, values[firsts]), k, executor)
-    return found.take(unique_of)
-
-
-def _has_many_duplicates(values: np.ndarray) -> bool:
-    sample = values[: max(SAMPLED_FOR_DUPLICATES, len(values) // 16)]
-    return len(_distinct_rows(sample)[0]) < 0.9 * len(sample)
-
-
-def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return find_uniques(values, np.zeros(len(values), np.int64))
-
-
-def enemy_distances(
-    index: RowIndex,
-    queries: Queries,
-    labels: np.ndarray,
-    executor: Executor,
-    *,
-    beyond: float = -1.0,
-) -> np.ndarray:
-    """Each query's distance to the nearest member of another class; infinity if there is none.
-
-    Members no farther than ``beyond`` are passed over.
-    """
-    queries = queries._replace(except_label=labels, beyond=beyond)
-    return search(index, queries, 1, executor, stage="enemies").distances[:, 0]
-
-
-def have_members_within(
-    index: RowIndex, queries: Queries, limits: np.ndarray, count: int, executor: Executor
-) -> np.ndarray:
-    """Whether at least ``count`` members are nearer to each query than its limit."""
-    queries = queries._replace(limit=np.nextafter(limits, -1), takes_any=True)
-    return search(index, queries, count, executor, stage="counting").rows[:, -1] != NONE
 
 
 def search(
@@ -174,24 +83,46 @@ def scan_is_quicker(index: RowIndex, queries: Queries, k: int) -> bool:
     return comparing + shortlisting + preparing + k * (25 + 0.7 * n_axes) < walking
 
 
-def all_distances(
-    index: RowIndex, queries: np.ndarray, uniques: np.ndarray, executor: Executor
+def nearest_members(index: RowIndex, values: np.ndarray, k: int, executor: Executor) -> Neighbors:
+    """A row of ``k`` neighbours for each encoded row, filled up with NONE if there are too few."""
+    if len(values) < SAMPLED_FOR_DUPLICATES * 2 or not _has_many_duplicates(values):
+        return search(index, new_queries(index, values), k, executor)
+    firsts, unique_of = _distinct_rows(values)
+    found = search(index, new_queries(index, values[firsts]), k, executor)
+    return found.take(unique_of)
+
+
+def _has_many_duplicates(values: np.ndarray) -> bool:
+    sample = values[: max(SAMPLED_FOR_DUPLICATES, len(values) // 16)]
+    return len(_distinct_rows(sample)[0]) < 0.9 * len(sample)
+
+
+def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return find_uniques(values, np.zeros(len(values), np.int64))
+
+
+def enemy_distances(
+    index: RowIndex,
+    queries: Queries,
+    labels: np.ndarray,
+    executor: Executor,
+    *,
+    beyond: float = -1.0,
 ) -> np.ndarray:
-    """The matrix of distances from each query to each of these unique samples."""
-    found = np.empty((len(queries), len(uniques)))
-    executor.in_threads(
-        "distances",
-        len(queries),
-        lambda piece: _measure(index, queries[piece], uniques, found[piece]),
-    )
-    return found
+    """Each query's distance to the nearest member of another class; infinity if there is none.
+
+    Members no farther than ``beyond`` are passed over.
+    """
+    queries = queries._replace(except_label=labels, beyond=beyond)
+    return search(index, queries, 1, executor, stage="enemies").distances[:, 0]
 
 
-@no_alloc
-def _measure(index: RowIndex, queries: np.ndarray, uniques: np.ndarray, found: np.ndarray) -> None:
-    for query in range(len(queries)):
-        for place in range(len(uniques)):
-            found[query, place] = distance_to(index, queries[query], uniques[place])
+def have_members_within(
+    index: RowIndex, queries: Queries, limits: np.ndarray, count: int, executor: Executor
+) -> np.ndarray:
+    """Whether at least ``count`` members are nearer to each query than its limit."""
+    queries = queries._replace(limit=np.nextafter(limits, -1), takes_any=True)
+    return search(index, queries, count, executor, stage="counting").rows[:, -1] != NONE
 
 
 def selection(index: RowIndex, rows: np.ndarray) -> RowIndex:
@@ -246,3 +177,73 @@ def leave_one_out(found: Neighbors, rows: np.ndarray) -> Neighbors:
     """The neighbours of these rows, one place shorter, without the rows themselves."""
     is_past_own = np.logical_or.accumulate(found.rows[:, :-1] == rows[:, None], axis=1)
     return Neighbors(*(np.where(is_past_own, part[:, 1:], part[:, :-1]) for part in found))
+
+
+def all_distances(
+    index: RowIndex, queries: np.ndarray, uniques: np.ndarray, executor: Executor
+) -> np.ndarray:
+    """The matrix of distances from each query to each of these unique samples."""
+    found = np.empty((len(queries), len(uniques)))
+    executor.in_threads(
+        "distances",
+        len(queries),
+        lambda piece: _measure(index, queries[piece], uniques, found[piece]),
+    )
+    return found
+
+
+@no_alloc
+def _measure(index: RowIndex, queries: np.ndarray, uniques: np.ndarray, found: np.ndarray) -> None:
+    for query in range(len(queries)):
+        for place in range(len(uniques)):
+            found[query, place] = distance_to(index, queries[query], uniques[place])
+
+
+@inline
+def vote(labels: np.ndarray, voters: np.ndarray) -> int:
+    """The winning class among ``voters``, rows given nearest first; NONE if there are none.
+
+    Of tied classes, the one that owns the nearest voter wins.
+    """
+    winner, most, uncounted, counted_labels = NONE, 0, len(voters), 0
+    for first in range(len(voters)):
+        if most >= uncounted:
+            break
+        label, votes = labels[voters[first]], 1
+        if label < WORD and counted_labels >> label & 1:
+            continue
+        for other in range(first + 1, len(voters)):
+            votes += labels[voters[other]] == label
+        if votes > most:
+            winner, most = label, votes
+        # A class beyond the word's bits may be counted again, so only its first vote is struck.
+        uncounted -= votes if label < WORD else 1
+        counted_labels |= 1 << label if label < WORD else 0
+    return winner
+
+
+def winners(labels: np.ndarray, voters: np.ndarray) -> np.ndarray:
+    """The vote of each row of ``voters``, which may be filled up with NONE."""
+    found = np.empty(len(voters), np.int64)
+    _vote_all(labels, voters, found)
+    return found
+
+
+@no_alloc
+def _vote_all(labels: np.ndarray, voters: np.ndarray, found: np.ndarray) -> None:
+    for query in range(len(voters)):
+        count = voters.shape[1]
+        while count > 0 and voters[query, count - 1] == NONE:
+            count -= 1
+        found[query] = vote(labels, voters[query, :count])
+
+
+def vote_shares(labels: np.ndarray, voters: np.ndarray, n_classes: int) -> np.ndarray:
+    """Each class's share of the votes, for each row of ``voters``."""
+    queries = np.arange(len(voters))
+    votes = np.zeros((len(voters), n_classes))
+    for ballots in labels[voters].T:
+        votes[queries, ballots] += 1
+    tied = np.count_nonzero(votes == votes.max(axis=1, keepdims=True), axis=1) > 1
+    votes[queries, winners(labels, voters)] += CASTING_VOTE * tied
+    return votes / votes.sum(axis=1, keepdims=True)

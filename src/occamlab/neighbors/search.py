@@ -1,4 +1,4 @@
-"""Where a user's table meets the compiled search: the fitted distance and `NeighborSearch`."""
+"""Where a user's table meets the compiled search: the estimators that index their rows."""
 
 import inspect
 import re

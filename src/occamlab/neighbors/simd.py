@@ -1,8 +1,8 @@
 """Vector arithmetic as LLVM code: a numba type for 32 float32 values, and the innermost loops.
 
 numba's own vectoriser keeps running sums in memory and gives up on short loops. With this type
-they stay in registers, on any processor that LLVM knows. Arithmetic works lane by
-lane; comparisons give an integer with one bit a lane.
+they stay in registers, on any processor that LLVM knows. Arithmetic works lane by lane;
+comparisons give an integer with one bit a lane.
 """
 
 import math
@@ -17,13 +17,16 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 32
+COLUMNS_AT_ONCE = 8
 CACHE_LINE = 64
 
-VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_COLUMNS = ir.VectorType(ir.DoubleType(), COLUMNS_AT_ONCE)
 _INTEGER = ir.IntType(64)
+_FUSED = ("contract",)
 
 #: Callers leave out the first argument, which a type checker cannot know.
-llvm_code: Any = intrinsic
+_llvm_code: Any = intrinsic
 
 
 class _LanesType(types.Type):
@@ -33,7 +36,7 @@ class _LanesType(types.Type):
 @register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, VECTOR)
+        super().__init__(manager, numba_type, _VECTOR)
 
 
 _lanes = _LanesType("Lanes")
@@ -45,7 +48,7 @@ def aligned_zeros(*shape: int) -> np.ndarray:
     return np.ndarray(shape, np.float32, memory, offset=-memory.ctypes.data % CACHE_LINE)
 
 
-@llvm_code
+@_llvm_code
 def load(typing: Any, array: Any, position: Any) -> Any:
     """``array[position]``, where the array's last axis is the lanes."""
 
@@ -55,7 +58,7 @@ def load(typing: Any, array: Any, position: Any) -> Any:
     return _lanes(array, types.unliteral(position)), generate
 
 
-@llvm_code
+@_llvm_code
 def store(typing: Any, array: Any, position: Any, values: Any) -> Any:
     """``array[position] = values``."""
 
@@ -70,7 +73,7 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     indices = cgutils.unpack_tuple(builder, position) if kind.ndim > 2 else [position]
     array = context.make_array(kind)(context, builder, arguments[0])
     first = cgutils.get_item_pointer(context, builder, kind, array, [*indices, _INTEGER(0)])
-    return builder.bitcast(first, VECTOR.as_pointer())
+    return builder.bitcast(first, _VECTOR.as_pointer())
 
 
 def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -87,17 +90,17 @@ def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
     return define
 
 
-def in_every_lane(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(VECTOR(ir.Undefined), value, _INTEGER(0))
+def _in_every_lane(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_VECTOR(ir.Undefined), value, _INTEGER(0))
     return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-repeat = _instruction(_lanes(types.float32))(in_every_lane)
+repeat = _instruction(_lanes(types.float32))(_in_every_lane)
 
 
 @_instruction(_lanes(_lanes))
 def root(builder: Any, values: Any) -> Any:
-    return builder.call(_llvm_function(builder, "sqrt", VECTOR), [values])
+    return builder.call(_llvm_function(builder, "sqrt", _VECTOR), [values])
 
 
 @_instruction(_lanes(_lanes, _lanes))
@@ -145,13 +148,13 @@ def _reduce(builder: Any, name: str, values: Any, chosen: Any, neutral: float) -
     )
     numbers = builder.and_(flags, builder.fcmp_ordered("ord", values, values))
     function = _llvm_function(builder, f"vector.reduce.{name}", ir.FloatType())
-    filled = builder.select(numbers, values, VECTOR([neutral] * LANES))
+    filled = builder.select(numbers, values, _VECTOR([neutral] * LANES))
     return builder.call(function, [filled], fastmath=("nnan",))
 
 
 def _llvm_function(builder: Any, name: str, result: Any) -> Any:
     return cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(result, [VECTOR]), f"llvm.{name}.v{LANES}f32"
+        builder.module, ir.FunctionType(result, [_VECTOR]), f"llvm.{name}.v{LANES}f32"
     )
 
 
@@ -176,12 +179,7 @@ _define_operator(operator.le, types.int64, lambda builder, a, b: _bits(builder, 
 _define_operator(operator.ne, types.int64, lambda builder, a, b: _bits(builder, "!=", a, b))
 
 
-COLUMNS_AT_ONCE = 8
-
-_COLUMNS = ir.VectorType(ir.DoubleType(), COLUMNS_AT_ONCE)
-
-
-@llvm_code
+@_llvm_code
 def leading_squares(typing: Any, a: Any, b: Any, unit: Any, missing_cost: Any) -> Any:
     """Σ ((a − b) / unit)² over whole eights of columns, and how many columns that was.
 
@@ -206,7 +204,7 @@ def leading_squares(typing: Any, a: Any, b: Any, unit: Any, missing_cost: Any) -
     return types.Tuple([types.float64, types.int64])(a, b, unit, missing_cost), generate
 
 
-@llvm_code
+@_llvm_code
 def compare_groups(
     typing: Any, queries: Any, stored: Any, cap: Any, missing_cost: Any, tile: Any
 ) -> Any:
@@ -222,17 +220,17 @@ def compare_groups(
         n_axes = builder.extract_value(stored.shape, 0)
         # As many queries at once as leave each one's sums in registers.
         at_once = 8 if "+avx512f" in context.codegen().magic_tuple()[2] else 2
-        sums = [cgutils.alloca_once(builder, VECTOR) for _ in range(at_once)]
+        sums = [cgutils.alloca_once(builder, _VECTOR) for _ in range(at_once)]
 
         def number(array: Any, *offsets: Any) -> Any:
             address = array.data
             for offset in offsets:
                 address = builder.gep(address, [offset])
-            return in_every_lane(builder, builder.load(address))
+            return _in_every_lane(builder, builder.load(address))
 
         def add_axes(start: Any, stop: Any, first_query: Any, term: Any) -> None:
             with cgutils.for_range(builder, stop, start=start) as loop:
-                points = _read(builder, stored, VECTOR, loop.index)
+                points = _read(builder, stored, _VECTOR, loop.index)
                 axis_start = builder.mul(loop.index, _INTEGER(LANES))
                 for query, total in enumerate(sums):
                     coordinate = number(queries, axis_start, first_query, _INTEGER(query))
@@ -251,21 +249,18 @@ def compare_groups(
         with cgutils.for_range(builder, _INTEGER(LANES // at_once)) as batch:
             first_query = builder.mul(batch.index, _INTEGER(at_once))
             for total in sums:
-                builder.store(VECTOR(None), total)
+                builder.store(_VECTOR(None), total)
             add_axes(_INTEGER(0), cap.nitems, first_query, capped_square)
             for total in sums:
-                builder.store(builder.fmul(builder.load(total), VECTOR([-0.5] * LANES)), total)
+                builder.store(builder.fmul(builder.load(total), _VECTOR([-0.5] * LANES)), total)
             add_axes(cap.nitems, n_axes, first_query, product)
             for query, total in enumerate(sums):
                 row = _vector_address(
-                    builder, tile, VECTOR, builder.add(first_query, _INTEGER(query))
+                    builder, tile, _VECTOR, builder.add(first_query, _INTEGER(query))
                 )
                 builder.store(builder.load(total), row, align=4)
 
     return types.none(queries, stored, cap, missing_cost, tile), generate
-
-
-_FUSED = ("contract",)
 
 
 def _arrays(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:

@@ -14,125 +14,14 @@ from occamlab.neighbors.simd import LANES, aligned_zeros, highest, load, lowest
 from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
 
-SAMPLED_PAIRS = 48
-#: Equal coordinates are not parted if this share of a run has them.
-LARGE_TIE = 0.4
-
-
-def compact_order(space: Space, points: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """The chosen points in a k-d tree's order, in which each run of 32, 32², … is compact."""
-    order, caps = chosen.copy(), space.cap[: _tree_axes(space)]
-    if len(caps):
-        keys, stops = np.empty(len(order), np.float32), np.empty(len(order) + 1, np.int64)
-        _split_all(points, caps, order, keys, stops, np.empty_like(caps))
-    return order
-
-
-@no_alloc
-def _split_all(
-    points: np.ndarray,
-    caps: np.ndarray,
-    order: np.ndarray,
-    keys: np.ndarray,
-    stops: np.ndarray,
-    spreads: np.ndarray,
-) -> None:
-    """Cut the first run that reaches into two leaves, until there is none."""
-    start, depth = 0, 0
-    stops[depth] = len(order)
-    while depth >= 0:
-        stop = stops[depth]
-        if start // LANES >= (stop - 1) // LANES:
-            start = stop
-            depth -= 1
-            continue
-        axis = _widest_axis(points, caps, order[start:stop], spreads)
-        for place in range(start, stop):
-            key = points[order[place], axis]
-            keys[place] = np.inf if math.isnan(key) else key
-        middle = _aligned_middle(start, stop)
-        _select(keys, order, start, stop, middle)
-        cut = _beside_large_tie(keys, start, stop, middle)
-        if cut != middle:
-            _select(keys, order, start, stop, cut)
-        depth += 1
-        stops[depth] = cut
-
-
-@inline
-def _aligned_middle(start: int, stop: int) -> int:
-    """The place nearest to the middle at which one of the largest subtrees ends."""
-    subtree = LANES
-    while start // (subtree * LANES) < (stop - 1) // (subtree * LANES):
-        subtree *= LANES
-    return (start + stop + subtree) // (2 * subtree) * subtree
-
-
-@inline
-def _beside_large_tie(keys: np.ndarray, start: int, stop: int, middle: int) -> int:
-    """Where to cut instead, if the middle falls among many equal keys.
-
-    A cut through the zeros of an indicator column would leave zeros and ones in one half, again
-    and again, and no box could tell them apart.
-    """
-    tie_start, tie_stop = start, start
-    for place in range(start, stop):
-        tie_start += keys[place] < keys[middle]
-        tie_stop += keys[place] <= keys[middle]
-    size = tie_stop - tie_start
-    if size < LARGE_TIE * (stop - start) or size == stop - start:
-        return middle
-    return tie_start if tie_start - start > stop - tie_stop else tie_stop
-
-
-@inline
-def _widest_axis(points: np.ndarray, caps: np.ndarray, run: np.ndarray, spreads: np.ndarray) -> int:
-    """The axis that adds most to the distances between some pairs of the run's points."""
-    half = len(run) // 2
-    for axis in range(len(caps)):
-        spreads[axis] = 0
-    for place in range(0, half, half // SAMPLED_PAIRS + 1):
-        one, other = run[place], run[place + half]
-        for axis in range(len(caps)):
-            difference = points[one, axis] - points[other, axis]
-            square = difference * difference
-            if not math.isnan(square):
-                spreads[axis] += square if square < caps[axis] else caps[axis]
-    widest = 0
-    for axis in range(len(caps)):
-        if spreads[axis] > spreads[widest]:
-            widest = axis
-    return widest
-
-
-@inline
-def _select(keys: np.ndarray, order: np.ndarray, start: int, stop: int, cut: int) -> None:
-    """Hoare's quickselect: bring the smallest keys, and their points, in front of the cut."""
-    low, high = start, stop - 1
-    while low < high:
-        pivot = keys[(low + high) // 2]
-        left, right = low, high
-        while left <= right:
-            while keys[left] < pivot:
-                left += 1
-            while keys[right] > pivot:
-                right -= 1
-            if left <= right:
-                keys[left], keys[right] = keys[right], keys[left]
-                order[left], order[right] = order[right], order[left]
-                left += 1
-                right -= 1
-        if right < cut:
-            low = left
-        if cut < left:
-            high = right
-
-
 #: The node above the root. Its one lane describes the whole tree.
 TOP = 0
 MIXED = -1
 #: Radii are rounded up to this, so that float32 can divide by them.
 LEAST_RADIUS = 1e-15
+SAMPLED_PAIRS = 48
+#: Equal coordinates are not parted if this share of a run has them.
+LARGE_TIE = 0.4
 
 
 @by_reference
@@ -275,3 +164,112 @@ def _refit(tree: BoxTree, node: int) -> bool:
         changed |= (low != tree.low[parent, axis, lane]) | (high != tree.high[parent, axis, lane])
         tree.low[parent, axis, lane], tree.high[parent, axis, lane] = low, high
     return changed
+
+
+def compact_order(space: Space, points: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The chosen points in a k-d tree's order, in which each run of 32, 32², … is compact."""
+    order, caps = chosen.copy(), space.cap[: _tree_axes(space)]
+    if len(caps):
+        keys, stops = np.empty(len(order), np.float32), np.empty(len(order) + 1, np.int64)
+        _split_all(points, caps, order, keys, stops, np.empty_like(caps))
+    return order
+
+
+@no_alloc
+def _split_all(
+    points: np.ndarray,
+    caps: np.ndarray,
+    order: np.ndarray,
+    keys: np.ndarray,
+    stops: np.ndarray,
+    spreads: np.ndarray,
+) -> None:
+    """Cut the first run that reaches into two leaves, until there is none."""
+    start, depth = 0, 0
+    stops[depth] = len(order)
+    while depth >= 0:
+        stop = stops[depth]
+        if start // LANES >= (stop - 1) // LANES:
+            start = stop
+            depth -= 1
+            continue
+        axis = _widest_axis(points, caps, order[start:stop], spreads)
+        for place in range(start, stop):
+            key = points[order[place], axis]
+            keys[place] = np.inf if math.isnan(key) else key
+        middle = _aligned_middle(start, stop)
+        _select(keys, order, start, stop, middle)
+        cut = _beside_large_tie(keys, start, stop, middle)
+        if cut != middle:
+            _select(keys, order, start, stop, cut)
+        depth += 1
+        stops[depth] = cut
+
+
+@inline
+def _aligned_middle(start: int, stop: int) -> int:
+    """The place nearest to the middle at which one of the largest subtrees ends."""
+    subtree = LANES
+    while start // (subtree * LANES) < (stop - 1) // (subtree * LANES):
+        subtree *= LANES
+    return (start + stop + subtree) // (2 * subtree) * subtree
+
+
+@inline
+def _beside_large_tie(keys: np.ndarray, start: int, stop: int, middle: int) -> int:
+    """Where to cut instead, if the middle falls among many equal keys.
+
+    A cut through the zeros of an indicator column would leave zeros and ones in one half, again
+    and again, and no box could tell them apart.
+    """
+    tie_start, tie_stop = start, start
+    for place in range(start, stop):
+        tie_start += keys[place] < keys[middle]
+        tie_stop += keys[place] <= keys[middle]
+    size = tie_stop - tie_start
+    if size < LARGE_TIE * (stop - start) or size == stop - start:
+        return middle
+    return tie_start if tie_start - start > stop - tie_stop else tie_stop
+
+
+@inline
+def _widest_axis(points: np.ndarray, caps: np.ndarray, run: np.ndarray, spreads: np.ndarray) -> int:
+    """The axis that adds most to the distances between some pairs of the run's points."""
+    half = len(run) // 2
+    for axis in range(len(caps)):
+        spreads[axis] = 0
+    for place in range(0, half, half // SAMPLED_PAIRS + 1):
+        one, other = run[place], run[place + half]
+        for axis in range(len(caps)):
+            difference = points[one, axis] - points[other, axis]
+            square = difference * difference
+            if not math.isnan(square):
+                spreads[axis] += square if square < caps[axis] else caps[axis]
+    widest = 0
+    for axis in range(len(caps)):
+        if spreads[axis] > spreads[widest]:
+            widest = axis
+    return widest
+
+
+@inline
+def _select(keys: np.ndarray, order: np.ndarray, start: int, stop: int, cut: int) -> None:
+    """Hoare's quickselect: bring the smallest keys, and their points, in front of the cut."""
+    low, high = start, stop - 1
+    while low < high:
+        pivot = keys[(low + high) // 2]
+        left, right = low, high
+        while left <= right:
+            while keys[left] < pivot:
+                left += 1
+            while keys[right] > pivot:
+                right -= 1
+            if left <= right:
+                keys[left], keys[right] = keys[right], keys[left]
+                order[left], order[right] = order[right], order[left]
+                left += 1
+                right -= 1
+        if right < cut:
+            low = left
+        if cut < left:
+            high = right

@@ -1,7 +1,7 @@
 """Searches by a walk through the tree: a query's nearest members, and those within a radius.
 
-The limit may shrink on the way. Unique samples a little beyond it are met too, since the walk knows
-only lower bounds; the caller computes exact distances.
+A walk meets every unique sample within a limit, nearer branches first. The limit may shrink on the
+way. Unique samples a little beyond it are met too, since the walk knows only lower bounds.
 """
 
 import math
@@ -54,6 +54,70 @@ _STATE = np.dtype(
     ],
     align=True,
 )
+
+
+class Query(NamedTuple):
+    """An encoded row and its point, and which members count."""
+
+    values: np.ndarray
+    point: np.ndarray
+    #: Members of this class, and those no farther than ``beyond``, are passed over.
+    except_label: int
+    beyond: float
+    #: Whether any members within the limit will do as well as the nearest.
+    takes_any: bool
+
+
+@by_reference
+class Queries(NamedTuple):
+    """The ``chosen`` rows of ``values`` and ``points``, with a label and a limit for each."""
+
+    values: np.ndarray
+    points: np.ndarray
+    chosen: np.ndarray
+    except_label: np.ndarray
+    limit: np.ndarray
+    beyond: float = -1.0
+    takes_any: bool = False
+
+    def part(self, places: slice | np.ndarray) -> "Queries":
+        chosen, except_label, limit = (np.ascontiguousarray(each[places]) for each in self[2:5])
+        return self._replace(chosen=chosen, except_label=except_label, limit=limit)
+
+
+@inline
+def stored_query(index: RowIndex, unique: int) -> Query:
+    return Query(index.uniques.values[unique], index.points[unique], NONE, -1.0, False)
+
+
+def stored_queries(index: RowIndex, uniques: np.ndarray | None = None) -> Queries:
+    """Queries from these unique samples of the index, or from all."""
+    uniques = np.arange(len(index.points)) if uniques is None else uniques
+    return _plain_queries(index.uniques.values, index.points, uniques)
+
+
+def new_queries(index: RowIndex, values: np.ndarray) -> Queries:
+    """Queries from encoded rows."""
+    chosen = np.arange(len(values))
+    return _plain_queries(values, project(index.distance, index.projection, values, chosen), chosen)
+
+
+def _plain_queries(values: np.ndarray, points: np.ndarray, chosen: np.ndarray) -> Queries:
+    return Queries(values, points, chosen, np.full(len(chosen), NONE), np.full(len(chosen), np.inf))
+
+
+class Neighbors(NamedTuple):
+    """Room for a fixed number of rows, the nearest first."""
+
+    rows: np.ndarray
+    distances: np.ndarray
+
+    def take(self, queries: np.ndarray) -> "Neighbors":
+        return Neighbors(self.rows.take(queries, axis=0), self.distances.take(queries, axis=0))
+
+
+def new_neighbors(*shape: int) -> Neighbors:
+    return Neighbors(np.full(shape, NONE), np.full(shape, np.inf))
 
 
 @by_reference
@@ -201,70 +265,6 @@ def _square(index: RowIndex, point: np.ndarray, unique: int, start: int, stop: i
         apart, cost = point[axis] - other[axis], costs[axis]
         total += cost if math.isnan(apart) else apart * apart
     return total  # type: ignore[return-value]
-
-
-class Query(NamedTuple):
-    """An encoded row and its point, and which members count."""
-
-    values: np.ndarray
-    point: np.ndarray
-    #: Members of this class, and those no farther than ``beyond``, are passed over.
-    except_label: int
-    beyond: float
-    #: Whether any members within the limit will do as well as the nearest.
-    takes_any: bool
-
-
-@by_reference
-class Queries(NamedTuple):
-    """The ``chosen`` rows of ``values`` and ``points``, with a label and a limit for each."""
-
-    values: np.ndarray
-    points: np.ndarray
-    chosen: np.ndarray
-    except_label: np.ndarray
-    limit: np.ndarray
-    beyond: float = -1.0
-    takes_any: bool = False
-
-    def part(self, places: slice | np.ndarray) -> "Queries":
-        chosen, except_label, limit = (np.ascontiguousarray(each[places]) for each in self[2:5])
-        return self._replace(chosen=chosen, except_label=except_label, limit=limit)
-
-
-@inline
-def stored_query(index: RowIndex, unique: int) -> Query:
-    return Query(index.uniques.values[unique], index.points[unique], NONE, -1.0, False)
-
-
-def stored_queries(index: RowIndex, uniques: np.ndarray | None = None) -> Queries:
-    """Queries from these unique samples of the index, or from all."""
-    uniques = np.arange(len(index.points)) if uniques is None else uniques
-    return _plain_queries(index.uniques.values, index.points, uniques)
-
-
-def new_queries(index: RowIndex, values: np.ndarray) -> Queries:
-    """Queries from encoded rows."""
-    chosen = np.arange(len(values))
-    return _plain_queries(values, project(index.distance, index.projection, values, chosen), chosen)
-
-
-def _plain_queries(values: np.ndarray, points: np.ndarray, chosen: np.ndarray) -> Queries:
-    return Queries(values, points, chosen, np.full(len(chosen), NONE), np.full(len(chosen), np.inf))
-
-
-class Neighbors(NamedTuple):
-    """Room for a fixed number of rows, the nearest first."""
-
-    rows: np.ndarray
-    distances: np.ndarray
-
-    def take(self, queries: np.ndarray) -> "Neighbors":
-        return Neighbors(self.rows.take(queries, axis=0), self.distances.take(queries, axis=0))
-
-
-def new_neighbors(*shape: int) -> Neighbors:
-    return Neighbors(np.full(shape, NONE), np.full(shape, np.inf))
 
 
 @inline

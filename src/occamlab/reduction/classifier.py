@@ -38,7 +38,177 @@ VOTE_PARAMETERS = {
 }
 
 
-def copy_of(reducer: Any) -> Any:
+@dataclass(kw_only=True, repr=False, eq=False)
+class ReducedKNNClassifier(ClassifierMixin, Estimator):
+    """Reduce the training set, then classify by the vote of the nearest rows kept.
+
+    The reducer keeps its own k, distance and seed. Those given here govern the vote alone.
+
+    Parameters
+    ----------
+    reducer : object with ``fit_resample``, default=None
+        One of this package's reducers, or any other, such as imbalanced-learn's. None means
+        ``DROP3()``. A reducer that takes no ``categorical_features`` is given imputed, one-hot
+        rows.
+    metric : {"hvdm", "euclidean", "adaptive", "cosine"} or None, default=None
+        The distance of the vote. None means the reducer's, or "hvdm" if it has none.
+    n_neighbors : int or None, default=None
+        The number of neighbours that vote. None means the reducer's, or 3.
+    categorical_features : "from_dtype", list of str, int or bool, or None, default=None
+        The nominal columns, as names, positions or a mask. None means the reducer's, or
+        "from_dtype". The reducer gets them too; if it names others, that is an error.
+    scale : bool or None, default=None
+        Divide each numeric column by its range, in the vote and in one-hot rows. None means the
+        reducer's, or False.
+    random_state : int, RandomState, Generator or None, default=None
+        Seeds the order that decides among equally distant rows in the vote. None means the
+        reducer's, or 0.
+
+    Attributes
+    ----------
+    reducer_ : object
+        The fitted copy of ``reducer``.
+    metric_ : str
+        The distance that the vote uses: "euclidean" if the reducer made new one-hot rows.
+    n_neighbors_ : int
+        Its k.
+    n_kept_ : int
+        The number of rows stored.
+    classes_ : ndarray of shape (classes,)
+        The classes of the training set, whether or not the reducer kept a row of each.
+    n_features_in_ : int
+        The number of columns of ``X``.
+    feature_names_in_ : ndarray of shape (features,)
+        Their names, if ``X`` had names that are all text.
+
+    References
+    ----------
+    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
+    Machine Learning 38, 2000.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import DROP3, ReducedKNNClassifier
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = ReducedKNNClassifier(DROP3(metric="euclidean")).fit(X, y)
+    >>> model.n_kept_, model.metric_
+    (14, 'euclidean')
+    >>> model.predict([[5.0, 3.4, 1.5, 0.2]])
+    array([0])
+    """
+
+    _working_state = ("_index", "_encoding", "_one_hot", "_k")
+
+    reducer: Any = field(default=None, kw_only=False)
+    metric: str | None = None
+    n_neighbors: int | None = None
+    categorical_features: Any = None
+    scale: bool | None = None
+    random_state: Any = None
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit the distance on all of ``X``, and store the rows that the reducer keeps.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (rows, features)
+            Numeric and nominal columns; NaN and None are missing values.
+        y : array of shape (rows,)
+            The labels, as integers or text.
+        """
+        with self._all_or_nothing():
+            table = check_table(self, X, reset=True)
+            self.classes_, labels = check_labels(y, len(table))
+            reducer = _copy_of(DROP3() if self.reducer is None else self.reducer)
+            nominal = _share_nominal_columns(reducer, self.categorical_features, table)
+            settings = _vote_settings(self, reducer)
+            self.metric_ = settings["metric"]
+            check_count("n_neighbors", settings["n_neighbors"])
+            self._one_hot: OneHot | None = None
+            if _fits_the_distance(reducer, settings):
+                check_table(reducer, table, reset=True)
+                training = reducer._fit_checked(table, nominal, self.classes_, labels)
+                self._index = training.index_of(reducer.sample_indices_)
+            else:
+                training = self._fit_any(reducer, table, nominal, labels, settings)
+            self._encoding = training.encoding
+            self.n_kept_ = int(self._index.size[0])
+            self._k = min(int(settings["n_neighbors"]), self.n_kept_)
+            self.reducer_ = reducer
+        return self
+
+    @property
+    def n_neighbors_(self) -> int:
+        self._check_fitted()
+        return int(_vote_settings(self, self.reducer_)["n_neighbors"])
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The class with most votes; of tied classes, the one with the nearest neighbour."""
+        voters = self._voters(X)
+        return self.classes_[winners(self._index.rows.label, voters)]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each class's share of the votes. The winner of a tie gets a billionth of a vote more."""
+        voters = self._voters(X)
+        return vote_shares(self._index.rows.label, voters, len(self.classes_))
+
+    def _fit_any(
+        self,
+        reducer: Any,
+        table: TableLike,
+        nominal: list[int],
+        labels: np.ndarray,
+        settings: dict[str, Any],
+    ) -> Training:
+        """Run a reducer through ``fit_resample`` alone, and fit a distance apart from it."""
+        order, scale = np.arange(len(labels)), settings["scale"]
+        if getattr(reducer, "shuffle", True):
+            order = random_generator(settings["random_state"]).permutation(order)
+        if _takes_nominal_columns(reducer):
+            sample = _resample(reducer, table, nominal, self.classes_, labels)
+        else:
+            one_hot = fit_one_hot(table, nominal, scale=scale)
+            offered = one_hot.rows(table)
+            sample = _resample(reducer, offered, [], self.classes_, labels)
+            if sample.positions is None:  # Its new rows exist in that encoding alone.
+                self._one_hot, self.metric_ = one_hot, "euclidean"
+                table, nominal, scale = offered, [], False
+        training = fit_training(
+            table, nominal, labels, order, Executor(), metric=self.metric_, scale=scale
+        )
+        if sample.positions is None:
+            self._index = training.index_of_new(sample.rows, sample.labels)
+        elif np.array_equal(sample.labels, labels[sample.positions]):
+            self._index = training.index_of(sample.positions)
+        else:
+            relabelled = _safe_indexing(table, sample.positions)
+            self._index = training.index_of_new(relabelled, sample.labels)
+        return training
+
+    def _voters(self, X: Any) -> np.ndarray:
+        self._check_fitted()
+        table = check_table(self, X, reset=False)
+        queries = self._encoding.rows(self._one_hot.rows(table) if self._one_hot else table)
+        n_jobs = self.reducer_.n_jobs if isinstance(self.reducer_, Reducer) else None
+        return nearest_members(self._index, queries, self._k, Executor(n_jobs)).rows
+
+    def _stored(self) -> dict[str, Any]:
+        return {
+            "encoding": self._encoding.stored(),
+            "index": stored_index(self._index),
+            "one_hot": self._one_hot and self._one_hot.stored(),
+            "k": self._k,
+        }
+
+    def _restore(self, learnt: dict[str, Any]) -> None:
+        self._encoding = Encoding.restored(learnt["encoding"])
+        self._index = restored_index(learnt["index"])
+        self._one_hot = learnt["one_hot"] and OneHot.restored(learnt["one_hot"])
+        self._k = learnt["k"]
+
+
+def _copy_of(reducer: Any) -> Any:
     if isinstance(reducer, type) or not hasattr(reducer, "fit_resample"):
         raise ValueError(
             f"reducer must be None or an object with fit_resample, like DROP3(); got {reducer!r}."
@@ -47,7 +217,7 @@ def copy_of(reducer: Any) -> Any:
     return deepcopy(reducer) if isinstance(reducer, Reducer) else clone(reducer, safe=False)
 
 
-def share_nominal_columns(reducer: Any, categorical_features: Any, table: TableLike) -> list[int]:
+def _share_nominal_columns(reducer: Any, categorical_features: Any, table: TableLike) -> list[int]:
     """The columns that the classifier or the reducer calls nominal. The reducer is told them."""
     own: Any = getattr(reducer, "categorical_features", None)
     is_ours = isinstance(reducer, Reducer)
@@ -60,7 +230,7 @@ def share_nominal_columns(reducer: Any, categorical_features: Any, table: TableL
             f"categorical_features is {categorical_features!r} on the classifier, but {own!r} on "
             f"its {type(reducer).__name__}. Both describe the same table: set only one of them."
         )
-    if not is_set and takes_nominal_columns(reducer):
+    if not is_set and _takes_nominal_columns(reducer):
         if not hasattr(reducer, "categorical_features"):
             raise ValueError(
                 f"{type(reducer).__name__} cannot be given categorical_features: its constructor "
@@ -71,7 +241,7 @@ def share_nominal_columns(reducer: Any, categorical_features: Any, table: TableL
     return nominal
 
 
-def vote_settings(classifier: Any, reducer: Any) -> dict[str, Any]:
+def _vote_settings(classifier: Any, reducer: Any) -> dict[str, Any]:
     """The classifier's values; for None, the reducer's if they mean what ours do, else defaults."""
     own = {}
     for name, is_usable in VOTE_PARAMETERS.items():
@@ -82,7 +252,7 @@ def vote_settings(classifier: Any, reducer: Any) -> dict[str, Any]:
     return own | {name: value for name, value in given.items() if value is not None}
 
 
-def fits_the_distance(reducer: Any, settings: dict[str, Any]) -> bool:
+def _fits_the_distance(reducer: Any, settings: dict[str, Any]) -> bool:
     """Whether the reducer is one of ours, and its distance and order serve the final vote."""
     return isinstance(reducer, Reducer) and all(
         _same(getattr(reducer, name), settings[name])
@@ -90,7 +260,7 @@ def fits_the_distance(reducer: Any, settings: dict[str, Any]) -> bool:
     )
 
 
-def takes_nominal_columns(reducer: Any) -> bool:
+def _takes_nominal_columns(reducer: Any) -> bool:
     return isinstance(reducer, Reducer) or (
         "categorical_features" in inspect.signature(reducer.__class__).parameters
     )
@@ -108,9 +278,10 @@ class Resampled(NamedTuple):
     positions: np.ndarray | None
 
 
-def resample(
+def _resample(
     reducer: Any, table: TableLike, nominal: list[int], classes: np.ndarray, labels: np.ndarray
 ) -> Resampled:
+    """Run anyone's ``fit_resample``, check what it returns, and trace that to the table's rows."""
     name = type(reducer).__name__
     result = reducer.fit_resample(table.copy(), classes[labels])
     rows, new_labels = _checked(result, name, table, classes)
@@ -202,173 +373,3 @@ def _match(ids: np.ndarray, wanted: np.ndarray) -> np.ndarray | None:
 
 def _same_items(a: np.ndarray, b: np.ndarray) -> bool:
     return np.array_equal(np.sort(a), np.sort(b))
-
-
-@dataclass(kw_only=True, repr=False, eq=False)
-class ReducedKNNClassifier(ClassifierMixin, Estimator):
-    """Reduce the training set, then classify by the vote of the nearest rows kept.
-
-    The reducer keeps its own k, distance and seed. Those given here govern the vote alone.
-
-    Parameters
-    ----------
-    reducer : object with ``fit_resample``, default=None
-        One of this package's reducers, or any other, such as imbalanced-learn's. None means
-        ``DROP3()``. A reducer that takes no ``categorical_features`` is given imputed, one-hot
-        rows.
-    metric : {"hvdm", "euclidean", "adaptive", "cosine"} or None, default=None
-        The distance of the vote. None means the reducer's, or "hvdm" if it has none.
-    n_neighbors : int or None, default=None
-        The number of neighbours that vote. None means the reducer's, or 3.
-    categorical_features : "from_dtype", list of str, int or bool, or None, default=None
-        The nominal columns, as names, positions or a mask. None means the reducer's, or
-        "from_dtype". The reducer gets them too; if it names others, that is an error.
-    scale : bool or None, default=None
-        Divide each numeric column by its range, in the vote and in one-hot rows. None means the
-        reducer's, or False.
-    random_state : int, RandomState, Generator or None, default=None
-        Seeds the order that decides among equally distant rows in the vote. None means the
-        reducer's, or 0.
-
-    Attributes
-    ----------
-    reducer_ : object
-        The fitted copy of ``reducer``.
-    metric_ : str
-        The distance that the vote uses: "euclidean" if the reducer made new one-hot rows.
-    n_neighbors_ : int
-        Its k.
-    n_kept_ : int
-        The number of rows stored.
-    classes_ : ndarray of shape (classes,)
-        The classes of the training set, whether or not the reducer kept a row of each.
-    n_features_in_ : int
-        The number of columns of ``X``.
-    feature_names_in_ : ndarray of shape (features,)
-        Their names, if ``X`` had names that are all text.
-
-    References
-    ----------
-    D. R. Wilson and T. R. Martinez, "Reduction techniques for instance-based learning algorithms",
-    Machine Learning 38, 2000.
-
-    Examples
-    --------
-    >>> from sklearn.datasets import load_iris
-    >>> from occamlab import DROP3, ReducedKNNClassifier
-    >>> X, y = load_iris(return_X_y=True)
-    >>> model = ReducedKNNClassifier(DROP3(metric="euclidean")).fit(X, y)
-    >>> model.n_kept_, model.metric_
-    (14, 'euclidean')
-    >>> model.predict([[5.0, 3.4, 1.5, 0.2]])
-    array([0])
-    """
-
-    _working_state = ("_index", "_encoding", "_one_hot", "_k")
-
-    reducer: Any = field(default=None, kw_only=False)
-    metric: str | None = None
-    n_neighbors: int | None = None
-    categorical_features: Any = None
-    scale: bool | None = None
-    random_state: Any = None
-
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit the distance on all of ``X``, and store the rows that the reducer keeps.
-
-        Parameters
-        ----------
-        X : array or DataFrame of shape (rows, features)
-            Numeric and nominal columns; NaN and None are missing values.
-        y : array of shape (rows,)
-            The labels, as integers or text.
-        """
-        with self._all_or_nothing():
-            table = check_table(self, X, reset=True)
-            self.classes_, labels = check_labels(y, len(table))
-            reducer = copy_of(DROP3() if self.reducer is None else self.reducer)
-            nominal = share_nominal_columns(reducer, self.categorical_features, table)
-            settings = vote_settings(self, reducer)
-            self.metric_ = settings["metric"]
-            check_count("n_neighbors", settings["n_neighbors"])
-            self._one_hot: OneHot | None = None
-            if fits_the_distance(reducer, settings):
-                check_table(reducer, table, reset=True)
-                training = reducer._fit_checked(table, nominal, self.classes_, labels)
-                self._index = training.index_of(reducer.sample_indices_)
-            else:
-                training = self._fit_any(reducer, table, nominal, labels, settings)
-            self._encoding = training.encoding
-            self.n_kept_ = int(self._index.size[0])
-            self._k = min(int(settings["n_neighbors"]), self.n_kept_)
-            self.reducer_ = reducer
-        return self
-
-    @property
-    def n_neighbors_(self) -> int:
-        self._check_fitted()
-        return int(vote_settings(self, self.reducer_)["n_neighbors"])
-
-    def predict(self, X: Any) -> np.ndarray:
-        """The class with most votes; of tied classes, the one with the nearest neighbour."""
-        voters = self._voters(X)
-        return self.classes_[winners(self._index.rows.label, voters)]
-
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Each class's share of the votes. The winner of a tie gets a billionth of a vote more."""
-        voters = self._voters(X)
-        return vote_shares(self._index.rows.label, voters, len(self.classes_))
-
-    def _fit_any(
-        self,
-        reducer: Any,
-        table: TableLike,
-        nominal: list[int],
-        labels: np.ndarray,
-        settings: dict[str, Any],
-    ) -> Training:
-        """Run a reducer through ``fit_resample`` alone, and fit a distance apart from it."""
-        order, scale = np.arange(len(labels)), settings["scale"]
-        if getattr(reducer, "shuffle", True):
-            order = random_generator(settings["random_state"]).permutation(order)
-        if takes_nominal_columns(reducer):
-            sample = resample(reducer, table, nominal, self.classes_, labels)
-        else:
-            one_hot = fit_one_hot(table, nominal, scale=scale)
-            offered = one_hot.rows(table)
-            sample = resample(reducer, offered, [], self.classes_, labels)
-            if sample.positions is None:  # Its new rows exist in that encoding alone.
-                self._one_hot, self.metric_ = one_hot, "euclidean"
-                table, nominal, scale = offered, [], False
-        training = fit_training(
-            table, nominal, labels, order, Executor(), metric=self.metric_, scale=scale
-        )
-        if sample.positions is None:
-            self._index = training.index_of_new(sample.rows, sample.labels)
-        elif np.array_equal(sample.labels, labels[sample.positions]):
-            self._index = training.index_of(sample.positions)
-        else:
-            relabelled = _safe_indexing(table, sample.positions)
-            self._index = training.index_of_new(relabelled, sample.labels)
-        return training
-
-    def _voters(self, X: Any) -> np.ndarray:
-        self._check_fitted()
-        table = check_table(self, X, reset=False)
-        queries = self._encoding.rows(self._one_hot.rows(table) if self._one_hot else table)
-        n_jobs = self.reducer_.n_jobs if isinstance(self.reducer_, Reducer) else None
-        return nearest_members(self._index, queries, self._k, Executor(n_jobs)).rows
-
-    def _stored(self) -> dict[str, Any]:
-        return {
-            "encoding": self._encoding.stored(),
-            "index": stored_index(self._index),
-            "one_hot": self._one_hot and self._one_hot.stored(),
-            "k": self._k,
-        }
-
-    def _restore(self, learnt: dict[str, Any]) -> None:
-        self._encoding = Encoding.restored(learnt["encoding"])
-        self._index = restored_index(learnt["index"])
-        self._one_hot = learnt["one_hot"] and OneHot.restored(learnt["one_hot"])
-        self._k = learnt["k"]

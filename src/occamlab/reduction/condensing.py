@@ -98,6 +98,47 @@ class RNN(Reducer):
         Passes(subset).once(remove_harmless, subset.in_order())
 
 
+class FCNN(OneNeighborReducer):
+    """Fast condensed nearest neighbour, the first variant (Angiulli 2007).
+
+    Starts with the most central row of each class. Every other row belongs to its nearest kept
+    row. For each kept row, the nearest of its rows with another label joins, until none has any.
+
+    References
+    ----------
+    F. Angiulli, "Fast nearest neighbor condensation for large data sets classification", IEEE
+    Transactions on Knowledge and Data Engineering 19, 2007.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from occamlab import FCNN
+    >>> X, y = load_iris(return_X_y=True)
+    >>> X_kept, y_kept = FCNN().fit_resample(X, y)
+    >>> len(X), len(X_kept)
+    (150, 25)
+    """
+
+    def _reduce(self, subset: Subset) -> None:
+        index, labels = subset.index, subset.index.rows.label
+        is_kept = np.zeros(len(labels), bool)
+        owner, distance = np.full(len(labels), NONE), np.full(len(labels), np.inf)
+        joining = np.array([_central_row(subset, label) for label in np.unique(labels)])
+        for _ in subset.executor.steps("adding"):
+            is_kept[joining] = True
+            others = np.flatnonzero(~is_kept)
+            found = nearest_rows(index, others, joining, 1, subset.executor.quiet)
+            moves = (found.distances[:, 0] < distance[others]) | (owner[others] == NONE)
+            owner[others[moves]] = found.rows[moves, 0]
+            distance[others[moves]] = found.distances[moves, 0]
+            wrong = others[labels[owner[others]] != labels[others]]
+            if not len(wrong):
+                break
+            nearest_first = wrong[np.lexsort((-wrong, distance[wrong]))]
+            joining = nearest_first[np.unique(owner[nearest_first], return_index=True)[1]]
+        subset.keep_only(is_kept)
+
+
 @by_reference
 class Growing(NamedTuple):
     """All that a compiled scan works with.
@@ -178,47 +219,6 @@ def remove_harmless(state: Shrinking, candidates: np.ndarray) -> None:
     for member in candidates:
         if not effect_of_removal(state, member).spoils_a_row:
             remove(state, member)
-
-
-class FCNN(OneNeighborReducer):
-    """Fast condensed nearest neighbour, the first variant (Angiulli 2007).
-
-    Starts with the most central row of each class. Every other row belongs to its nearest kept
-    row. For each kept row, the nearest of its rows with another label joins, until none has any.
-
-    References
-    ----------
-    F. Angiulli, "Fast nearest neighbor condensation for large data sets classification", IEEE
-    Transactions on Knowledge and Data Engineering 19, 2007.
-
-    Examples
-    --------
-    >>> from sklearn.datasets import load_iris
-    >>> from occamlab import FCNN
-    >>> X, y = load_iris(return_X_y=True)
-    >>> X_kept, y_kept = FCNN().fit_resample(X, y)
-    >>> len(X), len(X_kept)
-    (150, 25)
-    """
-
-    def _reduce(self, subset: Subset) -> None:
-        index, labels = subset.index, subset.index.rows.label
-        is_kept = np.zeros(len(labels), bool)
-        owner, distance = np.full(len(labels), NONE), np.full(len(labels), np.inf)
-        joining = np.array([_central_row(subset, label) for label in np.unique(labels)])
-        for _ in subset.executor.steps("adding"):
-            is_kept[joining] = True
-            others = np.flatnonzero(~is_kept)
-            found = nearest_rows(index, others, joining, 1, subset.executor.quiet)
-            moves = (found.distances[:, 0] < distance[others]) | (owner[others] == NONE)
-            owner[others[moves]] = found.rows[moves, 0]
-            distance[others[moves]] = found.distances[moves, 0]
-            wrong = others[labels[owner[others]] != labels[others]]
-            if not len(wrong):
-                break
-            nearest_first = wrong[np.lexsort((-wrong, distance[wrong]))]
-            joining = nearest_first[np.unique(owner[nearest_first], return_index=True)[1]]
-        subset.keep_only(is_kept)
 
 
 def _central_row(subset: Subset, label: int) -> int:

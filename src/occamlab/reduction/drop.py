@@ -16,6 +16,11 @@ from occamlab.reduction.shrinking import (
 )
 from occamlab.runtime.compilation import inline, no_alloc
 
+#: In DEL's code, a rise of fewer bits than this is rounding error.
+TOLERANCE = 1e-9
+#: A term that is this small beside the sum so far ends a series.
+NEGLIGIBLE = 1e-17
+
 
 class DROP1(Reducer):
     """Decremental reduction optimisation procedure 1 (Wilson and Martinez 2000).
@@ -149,27 +154,6 @@ class DROP5(Reducer):
         passes.until_stable(_drop_any, far_first)
 
 
-@no_alloc
-def _drop(state: Shrinking, candidates: np.ndarray, only_misclassified: bool) -> None:
-    index, lists, scratch = state.index, state.lists, state.scratch
-    for member in candidates:
-        if only_misclassified and not is_misclassified(index, lists, scratch, member):
-            continue
-        effect = effect_of_removal(state, member)
-        if effect.on_members + effect.on_outsiders >= 0:
-            remove(state, member)
-
-
-_drop_any = partial(_drop, only_misclassified=False)
-_drop_misclassified = partial(_drop, only_misclassified=True)
-
-
-#: A rise of fewer bits than this is rounding error.
-TOLERANCE = 1e-9
-#: A term that is this small beside the sum so far ends a series.
-NEGLIGIBLE = 1e-17
-
-
 class DEL(Reducer):
     """Decremental encoding length (Wilson and Martinez 2000).
 
@@ -197,6 +181,21 @@ class DEL(Reducer):
         shorten = partial(_shorten, n_classes=len(subset.classes), exceptions=np.zeros(1, np.int64))
         passes.once(partial(shorten, only_misclassified=True), subset.in_order())
         passes.until_stable(partial(shorten, only_misclassified=False), passes.far_first())
+
+
+@no_alloc
+def _drop(state: Shrinking, candidates: np.ndarray, only_misclassified: bool) -> None:
+    index, lists, scratch = state.index, state.lists, state.scratch
+    for member in candidates:
+        if only_misclassified and not is_misclassified(index, lists, scratch, member):
+            continue
+        effect = effect_of_removal(state, member)
+        if effect.on_members + effect.on_outsiders >= 0:
+            remove(state, member)
+
+
+_drop_any = partial(_drop, only_misclassified=False)
+_drop_misclassified = partial(_drop, only_misclassified=True)
 
 
 @no_alloc

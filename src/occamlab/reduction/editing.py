@@ -18,6 +18,10 @@ from occamlab.reduction.shrinking import (
 )
 from occamlab.runtime.compilation import no_alloc
 
+# The exceptions to HMNEI's rule.
+FEWEST_OF_A_CLASS = 4
+FEW_CLASSES = 3
+
 
 class ENN(Reducer):
     """Edited nearest neighbour (Wilson 1972).
@@ -94,28 +98,6 @@ class AllKNN(Reducer):
         edit(subset, new_lists(subset, subset.k + 1), range(1, subset.k + 1))
 
 
-def edit(subset: Subset, lists: Lists, vote_sizes: Iterable[int]) -> bool:
-    """Remove the members that a vote of any of these sizes gets wrong. Return whether any went."""
-    update_lists(subset, lists, np.flatnonzero(subset.index.uniques.n_members))
-    survives = subset.is_member.copy()
-    for k in vote_sizes:
-        _strike_misclassified(subset.index, lists, new_scratch(subset, lists, k), survives)
-    return subset.keep_only(survives)
-
-
-@no_alloc
-def _strike_misclassified(
-    index: RowIndex, lists: Lists, scratch: Scratch, survives: np.ndarray
-) -> None:
-    for row in index.uniques.row_in_slot:
-        if survives[row] and is_misclassified(index, lists, scratch, row):
-            survives[row] = False
-
-
-FEWEST_OF_A_CLASS = 4
-FEW_CLASSES = 3
-
-
 class HMNEI(OneNeighborReducer):
     """Iterated hit-miss network editing (Marchiori 2008).
 
@@ -141,7 +123,7 @@ class HMNEI(OneNeighborReducer):
     def _reduce(self, subset: Subset) -> None:
         most_right = 0
         for _ in subset.executor.steps("editing"):
-            survivors = _step(subset)
+            survivors = _hit_miss_survivors(subset)
             if not 0 < len(survivors) < len(subset):
                 subset.spared |= len(survivors) == 0 and subset.is_member.all()
                 return
@@ -152,7 +134,25 @@ class HMNEI(OneNeighborReducer):
             subset.keep_rows(survivors)
 
 
-def _step(subset: Subset) -> np.ndarray:
+def edit(subset: Subset, lists: Lists, vote_sizes: Iterable[int]) -> bool:
+    """Remove the members that a vote of any of these sizes gets wrong. Return whether any went."""
+    update_lists(subset, lists, np.flatnonzero(subset.index.uniques.n_members))
+    survives = subset.is_member.copy()
+    for k in vote_sizes:
+        _strike_misclassified(subset.index, lists, new_scratch(subset, lists, k), survives)
+    return subset.keep_only(survives)
+
+
+@no_alloc
+def _strike_misclassified(
+    index: RowIndex, lists: Lists, scratch: Scratch, survives: np.ndarray
+) -> None:
+    for row in index.uniques.row_in_slot:
+        if survives[row] and is_misclassified(index, lists, scratch, row):
+            survives[row] = False
+
+
+def _hit_miss_survivors(subset: Subset) -> np.ndarray:
     members = subset.in_order()
     labels = subset.index.rows.label[members]
     hits, misses = _arrows(subset, members)

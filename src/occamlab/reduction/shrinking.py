@@ -1,8 +1,9 @@
 """A shrinking subset S: each row's nearest members, and passes that may remove each member.
 
-A list is deeper than a vote needs. Removed rows are dropped from it when it is next used, and
-only a list that has run short costs a new search. A unique sample's own rows are listed like any
-other; a leave-one-out vote passes over one of them.
+Each unique sample keeps a *list* of its nearest members, which is deeper than a vote needs.
+Removed rows are dropped from it when it is next used, and only a list that has run short costs a
+new search. A unique sample's own rows are listed like any other; a leave-one-out vote passes over
+one of them.
 
 A sorted pass peels a class like an onion, and every row already removed would have to follow the
 retreating edge with search after search. So a long sorted pass runs in phases, and a unique sample
@@ -36,6 +37,15 @@ from occamlab.neighbors.walk import (
 from occamlab.reduction.base import Subset
 from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
+
+SPARE_NEIGHBOURS = 7
+#: Where all pairs are compared, a search costs much and a longer list little.
+SPARE_SCANNED_NEIGHBOURS = 35
+#: There, lists are also refilled ahead, all at once, for this share of the members at a time.
+SHARE_PER_REFILL = 0.25
+#: A phase leaves this share of the remaining candidates for later, until few remain.
+SHARE_LEFT = 0.25
+FEW_CANDIDATES = 1000
 
 
 @by_reference
@@ -289,15 +299,6 @@ def remove(state: Shrinking, member: int) -> bool:
 
 #: A compiled function that is given some of the candidates, and removes those it chooses.
 Visit = Callable[[Shrinking, np.ndarray], None]
-
-SPARE_NEIGHBOURS = 7
-#: Where all pairs are compared, a search costs much and a longer list little.
-SPARE_SCANNED_NEIGHBOURS = 35
-#: There, lists are also refilled ahead, all at once, for this share of the members at a time.
-SHARE_PER_REFILL = 0.25
-#: A phase leaves this share of the remaining candidates for later, until few remain.
-SHARE_LEFT = 0.25
-FEW_CANDIDATES = 1000
 
 
 class Passes:

@@ -4,8 +4,8 @@ numba optimises each function, makes machine code of it and wraps it for Python,
 first two again inside each of its callers. Here a function that compiled code calls is only
 translated to LLVM code. The kernel that Python calls gathers those, and optimises them once.
 
-numba passes a tuple of thirty arrays as some 250 numbers, at every call. Writing and then
-optimising that code would take most of the time of a compilation.
+numba also passes a tuple of thirty arrays as some 250 numbers, at every call. Writing and then
+optimising that code would take most of the time of a compilation, so here it passes an address.
 """
 
 import gc
@@ -27,6 +27,8 @@ from numba.extending import (
     unbox,
 )
 
+Kind = TypeVar("Kind", bound=type)
+_Dispatcher: Any = registry.CPUDispatcher
 #: How the symbols of compiled Python functions start.
 _MANGLED = "_ZN"
 
@@ -38,9 +40,6 @@ def dispatcher_for(function: Callable[..., Any], forceinline: bool = False, **op
     pipeline = _InlinedCompiler if forceinline else _CalleeCompiler
     kernel.callee = _Callee(function, targetoptions=options, pipeline_class=pipeline)
     return kernel
-
-
-_Dispatcher: Any = registry.CPUDispatcher
 
 
 class _Kernel(_Dispatcher):
@@ -134,9 +133,6 @@ class _CalleeCompiler(compiler.Compiler):
 
 class _InlinedCompiler(_CalleeCompiler):
     is_inlined = True
-
-
-Kind = TypeVar("Kind", bound=type)
 
 
 def by_reference(kind: Kind) -> Kind:

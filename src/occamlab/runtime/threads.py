@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 Piece = TypeVar("Piece")
 Result = TypeVar("Result")
+ROWS_PER_PIECE = 1024
 
 
 def run_pieces(
@@ -46,9 +47,6 @@ def progress(steps: Iterable[Piece], label: str | None, total: int) -> Iterator[
 def seconds_between_updates(in_a_log: float = 10) -> float:
     """Of a line of progress. A terminal redraws the line, but a log keeps every state of it."""
     return 0.1 if sys.stderr.isatty() else in_a_log
-
-
-ROWS_PER_PIECE = 1024
 
 
 @dataclass(frozen=True)

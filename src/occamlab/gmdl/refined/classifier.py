@@ -31,33 +31,7 @@ from occamlab.inputs.parameters import Range, class_weights, is_integer, setting
 from occamlab.inputs.validation import TableLike, nominal_columns
 from occamlab.storage import join_records
 
-_DEVIATIONS = 4.0
-_MOST_PAIRS = 5_000
-
-
-def _learning_order(rows: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
-    """A fixed shuffle if the labels, or any column's sides of its median, come in runs or turns."""
-    if len(rows) < 2:
-        return None
-    shares = np.unique(labels, return_counts=True)[1] / len(labels)
-    if not _is_beyond_chance(labels[1:] == labels[:-1], shares @ shares):
-        step = -(-len(rows) // _MOST_PAIRS)
-        pairs = np.array([rows[:-1:step], rows[1::step]], np.float64)
-        ordered = np.sort(pairs[0], axis=0)
-        last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
-        low, high = np.take_along_axis(ordered, np.array([last // 2, (last + 1) // 2]), axis=0)
-        sides = (pairs > high).astype(np.int8) - (pairs < low)
-        chance = sum((sides == side).mean(axis=(0, 1)) ** 2 for side in (-1, 0, 1))
-        if not _is_beyond_chance(sides[0] == sides[1], chance):
-            return None
-    return np.random.RandomState(0).permutation(len(rows))  # numpy never changes this generator.
-
-
-def _is_beyond_chance(repeats: np.ndarray, chance: np.ndarray | float) -> bool:
-    deviation = np.sqrt(chance * (1 - chance) / len(repeats))
-    return bool(np.any(np.abs(repeats.mean(axis=0) - chance) > _DEVIATIONS * deviation))
-
-
+_DEVIATIONS, _MOST_PAIRS = 4.0, 5_000  # Of the test for sorted rows.
 _RECORDS = {"state": STATE, "columns": COLUMN, "class_densities": DENSITY, "class_terms": TERM}
 _DISTANCES_PER_READ = 32  # Of one column: they take as long as reading one density.
 _read_settings = settings_reader(
@@ -281,6 +255,29 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         else:  # From before there was a memory.
             blank = blank_model(len(self.classes_), np.zeros(self.n_features_in_, bool), CODES)
             self._model = refreshed(blank._replace(**fields), self._settings(), self.memory)
+
+
+def _learning_order(rows: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+    """A fixed shuffle if the labels, or any column's sides of its median, come in runs or turns."""
+    if len(rows) < 2:
+        return None
+    shares = np.unique(labels, return_counts=True)[1] / len(labels)
+    if not _is_beyond_chance(labels[1:] == labels[:-1], shares @ shares):
+        step = -(-len(rows) // _MOST_PAIRS)
+        pairs = np.array([rows[:-1:step], rows[1::step]], np.float64)
+        ordered = np.sort(pairs[0], axis=0)
+        last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
+        low, high = np.take_along_axis(ordered, np.array([last // 2, (last + 1) // 2]), axis=0)
+        sides = (pairs > high).astype(np.int8) - (pairs < low)
+        chance = sum((sides == side).mean(axis=(0, 1)) ** 2 for side in (-1, 0, 1))
+        if not _is_beyond_chance(sides[0] == sides[1], chance):
+            return None
+    return np.random.RandomState(0).permutation(len(rows))  # numpy never changes this generator.
+
+
+def _is_beyond_chance(repeats: np.ndarray, chance: np.ndarray | float) -> bool:
+    deviation = np.sqrt(chance * (1 - chance) / len(repeats))
+    return bool(np.any(np.abs(repeats.mean(axis=0) - chance) > _DEVIATIONS * deviation))
 
 
 def _checked_codes(codes: Any) -> tuple[str, ...]:

@@ -1,7 +1,8 @@
 """The codes of a label besides the Student-t ones: regressions, densities and remembered rows.
 
-A numeric column has a slope in both, and an effect for each of its bins in the additive code. A
-level has an effect in both.
+There are two logistic regressions: the additive code, which settles, and the trend, which keeps
+moving. A numeric column has a slope in both, and an effect for each of its bins in the additive
+code. A level has an effect in both.
 """
 
 import math
@@ -22,9 +23,30 @@ from occamlab.gmdl.refined.state import (
 )
 from occamlab.runtime.compilation import inline, no_alloc
 
+# The regressions.
 _BINS_PER_UNIT = 2
 _ADDITIVE_RATE, _ADDITIVE_FADING = 0.15, 0.999
 _TREND_RATE, _TREND_FADING = 0.4, 0.998
+# The code that takes each column by itself: GMDL's densities, and counts of levels.
+_ESCAPE_VALUES = 0.1  # The escape code weighs as much as so many of a density's values.
+_COMMON_WIDENING = 0.1
+_PRIOR_LEVELS = 2.0  # A class's counts start from so many rows' worth of all classes' shares.
+# The local codes, which read the remembered rows.
+RECENT_ROWS = 64
+#: Added to a column's distance, so that no ratio of distances is infinite.
+FLOOR = 0.01
+WHITENED_FLOOR = 0.02
+_NUMERIC_CAP, _NOMINAL_CAP = 3.0, 1.25  # The most that one column adds to a distance.
+_NEAREST_POWER, _MOST_LOG_RATIO = 4.0, 2.0
+_VOTE_DECAY, _VOTE_SMOOTHING = 3.0, 0.05
+_FAR = 1e30
+# How the columns' weights are learnt.
+_ATTENTION_POWER, _LEAST_ATTENTION = 5.0, 0.1
+_WEIGHT_RATE, _FIRST_SQUARES, _SQUARES_FADING = 0.4, 0.3, 0.999
+_WEIGHT_FADING, _MOST_LOG_WEIGHT = 0.9999, 10.0
+# Which rows stay.
+_LATEST_SHARE = 4  # One place in so many is for the latest rows, and as many for each class's.
+SURPRISE_HALF_LIFE = 7_000  # In rows.
 
 
 @inline
@@ -73,11 +95,6 @@ def learn_term(terms: np.ndarray, j: int, is_slope: bool, coded: CodedRow) -> No
 def _step(term: Record, gradient: float) -> None:
     term.gradient_squares = _ADDITIVE_FADING * term.gradient_squares + gradient**2
     term.effect += _ADDITIVE_RATE * gradient / math.sqrt(term.gradient_squares + 1)
-
-
-_ESCAPE_VALUES = 0.1  # The escape code weighs as much as so many of a density's values.
-_COMMON_WIDENING = 0.1
-_PRIOR_LEVELS = 2.0  # A class's counts start from so many rows' worth of all classes' shares.
 
 
 @no_alloc
@@ -134,23 +151,6 @@ def refresh_densities(
     for c in range(len(densities)):
         for j in range(len(columns)):
             settle(densities[c, j], columns[j].spread, n_rows)
-
-
-RECENT_ROWS = 64
-#: Added to a column's distance, so that no ratio of distances is infinite.
-FLOOR = 0.01
-WHITENED_FLOOR = 0.02
-_NUMERIC_CAP, _NOMINAL_CAP = 3.0, 1.25  # The most that one column adds to a distance.
-_NEAREST_POWER, _MOST_LOG_RATIO = 4.0, 2.0
-_VOTE_DECAY, _VOTE_SMOOTHING = 3.0, 0.05
-_FAR = 1e30
-# How the columns' weights are learnt.
-_ATTENTION_POWER, _LEAST_ATTENTION = 5.0, 0.1
-_WEIGHT_RATE, _FIRST_SQUARES, _SQUARES_FADING = 0.4, 0.3, 0.999
-_WEIGHT_FADING, _MOST_LOG_WEIGHT = 0.9999, 10.0
-# Which rows stay.
-_LATEST_SHARE = 4  # One place in so many is for the latest rows, and as many for each class's.
-SURPRISE_HALF_LIFE = 7_000  # In rows.
 
 
 @inline

@@ -1,9 +1,7 @@
 """How the refined classifier codes a row's label, blends its codes, and learns the row.
 
-When a refresh is due depends on the count of rows alone, never on how they were split among calls.
-
-The row is first a *trial*: it is coded, and what depends on errors takes a step. Then it joins the
-densities, the means and the memory. All else waits for the next refresh.
+What depends on all the rows (scales, covariances and the memory) waits for the next *refresh*.
+When that is due depends on the count of rows alone, never on how they were split among calls.
 """
 
 import math
@@ -64,72 +62,11 @@ _FADING = 0.999  # Of a row's say in the weights, with each later row.
 # there two of its codes would add much noise, so they need more evidence.
 _PULLS = np.where(np.isin(np.arange(N_CODES), (RECENT, TREND)), 80.0, 12.0)
 _IMPOSSIBLE = 1e3  # In nats: a probability of exactly 0, in a length that stays finite.
-
-
-@no_alloc
-def _normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
-    """Shift lengths, in nats, so that they are a code for the classes that have rows."""
-    shortest, total = np.inf, 0.0
-    for c in range(len(lengths)):
-        if class_rows[c]:
-            shortest = min(shortest, lengths[c])
-    for c in range(len(lengths)):
-        if class_rows[c]:
-            total += math.exp(shortest - lengths[c])
-    log_total = math.log(total)
-    for c in range(len(lengths)):
-        lengths[c] = lengths[c] - shortest + log_total if class_rows[c] else _IMPOSSIBLE
-
-
-@no_alloc
-def _blend(state: Record, codes: np.ndarray, class_rows: np.ndarray, lengths: np.ndarray) -> None:
-    """Fill ``lengths`` with the normalised, weighted sum of ``codes``, codes × classes."""
-    for c in range(len(lengths)):
-        lengths[c] = 0.0
-        for code in range(N_CODES):
-            lengths[c] += state.weights[code] * codes[code, c]
-    _normalise(lengths, class_rows)
-
-
-@no_alloc
-def _learn_blend(
-    state: Record, codes: np.ndarray, lengths: np.ndarray, c: int, system: np.ndarray
-) -> None:
-    """One online Newton step on the length of the label ``c``. ``codes`` is used up."""
-    matrix, step = system[:N_CODES], system[N_CODES]
-    for k in range(N_CODES):
-        step[k] = 0.0
-        for m in range(k, N_CODES):
-            state.curvature[k, m] *= _FADING
-    for label in range(len(lengths)):
-        probability = math.exp(-lengths[label])
-        for k in range(N_CODES):
-            step[k] += probability * codes[k, label]
-    for label in range(len(lengths)):
-        probability = math.exp(-lengths[label])
-        for k in range(N_CODES - 1, -1, -1):
-            codes[k, label] -= step[k]
-            for m in range(k, N_CODES):
-                state.curvature[k, m] += probability * codes[k, label] * codes[m, label]
-
-    for k in range(N_CODES):
-        strayed = state.weights[k] - state.first_weights[k]
-        step[k] = codes[k, c] + (1 - _FADING) * _PULLS[k] * strayed
-        for m in range(k, N_CODES):
-            matrix[k, m] = state.curvature[k, m] + _PULLS[k] * (k == m)
-    factorise(matrix)
-    for k in range(N_CODES):
-        for m in range(k):
-            step[k] -= matrix[m, k] * step[m]
-        step[k] /= matrix[k, k]
-    for k in range(N_CODES - 1, -1, -1):
-        for m in range(k + 1, N_CODES):
-            step[k] -= matrix[k, m] * step[m]
-        step[k] /= matrix[k, k]
-        state.weights[k] -= step[k]
-
-
 _NO_TERM = -1
+_LONGEST_INTERVAL = 512  # In rows, between two refreshes.
+_GROWTH, _WIDE_GROWTH = 8, 2  # A refresh is due when the rows have grown by one part in so many.
+_ENOUGH_ROWS = 32  # To measure a range by.
+_MOST_MISSES = 100  # In a row. Then feedback is taken to hold mistakes only.
 
 
 @no_alloc
@@ -237,72 +174,29 @@ def _limit(state: Record, codes: np.ndarray, class_rows: np.ndarray, unlimited: 
                 codes[code, c] = limited * state.is_used[code]
 
 
-_LONGEST_INTERVAL = 512
-_GROWTH, _WIDE_GROWTH = 8, 2  # The next one is due when the rows have grown by one part in so many.
-_ENOUGH_ROWS = 32  # To measure a range by.
+@no_alloc
+def _normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
+    """Shift lengths, in nats, so that they are a code for the classes that have rows."""
+    shortest, total = np.inf, 0.0
+    for c in range(len(lengths)):
+        if class_rows[c]:
+            shortest = min(shortest, lengths[c])
+    for c in range(len(lengths)):
+        if class_rows[c]:
+            total += math.exp(shortest - lengths[c])
+    log_total = math.log(total)
+    for c in range(len(lengths)):
+        lengths[c] = lengths[c] - shortest + log_total if class_rows[c] else _IMPOSSIBLE
 
 
-def refreshed(model: RefinedModel, settings: RefinedSettings, memory: int) -> RefinedModel:
-    """The model after a refresh. The one passed in is used up."""
-    state, columns = model.state[0], model.columns
-    n, n_rows = int(state["n_remembered"]), int(state["n_rows"])
-    rows, labels = model.rows[:n], model.labels[:n]
-    n_numeric = int(np.count_nonzero(columns["slot"] >= 0))
-    model = student.widened(model, max(n_numeric, _last_indicator(model) + 1, 1))
-
-    rescaled = np.empty(0, np.int64)
-    if n:
-        # A model from an earlier release has learnt many rows, and remembers none of them.
-        is_typical = n >= min(n_rows / 2, max(memory, _ENOUGH_ROWS))
-        rescaled = update_ranges(columns, rows, is_typical | (columns["half_unit"] == 0))
-        student.forget_slots(model, columns["slot"][rescaled])
-        model.class_densities[np.ix_(model.class_rows > 0, rescaled)] = 0
-    vectors = np.empty((n, model.class_past_means.shape[1]))
-    to_vectors(columns, model.level_slots, rows, vectors)
-    weights = student.row_weights(model.whitened[:, :n])
-    model = student.reshaped(model, settings.shrinkage, vectors, labels, weights)
-    if state["is_used"][DENSITIES]:
-        spare = np.zeros(1, WORKSPACE)
-        refresh_densities(model.class_densities, columns, rescaled, vectors, labels, n_rows, spare)
-    if n:
-        update_ranks(columns, vectors[:, :n_numeric])
-
-    is_kept = rows_to_keep(labels, model.surprises[:n], memory)
-    if not is_kept.all():
-        model = student.with_past(model, vectors[~is_kept], labels[~is_kept], weights[~is_kept])
-    growth = _GROWTH if len(model.pooled_whitener) == 1 else _WIDE_GROWTH
-    interval = min(max(n_rows // growth, 1), _LONGEST_INTERVAL)
-    return _remembering(model, is_kept, vectors[is_kept], interval)
-
-
-def _last_indicator(model: RefinedModel) -> int:
-    """The last slot of a level that has been learnt, not just met in a later row of the call."""
-    counts = model.class_terms["count"][:, TERMS_PER_COLUMN * len(model.columns) :]
-    return int(model.level_slots[counts.any(axis=0)].max(initial=-1))
-
-
-def _remembering(
-    model: RefinedModel, is_kept: np.ndarray, vectors: np.ndarray, interval: int
-) -> RefinedModel:
-    """The model with those rows in its memory, under the present scales, and room for more."""
-    kept = np.flatnonzero(is_kept)
-    rows, size, n_columns = model.rows[kept], len(kept) + interval, len(model.columns)
-    points, whitened = np.zeros((n_columns, size), np.float32), np.empty(vectors.shape)
-    to_points(model.columns, rows, vectors, points)
-    student.whiten(model.pooled_whitener, model.centre, vectors, whitened)
-    model = model._replace(
-        rows=padded(rows, size, n_columns),
-        labels=padded(model.labels[kept], size),
-        surprises=padded(model.surprises[kept] * 0.5 ** (interval / SURPRISE_HALF_LIFE), size),
-        points=points,
-        whitened=padded(whitened.T.astype(np.float32), vectors.shape[1], size),
-        state=model.state.copy(),
-    )
-    model.state["n_remembered"] = len(kept)
-    return model
-
-
-_MOST_MISSES = 100  # In a row. Then feedback is taken to hold mistakes only.
+@no_alloc
+def _blend(state: Record, codes: np.ndarray, class_rows: np.ndarray, lengths: np.ndarray) -> None:
+    """Fill ``lengths`` with the normalised, weighted sum of ``codes``, codes × classes."""
+    for c in range(len(lengths)):
+        lengths[c] = 0.0
+        for code in range(N_CODES):
+            lengths[c] += state.weights[code] * codes[code, c]
+    _normalise(lengths, class_rows)
 
 
 @no_alloc
@@ -367,6 +261,44 @@ def _learn_from_errors(model: RefinedModel, c: int, coded: CodedRow, system: np.
 
 
 @no_alloc
+def _learn_blend(
+    state: Record, codes: np.ndarray, lengths: np.ndarray, c: int, system: np.ndarray
+) -> None:
+    """One online Newton step on the length of the label ``c``. ``codes`` is used up."""
+    matrix, step = system[:N_CODES], system[N_CODES]
+    for k in range(N_CODES):
+        step[k] = 0.0
+        for m in range(k, N_CODES):
+            state.curvature[k, m] *= _FADING
+    for label in range(len(lengths)):
+        probability = math.exp(-lengths[label])
+        for k in range(N_CODES):
+            step[k] += probability * codes[k, label]
+    for label in range(len(lengths)):
+        probability = math.exp(-lengths[label])
+        for k in range(N_CODES - 1, -1, -1):
+            codes[k, label] -= step[k]
+            for m in range(k, N_CODES):
+                state.curvature[k, m] += probability * codes[k, label] * codes[m, label]
+
+    for k in range(N_CODES):
+        strayed = state.weights[k] - state.first_weights[k]
+        step[k] = codes[k, c] + (1 - _FADING) * _PULLS[k] * strayed
+        for m in range(k, N_CODES):
+            matrix[k, m] = state.curvature[k, m] + _PULLS[k] * (k == m)
+    factorise(matrix)
+    for k in range(N_CODES):
+        for m in range(k):
+            step[k] -= matrix[m, k] * step[m]
+        step[k] /= matrix[k, k]
+    for k in range(N_CODES - 1, -1, -1):
+        for m in range(k + 1, N_CODES):
+            step[k] -= matrix[k, m] * step[m]
+        step[k] /= matrix[k, k]
+        state.weights[k] -= step[k]
+
+
+@no_alloc
 def _remember(model: RefinedModel, row: np.ndarray, c: int, coded: CodedRow) -> None:
     state = model.state[0]
     n = state.n_remembered
@@ -401,3 +333,63 @@ def _add_values(
         if not math.isnan(vector[slot]):
             counts[slot] += 1
             means[slot] += (vector[slot] - means[slot]) / counts[slot]
+
+
+def refreshed(model: RefinedModel, settings: RefinedSettings, memory: int) -> RefinedModel:
+    """The model after a refresh. The one passed in is used up."""
+    state, columns = model.state[0], model.columns
+    n, n_rows = int(state["n_remembered"]), int(state["n_rows"])
+    rows, labels = model.rows[:n], model.labels[:n]
+    n_numeric = int(np.count_nonzero(columns["slot"] >= 0))
+    model = student.widened(model, max(n_numeric, _last_indicator(model) + 1, 1))
+
+    rescaled = np.empty(0, np.int64)
+    if n:
+        # A model from an earlier release has learnt many rows, and remembers none of them.
+        is_typical = n >= min(n_rows / 2, max(memory, _ENOUGH_ROWS))
+        rescaled = update_ranges(columns, rows, is_typical | (columns["half_unit"] == 0))
+        student.forget_slots(model, columns["slot"][rescaled])
+        model.class_densities[np.ix_(model.class_rows > 0, rescaled)] = 0
+    vectors = np.empty((n, model.class_past_means.shape[1]))
+    to_vectors(columns, model.level_slots, rows, vectors)
+    weights = student.row_weights(model.whitened[:, :n])
+    model = student.reshaped(model, settings.shrinkage, vectors, labels, weights)
+    if state["is_used"][DENSITIES]:
+        spare = np.zeros(1, WORKSPACE)
+        refresh_densities(model.class_densities, columns, rescaled, vectors, labels, n_rows, spare)
+    if n:
+        update_ranks(columns, vectors[:, :n_numeric])
+
+    is_kept = rows_to_keep(labels, model.surprises[:n], memory)
+    if not is_kept.all():
+        model = student.with_past(model, vectors[~is_kept], labels[~is_kept], weights[~is_kept])
+    growth = _GROWTH if len(model.pooled_whitener) == 1 else _WIDE_GROWTH
+    interval = min(max(n_rows // growth, 1), _LONGEST_INTERVAL)
+    return _remembering(model, is_kept, vectors[is_kept], interval)
+
+
+def _last_indicator(model: RefinedModel) -> int:
+    """The last slot of a level that has been learnt, not just met in a later row of the call."""
+    counts = model.class_terms["count"][:, TERMS_PER_COLUMN * len(model.columns) :]
+    return int(model.level_slots[counts.any(axis=0)].max(initial=-1))
+
+
+def _remembering(
+    model: RefinedModel, is_kept: np.ndarray, vectors: np.ndarray, interval: int
+) -> RefinedModel:
+    """The model with those rows in its memory, under the present scales, and room for more."""
+    kept = np.flatnonzero(is_kept)
+    rows, size, n_columns = model.rows[kept], len(kept) + interval, len(model.columns)
+    points, whitened = np.zeros((n_columns, size), np.float32), np.empty(vectors.shape)
+    to_points(model.columns, rows, vectors, points)
+    student.whiten(model.pooled_whitener, model.centre, vectors, whitened)
+    model = model._replace(
+        rows=padded(rows, size, n_columns),
+        labels=padded(model.labels[kept], size),
+        surprises=padded(model.surprises[kept] * 0.5 ** (interval / SURPRISE_HALF_LIFE), size),
+        points=points,
+        whitened=padded(whitened.T.astype(np.float32), vectors.shape[1], size),
+        state=model.state.copy(),
+    )
+    model.state["n_remembered"] = len(kept)
+    return model

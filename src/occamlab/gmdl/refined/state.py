@@ -1,11 +1,11 @@
-"""What a refined GMDL classifier holds, in the form that compiled code takes.
+"""What a refined GMDL classifier holds, and how its columns' scales turn a row into its forms.
 
 A row takes three forms. As it came, it has numbers, codes of levels, and NaN. Its *vector*, for
 the Student-t codes, has the numbers in their columns' own units and then indicators of levels.
 Its *point*, for distances, has one coordinate for each column.
 
-A value far outside the usual range is *soft-clipped*: it stays the most extreme of its column,
-so it is still evidence, but it cannot swamp the column's scale.
+A value far outside its column's usual range is *soft-clipped*: it stays the most extreme of its
+column, so it is still evidence, but it cannot swamp the column's scale.
 """
 
 import math
@@ -39,12 +39,20 @@ N_CODES = len(FIRST_WEIGHTS)
 PRIOR, DENSITIES, PROTOTYPE, POOLED, ADDITIVE = range(5)
 NEAREST, NEIGHBORS, WHITENED, RECENT, TREND, PREVIOUS = range(5, N_CODES)
 
-RANK_STEPS = 16
+_RANK_STEPS = 16
 BINS = 9
 N_NEIGHBORS = 24
 TERMS_PER_COLUMN = BINS + 1  # The last is the column's slope.
 _SOFT_LIMIT = 3.0
 _INDICATORS_PER_COLUMN, _MOST_INDICATORS = 16, 512
+_KEPT_BITS = 31
+_TRIMMED_SHARE = 0.04
+_LEAST_TRIMMED = 2
+_MOST_EXCESS = 3.0  # Beyond where clipping starts, in widths of the usual range.
+_RESCALING = math.e**2  # Not round, so that round data never lands on it.
+_LEAST_STEP = 0.05  # In deviations. Ranks would make much of values that hardly differ.
+_RANK_SCALE = math.sqrt(12) / _RANK_STEPS  # Gives ranks a variance of 1.
+_LEVEL_SPACING = 2.0  # Wider than the cap on a nominal column's distance.
 
 STATE = np.dtype(
     [
@@ -68,7 +76,7 @@ COLUMN = np.dtype(
         ("first_width", "f8"),  # Of that range, when the units were chosen.
         *[("mean", "f8"), ("variance", "f8")],
         ("spread", "f8"),  # The variance within classes; 0 while it is constant.
-        *[("step_centres", "f8", RANK_STEPS), ("step_slopes", "f8", RANK_STEPS)],
+        *[("step_centres", "f8", _RANK_STEPS), ("step_slopes", "f8", _RANK_STEPS)],
         *[("log_weight", "f8"), ("gradient_squares", "f8")],  # Of its weight in distances.
     ]
 )
@@ -211,16 +219,6 @@ def padded(array: np.ndarray, *shape: int) -> np.ndarray:
     return larger
 
 
-_KEPT_BITS = 31
-_TRIMMED_SHARE = 0.04
-_LEAST_TRIMMED = 2
-_MOST_EXCESS = 3.0  # Beyond where clipping starts, in widths of the usual range.
-_RESCALING = math.e**2  # Not round, so that round data never lands on it.
-_LEAST_STEP = 0.05  # In deviations. Ranks would make much of values that hardly differ.
-_RANK_SCALE = math.sqrt(12) / RANK_STEPS  # Gives ranks a variance of 1.
-_LEVEL_SPACING = 2.0  # Wider than the cap on a nominal column's distance.
-
-
 def update_ranges(columns: np.ndarray, rows: np.ndarray, may_change: np.ndarray) -> np.ndarray:
     """Take the usual ranges from the rows, and return the columns that got new units.
 
@@ -272,7 +270,7 @@ def update_ranks(columns: np.ndarray, numbers: np.ndarray) -> None:
     """Fit a ramp between each two quantiles of the numeric columns. Their sum is a value's rank."""
     ordered, is_numeric = np.sort(numbers, axis=0), columns["slot"] >= 0
     last = np.maximum(np.count_nonzero(~np.isnan(ordered), axis=0) - 1, 0)
-    places = (np.arange(RANK_STEPS + 1)[:, None] * last + RANK_STEPS // 2) // RANK_STEPS
+    places = (np.arange(_RANK_STEPS + 1)[:, None] * last + _RANK_STEPS // 2) // _RANK_STEPS
     quantiles = np.nan_to_num(np.take_along_axis(ordered, places, axis=0))
     widths = np.diff(quantiles, axis=0) + _LEAST_STEP * np.sqrt(columns["variance"][is_numeric])
     columns["step_centres"][is_numeric] = (quantiles[1:] + quantiles[:-1]).T / 2
@@ -324,7 +322,7 @@ def to_points(
                 points[j, r] = _LEVEL_SPACING * rows[r, j]
             else:
                 z, rank = vectors[r, column.slot], 0.0
-                for step in range(RANK_STEPS):
+                for step in range(_RANK_STEPS):
                     ramp = (z - column.step_centres[step]) * column.step_slopes[step]
                     rank += min(max(ramp, -0.5), 0.5)
                 score = (z - column.mean) / math.sqrt(column.variance)

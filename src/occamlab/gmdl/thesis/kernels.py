@@ -1,17 +1,15 @@
 """GMDL's compiled code: what it holds, how it learns, and a row's description lengths.
 
-Values are learnt in a unit that the column's first two different values fix for good. The
-column's *deviation* in that unit goes on changing, and stands wherever the thesis has a 1: in the
-noise, in a value's bits and in the prototypes. A model without units has a deviation of 1.
+It learns row by row, or a class's columns at a time, with the same result.
 
-The draws are a hash of the seed and of the value's place in the stream. So they are the same
-in any thread, however the rows are split among calls, and after the model is saved and loaded.
+Values are learnt in a unit that the column's first two different values fix for good; ``Z`` is
+rows in those units. The column's *deviation* in its unit goes on changing, and stands wherever
+the thesis has a 1: in the noise, in a value's bits and in the prototypes. A model without units
+has a deviation of 1.
 
-It gets neutral figures, so that its own features decide. But neutral figures alone would beat
-every class on a row that lies between them, so a class that has seen less than half of a row's
-features gets the worst ones.
-
-``Z`` and ``deviations`` are what ``learn_units`` returns.
+A class gets neutral figures for a feature that only other classes have seen, so that its own
+features decide. But neutral figures alone would beat every class on a row that lies between
+them, so a class that has seen less than half of a row's features gets the worst ones.
 """
 
 import math
@@ -35,6 +33,15 @@ from occamlab.runtime.compilation import GOLDEN_GAMMA, inline, kernel, scramble
 from occamlab.runtime.numba_internals import by_reference
 
 _KEPT_BITS = 24
+_MOST_WEIGHT = 1 - 1e-9
+_LEAST_GAP, _MOST_DRAWS = 2.0, 100  # Of the noise.
+_PRIOR_TOLERANCE = 4.0  # A prototype's prior is renewed once a variance has moved by this factor.
+_MOST_UNSEEN = 0.5
+_MOST_BITS = 1074  # Where a double underflows.
+_LOG2_OF_BITS = np.array([-np.inf, *np.log2(np.arange(1, _MOST_BITS + 1))])
+_TILE_ROWS = 256
+# Costs are multiples of this, so their sum is exact and a tie is a tie in any order of features.
+_GRAIN = 2.0**-40
 
 UNIT = np.dtype(
     [
@@ -45,6 +52,52 @@ UNIT = np.dtype(
     ],
     align=True,
 )
+
+
+class ThesisSettings(NamedTuple):
+    sigma: float
+    tau: float
+    beta: float
+    omega: float
+    forgetting: float
+    learning_rate: float
+    momentum: float
+    min_weight: float
+
+
+@by_reference
+class ThesisModel(NamedTuple):
+    class_rows: np.ndarray
+    class_densities: np.ndarray  # classes × features
+    class_means: np.ndarray  # classes × features, NaN until seen; empty without prototypes
+    class_factors: np.ndarray  # classes × features × features; likewise empty
+    class_priors: np.ndarray  # classes × features: what a scatter's diagonal has beyond its rows
+    units: np.ndarray  # features; empty without `scale`
+    weights: np.ndarray
+    velocities: np.ndarray
+    seed: int
+
+
+def blank_model(n_classes: int, n_features: int, seed: int, width: int, scale: bool) -> ThesisModel:
+    """``width`` is that of the prototypes: all the features, or none."""
+    return ThesisModel(
+        **blank_classes(n_classes, n_features, width),
+        units=np.zeros(n_features if scale else 0, UNIT),
+        weights=np.full(n_features, _MOST_WEIGHT),
+        velocities=np.zeros(n_features),
+        seed=seed,
+    )
+
+
+def blank_classes(n_classes: int, n_features: int, width: int) -> dict[str, np.ndarray]:
+    return {
+        "class_rows": np.zeros(n_classes, np.int64),
+        "class_densities": np.zeros((n_classes, n_features), DENSITY),
+        "class_means": np.full((n_classes, width), np.nan),
+        # The scatter starts as the identity, so constant features and small classes are safe.
+        "class_factors": np.eye(width)[np.newaxis].repeat(n_classes, axis=0),
+        "class_priors": np.ones((n_classes, width)),
+    }
 
 
 @kernel
@@ -61,7 +114,7 @@ def learn_units(units: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 @kernel
-def read_units(units: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _read_units(units: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows in units, as features × rows, and the columns' deviations."""
     Z, deviations = np.empty((X.shape[1], len(X))), np.empty(X.shape[1])
     for i in range(X.shape[1]):
@@ -100,64 +153,63 @@ def _deviation(unit: Record) -> float:
     return math.sqrt(unit.squares / unit.count) if unit.half_step else 0.0
 
 
-MOST_WEIGHT = 1 - 1e-9
-
-
-class ThesisSettings(NamedTuple):
-    sigma: float
-    tau: float
-    beta: float
-    omega: float
-    forgetting: float
-    learning_rate: float
-    momentum: float
-    min_weight: float
-
-
-@by_reference
-class ThesisModel(NamedTuple):
-    class_rows: np.ndarray
-    class_densities: np.ndarray  # classes × features
-    class_means: np.ndarray  # classes × features, NaN until seen; empty without prototypes
-    class_factors: np.ndarray  # classes × features × features; likewise empty
-    class_priors: np.ndarray  # classes × features: what a scatter's diagonal has beyond its rows
-    units: np.ndarray  # features; empty without `scale`
-    weights: np.ndarray
-    velocities: np.ndarray
-    seed: int
-
-
-def blank_model(n_classes: int, n_features: int, seed: int, width: int, scale: bool) -> ThesisModel:
-    """``width`` is that of the prototypes: all the features, or none."""
-    return ThesisModel(
-        **blank_classes(n_classes, n_features, width),
-        units=np.zeros(n_features if scale else 0, UNIT),
-        weights=np.full(n_features, MOST_WEIGHT),
-        velocities=np.zeros(n_features),
-        seed=seed,
-    )
-
-
-def blank_classes(n_classes: int, n_features: int, width: int) -> dict[str, np.ndarray]:
-    return {
-        "class_rows": np.zeros(n_classes, np.int64),
-        "class_densities": np.zeros((n_classes, n_features), DENSITY),
-        "class_means": np.full((n_classes, width), np.nan),
-        # The scatter starts as the identity, so constant features and small classes are safe.
-        "class_factors": np.eye(width)[np.newaxis].repeat(n_classes, axis=0),
-        "class_priors": np.ones((n_classes, width)),
-    }
-
-
-_LEAST_GAP = 2.0
-_MOST_DRAWS = 100
+@kernel
+def learn_rows(
+    model: ThesisModel,
+    settings: ThesisSettings,
+    X: np.ndarray,
+    y: np.ndarray,
+    predicted: np.ndarray,
+    rows_before: int,
+) -> None:
+    """Learn each row in turn. ``predicted`` is empty, or moves the feature weights."""
+    Z, deviations = learn_units(model.units, X)
+    row = np.empty(1, np.int64)
+    for r in range(len(X)):
+        row[0] = r
+        learn_columns(model, settings, Z, deviations, y[r], row, rows_before, 0, X.shape[1])
+        learn_prototype(model, Z, deviations, y[r], row)
+        if len(predicted) and model.class_rows[predicted[r]]:
+            _move_weights(model, settings, Z[r], deviations[r], y[r], predicted[r])
 
 
 @kernel
-def push_apart(
+def learn_columns(
+    model: ThesisModel,
+    settings: ThesisSettings,
+    Z: np.ndarray,
+    deviations: np.ndarray,
+    c: int,
+    rows: np.ndarray,
+    rows_before: int,
+    first_column: int,
+    end_column: int,
+) -> None:
+    """Add some columns of ``rows``, which are all of class ``c``, to their densities."""
+    for work in np.zeros(1, WORKSPACE):  # The loop keeps the array alive; a record does not.
+        for i in range(first_column, end_column):
+            density = model.class_densities[c, i]
+            for r in rows:
+                z = Z[r, i]
+                if math.isnan(z):
+                    continue
+                if density.n_values == 1 and settings.sigma > 0:
+                    first, unit = density.components[0].mean, _known_or_first(deviations[r, i])
+                    place = (rows_before + r) * Z.shape[1] + i
+                    z = _push_apart(first, z, settings.sigma, unit, model.seed, place)
+                add(density, z, settings.forgetting, work)
+            settle(density)
+
+
+@kernel
+def _push_apart(
     first: float, second: float, sigma: float, unit: float, seed: int, place: int
 ) -> float:
-    """Add Gaussian noise to a density's second value until it lies well away from the first."""
+    """Add Gaussian noise to a density's second value until it lies well away from the first.
+
+    The draws are a hash of the seed and of the value's place in the stream. So they are the same
+    in any thread, however the rows are split among calls, and after the model is saved and loaded.
+    """
     state = _split_mix(_split_mix(np.uint64(seed)) + np.uint64(place))
     for _ in range(_MOST_DRAWS):
         if abs(second - first) > _LEAST_GAP * unit:
@@ -180,69 +232,74 @@ def _uniform(state: np.uint64) -> float:
     return (float(state >> np.uint64(11)) + 1) * 2.0**-53
 
 
-_MOST_UNSEEN = 0.5
+@inline
+def _known_or_first(deviation: float) -> float:
+    """A column that is still constant will have a deviation of 1 when it first varies."""
+    return deviation or 1.0
 
 
 @kernel
-def unseen_shares(model: ThesisModel, Z: np.ndarray, deviations: np.ndarray) -> np.ndarray:
-    """The share of each row's usable values whose feature a class never saw: classes × rows."""
-    densities, n_rows = model.class_densities, Z.shape[1]
-    shares, n_usable = np.zeros((len(densities), n_rows)), np.zeros(n_rows)
-    for i in range(len(Z)):
-        is_seen = False
-        for c in range(len(densities)):
-            is_seen |= densities[c, i].n_values > 0
-        for r in range(n_rows):
-            if is_seen and deviations[i] and not math.isnan(Z[i, r]):
-                n_usable[r] += 1
-                for c in range(len(densities)):
-                    shares[c, r] += densities[c, i].n_values == 0
-    for c in range(len(densities)):
-        for r in range(n_rows):
-            shares[c, r] /= max(n_usable[r], 1)
-    return shares
+def learn_prototype(
+    model: ThesisModel, Z: np.ndarray, deviations: np.ndarray, c: int, rows: np.ndarray
+) -> None:
+    """Count ``rows`` as class ``c``'s, and add them to its prototype if those are kept."""
+    if not model.class_means.size:
+        model.class_rows[c] += len(rows)
+        return
+    means, step = model.class_means[c], np.empty(Z.shape[1])
+    for r in rows:
+        model.class_rows[c] += 1
+        count = model.class_rows[c]
+        if count == 1 << floor_log2(float(count)):
+            _renew_prior(model.class_factors[c], model.class_priors[c], deviations[r])
+        for i in range(len(means)):
+            z = means[i] if math.isnan(Z[r, i]) else Z[r, i]
+            if math.isnan(means[i]):
+                means[i], step[i] = z, 0.0
+            else:
+                means[i], step[i] = advance_mean(means[i], z, count)
+        rotate_in(model.class_factors[c], step)
 
 
 @kernel
-def price_unseen(densities: np.ndarray, i: int, shares: np.ndarray, costs: np.ndarray) -> None:
-    """Complete a feature's ``costs``: neutral is the cost under the other classes' even mixture."""
-    for r in range(costs.shape[1]):
-        least, most, odds, n_seen = np.inf, 0.0, 0.0, 0
-        for c in range(len(costs)):
-            if densities[c, i].n_values:
-                least, most = min(least, costs[c, r]), max(most, costs[c, r])
-        for c in range(len(costs)):
-            if densities[c, i].n_values:
-                odds += 2.0 ** (least - costs[c, r])
-                n_seen += 1
-        neutral = least - math.log2(odds / n_seen)
-        for c in range(len(costs)):
-            if not densities[c, i].n_values:
-                costs[c, r] = most if shares[c, r] > _MOST_UNSEEN else neutral
+def _renew_prior(factor: np.ndarray, prior: np.ndarray, deviations: np.ndarray) -> None:
+    """The identity matrix of standardised columns is, in units, their variances."""
+    variances, is_stale = np.empty(len(prior)), False
+    for i in range(len(prior)):
+        variances[i] = _known_or_first(deviations[i]) ** 2
+        is_stale |= not 1 / _PRIOR_TOLERANCE < variances[i] / prior[i] < _PRIOR_TOLERANCE
+    if is_stale:
+        replace_prior(factor, prior, variances)
+        for i in range(len(prior)):
+            prior[i] = variances[i]
 
 
 @kernel
-def extend_distances(class_rows: np.ndarray, shares: np.ndarray, distances: np.ndarray) -> None:
-    """Neutral is as far, feature for feature, as the nearest class that has seen them all."""
-    for r in range(distances.shape[1]):
-        nearest, farthest = np.inf, 0.0
-        for c in range(len(class_rows)):
-            if class_rows[c] and shares[c, r] <= _MOST_UNSEEN:
-                farthest = max(farthest, distances[c, r])
-                if not shares[c, r]:
-                    nearest = min(nearest, distances[c, r])
-        for c in range(len(class_rows)):
-            if shares[c, r] > _MOST_UNSEEN:
-                distances[c, r] = farthest
-            elif shares[c, r] and nearest < np.inf:
-                distances[c, r] = math.sqrt(distances[c, r] ** 2 + shares[c, r] * nearest**2)
+def _move_weights(
+    model: ThesisModel,
+    settings: ThesisSettings,
+    z: np.ndarray,
+    deviations: np.ndarray,
+    actual: int,
+    predicted: int,
+) -> None:
+    """One step of gradient descent with momentum on the exponents θ."""
+    lengths = np.empty((1, len(model.class_rows)))
+    _describe_tile(model, settings, z.reshape(-1, 1), deviations, lengths)
+    total = 0.0
+    for length in lengths[0]:
+        total += length if length < np.inf else 0.0
+    share = lengths[0, predicted] / total if total else 0.0
+    step = settings.learning_rate * (1 - share) * ((predicted == actual) - share)
 
-
-_MOST_BITS = 1074  # Where a double underflows.
-_LOG2_OF_BITS = np.array([-np.inf, *np.log2(np.arange(1, _MOST_BITS + 1))])
-_TILE_ROWS = 256
-# Costs are multiples of this, so their sum is exact and a tie is a tie in any order of features.
-_GRAIN = 2.0**-40
+    value, cost = np.empty(1), np.empty(1)
+    for i, weight in enumerate(model.weights):
+        density, value[0], cost[0] = model.class_densities[predicted, i], z[i], 0.0
+        if not math.isnan(z[i]) and deviations[i] and density.n_values:
+            _feature_costs(density, value, deviations[i], weight, settings.omega, cost)
+        velocity = settings.momentum * model.velocities[i] - step * cost[0] * math.log(weight)
+        model.velocities[i] = velocity
+        model.weights[i] = min(max(weight - velocity, settings.min_weight), _MOST_WEIGHT)
 
 
 @kernel
@@ -252,12 +309,12 @@ def describe(
     """Fill ``lengths``, rows × classes, in bits."""
     for start in range(0, len(X), _TILE_ROWS):
         tile = slice(start, start + _TILE_ROWS)
-        Z, deviations = read_units(model.units, X[tile])
-        describe_tile(model, settings, Z, deviations, lengths[tile])
+        Z, deviations = _read_units(model.units, X[tile])
+        _describe_tile(model, settings, Z, deviations, lengths[tile])
 
 
 @kernel
-def describe_tile(
+def _describe_tile(
     model: ThesisModel,
     settings: ThesisSettings,
     Z: np.ndarray,
@@ -277,7 +334,7 @@ def describe_tile(
             density = model.class_densities[c, i]
             most_components = max(most_components, density.size)
             if density.size:
-                feature_costs(
+                _feature_costs(
                     density, Z[i], deviations[i], model.weights[i], settings.omega, costs[c]
                 )
             elif model.class_rows[c]:
@@ -286,8 +343,8 @@ def describe_tile(
             continue
         if is_lacking:
             if not unseen.size:
-                unseen = unseen_shares(model, Z, deviations)
-            price_unseen(model.class_densities, i, unseen, costs)
+                unseen = _unseen_shares(model, Z, deviations)
+            _price_unseen(model.class_densities, i, unseen, costs)
         for c in range(n_classes):
             if model.class_rows[c]:
                 n_components[c] += model.class_densities[c, i].size or most_components
@@ -296,7 +353,7 @@ def describe_tile(
     if settings.tau > 0:
         distances = _prototype_distances(model, Z)
         if unseen.size:
-            extend_distances(model.class_rows, unseen, distances)
+            _extend_distances(model.class_rows, unseen, distances)
         _apply_prototype_term(model, settings, distances, totals)
     for c in range(n_classes):
         complexity = floor_log2(1.0 + n_components[c]) if model.class_rows[c] else np.inf
@@ -305,7 +362,7 @@ def describe_tile(
 
 
 @inline
-def feature_costs(
+def _feature_costs(
     density: Record,
     values: np.ndarray,
     deviation: float,
@@ -363,123 +420,56 @@ def _prototype_distances(model: ThesisModel, Z: np.ndarray) -> np.ndarray:
     return distances
 
 
-#: A prototype's prior is renewed once a column's variance has moved by this factor.
-_PRIOR_TOLERANCE = 4.0
+@kernel
+def _unseen_shares(model: ThesisModel, Z: np.ndarray, deviations: np.ndarray) -> np.ndarray:
+    """The share of each row's usable values whose feature a class never saw: classes × rows."""
+    densities, n_rows = model.class_densities, Z.shape[1]
+    shares, n_usable = np.zeros((len(densities), n_rows)), np.zeros(n_rows)
+    for i in range(len(Z)):
+        is_seen = False
+        for c in range(len(densities)):
+            is_seen |= densities[c, i].n_values > 0
+        for r in range(n_rows):
+            if is_seen and deviations[i] and not math.isnan(Z[i, r]):
+                n_usable[r] += 1
+                for c in range(len(densities)):
+                    shares[c, r] += densities[c, i].n_values == 0
+    for c in range(len(densities)):
+        for r in range(n_rows):
+            shares[c, r] /= max(n_usable[r], 1)
+    return shares
 
 
 @kernel
-def learn_rows(
-    model: ThesisModel,
-    settings: ThesisSettings,
-    X: np.ndarray,
-    y: np.ndarray,
-    predicted: np.ndarray,
-    rows_before: int,
-) -> None:
-    """Learn each row in turn. ``predicted`` is empty, or moves the feature weights."""
-    Z, deviations = learn_units(model.units, X)
-    row = np.empty(1, np.int64)
-    for r in range(len(X)):
-        row[0] = r
-        learn_columns(model, settings, Z, deviations, y[r], row, rows_before, 0, X.shape[1])
-        learn_prototype(model, Z, deviations, y[r], row)
-        if len(predicted) and model.class_rows[predicted[r]]:
-            _move_weights(model, settings, Z[r], deviations[r], y[r], predicted[r])
+def _price_unseen(densities: np.ndarray, i: int, shares: np.ndarray, costs: np.ndarray) -> None:
+    """Complete a feature's ``costs``: neutral is the cost under the other classes' even mixture."""
+    for r in range(costs.shape[1]):
+        least, most, odds, n_seen = np.inf, 0.0, 0.0, 0
+        for c in range(len(costs)):
+            if densities[c, i].n_values:
+                least, most = min(least, costs[c, r]), max(most, costs[c, r])
+        for c in range(len(costs)):
+            if densities[c, i].n_values:
+                odds += 2.0 ** (least - costs[c, r])
+                n_seen += 1
+        neutral = least - math.log2(odds / n_seen)
+        for c in range(len(costs)):
+            if not densities[c, i].n_values:
+                costs[c, r] = most if shares[c, r] > _MOST_UNSEEN else neutral
 
 
 @kernel
-def learn_columns(
-    model: ThesisModel,
-    settings: ThesisSettings,
-    Z: np.ndarray,
-    deviations: np.ndarray,
-    c: int,
-    rows: np.ndarray,
-    rows_before: int,
-    first_column: int,
-    end_column: int,
-) -> None:
-    """Add some columns of ``rows``, which are all of class ``c``, to their densities."""
-    for work in np.zeros(1, WORKSPACE):  # The loop keeps the array alive; a record does not.
-        for i in range(first_column, end_column):
-            density = model.class_densities[c, i]
-            for r in rows:
-                z = Z[r, i]
-                if math.isnan(z):
-                    continue
-                if density.n_values == 1 and settings.sigma > 0:
-                    first, unit = density.components[0].mean, _known_or_first(deviations[r, i])
-                    place = (rows_before + r) * Z.shape[1] + i
-                    z = push_apart(first, z, settings.sigma, unit, model.seed, place)
-                add(density, z, settings.forgetting, work)
-            settle(density)
-
-
-@inline
-def _known_or_first(deviation: float) -> float:
-    """A column that is still constant will have a deviation of 1 when it first varies."""
-    return deviation or 1.0
-
-
-@kernel
-def learn_prototype(
-    model: ThesisModel, Z: np.ndarray, deviations: np.ndarray, c: int, rows: np.ndarray
-) -> None:
-    """Count ``rows`` as class ``c``'s, and add them to its prototype if those are kept."""
-    if not model.class_means.size:
-        model.class_rows[c] += len(rows)
-        return
-    means, step = model.class_means[c], np.empty(Z.shape[1])
-    for r in rows:
-        model.class_rows[c] += 1
-        count = model.class_rows[c]
-        if count == 1 << floor_log2(float(count)):
-            _renew_prior(model.class_factors[c], model.class_priors[c], deviations[r])
-        for i in range(len(means)):
-            z = means[i] if math.isnan(Z[r, i]) else Z[r, i]
-            if math.isnan(means[i]):
-                means[i], step[i] = z, 0.0
-            else:
-                means[i], step[i] = advance_mean(means[i], z, count)
-        rotate_in(model.class_factors[c], step)
-
-
-@kernel
-def _renew_prior(factor: np.ndarray, prior: np.ndarray, deviations: np.ndarray) -> None:
-    """The identity matrix of standardised columns is, in units, their variances."""
-    variances, is_stale = np.empty(len(prior)), False
-    for i in range(len(prior)):
-        variances[i] = _known_or_first(deviations[i]) ** 2
-        is_stale |= not 1 / _PRIOR_TOLERANCE < variances[i] / prior[i] < _PRIOR_TOLERANCE
-    if is_stale:
-        replace_prior(factor, prior, variances)
-        for i in range(len(prior)):
-            prior[i] = variances[i]
-
-
-@kernel
-def _move_weights(
-    model: ThesisModel,
-    settings: ThesisSettings,
-    z: np.ndarray,
-    deviations: np.ndarray,
-    actual: int,
-    predicted: int,
-) -> None:
-    """One step of gradient descent with momentum on the exponents θ."""
-    lengths = np.empty((1, len(model.class_rows)))
-    describe_tile(model, settings, z.reshape(-1, 1), deviations, lengths)
-    total = 0.0
-    for length in lengths[0]:
-        total += length if length < np.inf else 0.0
-    share = lengths[0, predicted] / total if total else 0.0
-    step = settings.learning_rate * (1 - share) * ((predicted == actual) - share)
-
-    value, cost = np.empty(1), np.empty(1)
-    for i, weight in enumerate(model.weights):
-        density, value[0], cost[0] = model.class_densities[predicted, i], z[i], 0.0
-        if not math.isnan(z[i]) and deviations[i] and density.n_values:
-            feature_costs(density, value, deviations[i], weight, settings.omega, cost)
-        velocity = settings.momentum * model.velocities[i] - step * cost[0] * math.log(weight)
-        model.velocities[i] = velocity
-        model.weights[i] = min(max(weight - velocity, settings.min_weight), MOST_WEIGHT)
+def _extend_distances(class_rows: np.ndarray, shares: np.ndarray, distances: np.ndarray) -> None:
+    """Neutral is as far, feature for feature, as the nearest class that has seen them all."""
+    for r in range(distances.shape[1]):
+        nearest, farthest = np.inf, 0.0
+        for c in range(len(class_rows)):
+            if class_rows[c] and shares[c, r] <= _MOST_UNSEEN:
+                farthest = max(farthest, distances[c, r])
+                if not shares[c, r]:
+                    nearest = min(nearest, distances[c, r])
+        for c in range(len(class_rows)):
+            if shares[c, r] > _MOST_UNSEEN:
+                distances[c, r] = farthest
+            elif shares[c, r] and nearest < np.inf:
+                distances[c, r] = math.sqrt(distances[c, r] ** 2 + shares[c, r] * nearest**2)
