@@ -4,6 +4,8 @@ import doctest
 import inspect
 import pickle
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -11,7 +13,8 @@ from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-from occamlab import DROP3, ReducedKNNClassifier
+import occamlab
+from occamlab import DROP3, RMHC, MDLReducer, RandomSubset, ReducedKNNClassifier, reduction
 from occamlab.runtime import threads
 from tests.estimators import each_estimator
 from tests.reduction.methods import ignore_warnings
@@ -77,3 +80,22 @@ def test_a_reducer_that_raises_leaves_the_classifier_whole():
     with pytest.raises(ValueError, match="metric"):
         model.set_params(reducer=DROP3(metric="none")).fit(X.iloc[:, :2], Y + 10)
     assert model.predict(X).tolist() == before.tolist()
+
+
+def test_the_parameters_that_may_be_given_by_position():
+    assert repr(MDLReducer(9, 3, "balanced")) == (
+        "MDLReducer(class_weight='balanced', n_neighbors=3, size=9)"
+    )
+    assert RandomSubset(9).size == RMHC(9).size == 9
+    for kind, too_many in ((DROP3, [3]), (RMHC, [9, 3]), (MDLReducer, [9, 3, None, "hvdm"])):
+        with pytest.raises(TypeError, match="positional"):
+            kind(*too_many)
+
+
+def test_the_reducers_are_named_without_loading_them():
+    program = "import occamlab, sys; print(*occamlab.REDUCER_NAMES); print(*sys.modules)"
+    names, loaded = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
+    assert not {"numba", "sklearn", "numpy"} & set(loaded.split())
+    exports = {name: getattr(occamlab, name) for name in reduction.__all__}
+    reducers = {name for name, kind in exports.items() if hasattr(kind, "fit_resample")}
+    assert set(names.split()) == reducers - {"KeepAll"}

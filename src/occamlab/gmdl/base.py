@@ -233,15 +233,17 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
                 f"{len(classes):,} classes × {self.n_features_in_:,} features is past the limit "
                 f"of {self._most_densities:,} densities. Are the labels really classes?"
             )
-        self._code_of = {label: code for code, label in enumerate(classes.tolist())}
+        code_of = {label: code for code, label in enumerate(classes.tolist())}
         if fitted:
-            fields, places = self._blank_classes(len(classes)), self._codes(self.classes_)
+            fields = self._blank_classes(len(classes))
+            places = [code_of[label] for label in self.classes_.tolist()]
             for name, values in fields.items():
                 values[places] = getattr(self._model, name)
             self._model = self._model._replace(**fields)
         else:
             self._model, self.n_samples_seen_ = self._blank_model(len(classes)), 0
         self.classes_: np.ndarray = classes
+        self._code_of = code_of
 
     def _stored(self) -> dict[str, Any]:
         fields = self._model._asdict()

@@ -65,6 +65,7 @@ WORKSPACE = np.dtype(
     ],
     align=True,
 )
+_first_of: Any = trailing_zeros  # The position of a mask's first member.
 
 
 class Gaussian(NamedTuple):
@@ -331,12 +332,6 @@ def _halves(mean: float, variance: float) -> tuple[Gaussian, Gaussian]:
 def _first_n(n: int) -> int:
     """The mask of the first ``n`` Gaussians."""
     return (1 << n) - 1
-
-
-@inline
-def _first_of(members: int) -> int:
-    """The position of a mask's first member."""
-    return trailing_zeros(members)  # type: ignore[call-arg]
 
 
 @inline

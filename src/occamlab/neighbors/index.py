@@ -60,9 +60,8 @@ def build_index(
         renumbered[unique_of[order]],
     )
     tree = build_tree(space, points, uniques.label, uniques.radius, uniques_in_order)
-    index = RowIndex(
-        distance, projection, space, points, uniques, rows, tree, np.zeros(1, np.int64)
-    )
+    size = np.zeros(1, np.int64)
+    index = RowIndex(distance, projection, space, points, uniques, rows, tree, size)
     set_members(index, np.ones(len(order), bool))
     return index
 
@@ -114,9 +113,8 @@ def toggle_members(index: RowIndex, rows: np.ndarray) -> None:
 
 @inline
 def distance_to(index: RowIndex, query: np.ndarray, unique: int) -> float:
-    return (
-        length(index.distance, query, index.uniques.values[unique]) / index.uniques.radius[unique]
-    )
+    uniques = index.uniques
+    return length(index.distance, query, uniques.values[unique]) / uniques.radius[unique]
 
 
 def stored_index(index: RowIndex) -> dict[str, Any]:

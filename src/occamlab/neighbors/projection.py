@@ -10,8 +10,7 @@ full one: its leading principal components, and the length of what they leave ou
 """
 
 import math
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -92,10 +91,7 @@ def fit_projection(distance: Distance, rows: np.ndarray) -> tuple[Projection, Sp
     span = 1.0 if directions else span
     projection = Projection(column, centres[column], direction, np.empty((len(column), 0)), span)
     if is_plain.all():
-        points_of = partial(project, distance, projection, rows)
-        projection = projection._replace(
-            rotation=_principal_axes(len(rows), len(column), points_of)
-        )
+        projection = projection._replace(rotation=_principal_axes(distance, projection, rows))
 
     first_full = _first_full(projection)
     missing_lengths = np.sqrt(distance.missing_cost / np.maximum(n_axes, 1)) / span
@@ -185,18 +181,18 @@ def _place_of_code(distance: Distance, projection: Projection, code: np.int64, a
     return total
 
 
-def _principal_axes(
-    n_rows: int, n_axes: int, points_of: Callable[[np.ndarray], np.ndarray]
-) -> np.ndarray:
+def _principal_axes(distance: Distance, projection: Projection, rows: np.ndarray) -> np.ndarray:
     """Orthonormal columns; none if the table is small or they would say little about distances.
 
     They come from a sample, by subspace iteration. Any orthonormal axes give true lower bounds.
     """
+    n_rows, n_axes = len(rows), len(projection.column)
     none = np.empty((n_axes, 0))
     if n_rows < FEWEST_ROWS or n_axes < FEWEST_AXES:
         return none
     generator = np.random.default_rng(0)
-    sample = points_of(generator.integers(n_rows, size=HELD_OUT_ROWS + FITTED_ROWS)).astype(float)
+    chosen = generator.integers(n_rows, size=HELD_OUT_ROWS + FITTED_ROWS)
+    sample = project(distance, projection, rows, chosen).astype(float)
     held_out, fitted = np.split(sample, [HELD_OUT_ROWS])
     axes = fitted[: min(MOST_PRINCIPAL_AXES, n_axes // AXES_PER_PRINCIPAL_AXIS)].T
     for _ in range(POWER_ITERATIONS):

@@ -30,6 +30,8 @@ TRIAL_WALKS = 16
 FEWEST_SCANNED_QUERIES = 64
 LEAST_SCANNED_WORK = 2**22
 SAMPLED_FOR_DUPLICATES = 1024
+#: With more unique samples than this to an asking row, sorting the rows beats counting over all.
+UNIQUES_PER_SORTED_ROW = 16
 
 
 def search(
@@ -147,13 +149,20 @@ def nearest_rows(
     """For each of ``rows``, the ``k`` nearest of ``among``: it may be itself, or only enemies."""
     if not (len(rows) and len(among)):
         return new_neighbors(len(rows), k)
-    # Equal rows share a query, and near ones follow each other.
-    is_asked = np.bincount(index.rows.unique[rows]) > 0
-    queries = stored_queries(index, np.flatnonzero(is_asked))
+    queries, places = _queries_from(index, rows)
     if enemies:
         queries = queries._replace(except_label=index.uniques.label[queries.chosen])
-    found = search(selection(index, among), queries, k, executor)
-    return found.take(is_asked.cumsum()[index.rows.unique[rows]] - 1)
+    return search(selection(index, among), queries, k, executor).take(places)
+
+
+def _queries_from(index: RowIndex, rows: np.ndarray) -> tuple[Queries, np.ndarray]:
+    """The queries, and each row's place among them. Equal rows share one; near ones are in turn."""
+    uniques = index.rows.unique[rows]
+    if len(rows) * UNIQUES_PER_SORTED_ROW < len(index.points):
+        asked, places = np.unique(uniques, return_inverse=True)
+        return stored_queries(index, asked), places
+    is_asked = np.bincount(uniques) > 0
+    return stored_queries(index, np.flatnonzero(is_asked)), is_asked.cumsum()[uniques] - 1
 
 
 def nearest_friends(index: RowIndex, among: np.ndarray, k: int, executor: Executor) -> Neighbors:
@@ -168,9 +177,8 @@ def nearest_friends(index: RowIndex, among: np.ndarray, k: int, executor: Execut
 
 def nearest_others(index: RowIndex, rows: np.ndarray, k: int, executor: Executor) -> Neighbors:
     """For each of ``rows``, the ``k`` nearest members other than itself."""
-    uniques, places = np.unique(index.rows.unique[rows], return_inverse=True)
-    found = search(index, stored_queries(index, uniques), k + 1, executor)
-    return leave_one_out(found.take(places), rows)
+    queries, places = _queries_from(index, rows)
+    return leave_one_out(search(index, queries, k + 1, executor).take(places), rows)
 
 
 def leave_one_out(found: Neighbors, rows: np.ndarray) -> Neighbors:

@@ -105,7 +105,7 @@ def scan(
         ours, theirs = ((block.start, block.stop) for block in blocks)
         _meet_blocks(state, ours, theirs, aligned_zeros(LANES, LANES))
 
-    executor.in_rounds(stage, _schedule(asking, stored, mutual), meet)
+    executor.in_rounds(stage, _schedule(state), meet)
     # A query that misses a value on a plain axis has met nobody, and is certain of nothing.
     highest[np.isnan(asking.norm)] = 0
     scale *= 1 - _rounding(stored.coordinates.shape[1])
@@ -159,17 +159,15 @@ def _rounding(n_axes: int) -> float:
     return ROUNDING * (n_axes + OPERATIONS_BESIDE_AXES)
 
 
-def _schedule(
-    asking: PointGroups, stored: PointGroups, mutual: bool
-) -> list[list[tuple[range, range]]]:
+def _schedule(state: Scan) -> list[list[tuple[range, range]]]:
     """Rounds of pairs of blocks. No two pairs of a round touch the same shortlists."""
-    work_per_tile = LANES * LANES * max(stored.coordinates.shape[1], 1)
+    work_per_tile = LANES * LANES * max(state.stored.coordinates.shape[1], 1)
     size = min(math.isqrt(WORK_PER_PIECE // work_per_tile) + 1, MOST_GROUPS_PER_BLOCK)
     ours, theirs = (
         [range(start, min(start + size, count)) for start in range(0, count, size)]
-        for count in (len(asking.norm), len(stored.norm))
+        for count in (len(state.asking.norm), len(state.stored.norm))
     )
-    if not mutual:
+    if not state.is_mutual:
         # Queries often come in the unique samples' order. Meeting near unique samples early spares
         # insertions.
         starts = [place * len(theirs) // len(ours) for place in range(len(ours))]

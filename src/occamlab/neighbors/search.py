@@ -161,25 +161,19 @@ class NeighborEstimator(Estimator):
         return Executor(self.n_jobs, type(self).__name__ if self.verbose else None)
 
     def _fit_training(
-        self,
-        table: TableLike,
-        nominal: list[int],
-        labels: np.ndarray,
-        generator: np.random.Generator,
-    ) -> Training:
+        self, table: TableLike, nominal: list[int], labels: np.ndarray
+    ) -> tuple[Training, np.random.Generator]:
+        """Also return the generator that drew the order, for any further draws."""
+        generator = random_generator(self.random_state)
         check_count("n_neighbors", self.n_neighbors)
         check_n_jobs(self.n_jobs)
         check_choice("shuffle", self.shuffle, (True, False))
         check_choice("verbose", self.verbose, (True, False))
-        return fit_training(
-            table,
-            nominal,
-            labels,
-            generator.permutation(len(labels)) if self.shuffle else np.arange(len(labels)),
-            self._executor,
-            metric=self.metric,
-            scale=self.scale,
+        order = generator.permutation(len(labels)) if self.shuffle else np.arange(len(labels))
+        training = fit_training(
+            table, nominal, labels, order, self._executor, metric=self.metric, scale=self.scale
         )
+        return training, generator
 
 
 class NeighborSearch(NeighborEstimator):
@@ -232,8 +226,7 @@ class NeighborSearch(NeighborEstimator):
             table = check_table(self, X, reset=True)
             _, labels = check_labels(y, len(table))
             nominal = nominal_columns(table, self.categorical_features)
-            generator = random_generator(self.random_state)
-            self._training = self._fit_training(table, nominal, labels, generator)
+            self._training, _ = self._fit_training(table, nominal, labels)
             self.order_ = self._training.order
             self._turn_of_row = np.argsort(self.order_)
         return self

@@ -14,6 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANES = 32
@@ -27,6 +28,7 @@ _FUSED = ("contract",)
 
 #: Callers leave out the first argument, which a type checker cannot know.
 _llvm_code: Any = intrinsic
+first_bit: Any = trailing_zeros
 
 
 class _LanesType(types.Type):
@@ -130,11 +132,6 @@ def lowest(builder: Any, values: Any, chosen: Any) -> Any:
 def highest(builder: Any, values: Any, chosen: Any) -> Any:
     """The highest number in the lanes whose bit is set; minus infinity if there is none."""
     return _reduce(builder, "fmax", values, chosen, float("-inf"))
-
-
-@_instruction(types.int64(types.int64))
-def first_bit(builder: Any, bits: Any) -> Any:
-    return builder.cttz(bits, cgutils.false_bit)
 
 
 @_instruction(types.int64(types.int64))

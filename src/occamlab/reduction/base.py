@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils import _safe_indexing
 
-from occamlab.inputs.parameters import is_integer, random_generator
+from occamlab.inputs.parameters import is_integer
 from occamlab.inputs.validation import TableLike, check_labels, check_table, nominal_columns
 from occamlab.neighbors.index import RowIndex, set_members
 from occamlab.neighbors.search import NeighborEstimator, Training
@@ -112,8 +112,7 @@ class Reducer(ABC, NeighborEstimator):
     def _fit_checked(
         self, table: TableLike, nominal: list[int], classes: np.ndarray, labels: np.ndarray
     ) -> Training:
-        generator = random_generator(self.random_state)
-        training = self._fit_training(table, nominal, labels, generator)
+        training, generator = self._fit_training(table, nominal, labels)
         k = min(int(self.n_neighbors), len(labels))
         subset = Subset(training.index, classes, k, generator, self._executor)
         self._reduce(subset)

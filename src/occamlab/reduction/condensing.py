@@ -1,6 +1,7 @@
 """IB2, CNN, RNN and FCNN: keep the rows that the rows kept so far get wrong."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -172,25 +173,18 @@ def condense(subset: Subset, most_scans: float = math.inf) -> None:
     )
     while most_scans:
         set_members(index, is_recent)
-        is_recent, most_scans = _scan(subset, state), most_scans - 1
+        state.searched_at_size[:] = NONE
+        was_outside, add = ~is_kept, partial(_add_misclassified, state)
+        subset.executor.in_order("adding", add, np.flatnonzero(was_outside))
+        is_recent, most_scans = is_kept & was_outside, most_scans - 1
         if not is_recent.any():
             break
     set_members(index, is_kept)
 
 
-def _scan(subset: Subset, state: Growing) -> np.ndarray:
-    """Add the rows that S misclassifies when their turn comes. Return which those were."""
-    was_outside = ~state.is_kept
-    outsiders = np.flatnonzero(was_outside)
-    state.searched_at_size[:] = NONE
-    subset.executor.in_order(
-        "adding", len(outsiders), lambda piece: _add_misclassified(state, outsiders[piece])
-    )
-    return state.is_kept & was_outside
-
-
 @no_alloc
 def _add_misclassified(state: Growing, candidates: np.ndarray) -> None:
+    """Add the rows that S misclassifies when their turn comes."""
     index = state.index
     for row in candidates:
         unique = index.rows.unique[row]

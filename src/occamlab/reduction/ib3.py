@@ -1,6 +1,7 @@
 """IB3: add misclassified rows, and trust only those with a good record."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ class IB3(Reducer):
             seed=int(subset.generator.integers(2**62)),
             spared=subset.spared,
         )
-        subset.executor.in_order("adding", len(rows), lambda piece: _learn(state, rows[piece]))
+        subset.executor.in_order("adding", partial(_learn, state), rows)
         acceptable = np.empty(len(rows), bool)
         _find_all_acceptable(state, acceptable)
         subset.keep_only(acceptable)

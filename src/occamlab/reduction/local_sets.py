@@ -4,6 +4,7 @@ A member's *local set* holds the other members that are strictly nearer than its
 Its *size* counts them, and its *reach* counts the local sets that hold the member itself.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -105,14 +106,9 @@ class LSBo(OneNeighborReducer):
         _smooth(subset)
         sets = _local_sets(subset)
         order = np.argsort(sets.size, kind="stable")
-        rows, radii = sets.members[order], sets.radius[order]
         subset.clear()
-        walk, nearest = new_walk(subset.index.tree), new_neighbors(1)
-        subset.executor.in_order(
-            "adding",
-            len(rows),
-            lambda piece: _add_uncovered(subset.index, walk, nearest, rows[piece], radii[piece]),
-        )
+        add = partial(_add_uncovered, subset.index, new_walk(subset.index.tree), new_neighbors(1))
+        subset.executor.in_order("adding", add, sets.members[order], sets.radius[order])
 
 
 class LocalSets(NamedTuple):

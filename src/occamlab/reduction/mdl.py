@@ -314,8 +314,9 @@ def _fill(state: MDLState, next_entry: np.ndarray) -> None:
         for side in range(2):
             for place, listed in enumerate(state.pool.listed[row, side]):
                 if listed != NONE:
-                    state.entry_list[next_entry[listed]] = 2 * row + side
-                    state.entry_distance[next_entry[listed]] = state.pool.distance[row, side, place]
+                    entry = next_entry[listed]
+                    state.entry_list[entry] = 2 * row + side
+                    state.entry_distance[entry] = state.pool.distance[row, side, place]
                     next_entry[listed] += 1
         _refresh(state, row)
 

@@ -1,6 +1,7 @@
 """RandomSubset and RMHC: a random draw of a given size, and a climb from such a draw."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -110,7 +111,7 @@ class RMHC(Reducer):
             walk=new_walk(index.tree),
         )
         subset.executor.in_order(
-            "neighbours", n_uniques, lambda piece: _list_all(index, state, piece.start, piece.stop)
+            "neighbours", partial(_list_all, index, state), np.arange(n_uniques)
         )
         per_piece = DISTANCES_PER_PIECE // n_uniques + 1
         for piece in subset.executor.steps("swapping", -(-self.n_swaps // per_piece)):
@@ -136,8 +137,8 @@ class RMHCState(NamedTuple):
 
 
 @no_alloc
-def _list_all(index: RowIndex, state: RMHCState, start: int, stop: int) -> None:
-    for unique in range(start, min(stop, len(index.uniques.label))):
+def _list_all(index: RowIndex, state: RMHCState, uniques: np.ndarray) -> None:
+    for unique in uniques:
         _list_nearest(index, state, unique)
 
 

@@ -13,6 +13,7 @@ to it than any enemy. Its vote is then right whatever the phase removes.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -184,9 +185,8 @@ def _find_listed_enemies(index: RowIndex, lists: Lists, found: np.ndarray) -> No
     for unique in range(len(found)):
         for row in lists.rows[unique, : lists.length[unique]]:
             if index.rows.label[row] != index.uniques.label[unique]:
-                found[unique] = distance_to(
-                    index, index.uniques.values[unique], index.rows.unique[row]
-                )
+                values = index.uniques.values[unique]
+                found[unique] = distance_to(index, values, index.rows.unique[row])
                 break
 
 
@@ -231,11 +231,11 @@ def _link_all(lists: Lists, associates: Associates, uniques: np.ndarray) -> None
     """Chain these unique samples, whose lists must be up to date."""
     for unique in uniques:
         for place in range(min(lists.needed, lists.length[unique])):
-            add_link(associates, lists.rows[unique, place], unique * lists.needed + place)
+            _link(associates, lists.rows[unique, place], unique * lists.needed + place)
 
 
 @inline
-def add_link(associates: Associates, member: int, link: int) -> None:
+def _link(associates: Associates, member: int, link: int) -> None:
     associates.next_link[link] = associates.first_link[member]
     associates.first_link[member] = link
 
@@ -292,7 +292,7 @@ def remove(state: Shrinking, member: int) -> bool:
         if _counts(state, unique):
             _update_list(index, lists, state.scratch, unique)
             if lists.length[unique] >= lists.needed:
-                add_link(associates, lists.rows[unique, lists.needed - 1], link)
+                _link(associates, lists.rows[unique, lists.needed - 1], link)
         link = following
     return True
 
@@ -356,21 +356,17 @@ class Passes:
             if not self._counts_outsiders:
                 awake = awake[subset.index.uniques.n_members[awake] > 0]
             update_lists(subset, self.lists, awake, staying)
-            self._visit(visit, subset, candidates[:count], awake)
+            state = self._state(subset, awake)
+            subset.executor.in_order("removing", partial(visit, state), candidates[:count])
             candidates = candidates[count:]
 
-    def _visit(
-        self, visit: Visit, subset: Subset, candidates: np.ndarray, awake: np.ndarray
-    ) -> None:
+    def _state(self, subset: Subset, awake: np.ndarray) -> Shrinking:
         index, lists = subset.index, self.lists
         next_link = np.empty(len(self._uniques) * lists.needed, np.int64)
         associates = Associates(np.full(len(subset.is_member), NONE), next_link)
         _link_all(lists, associates, awake)
         scratch = new_scratch(subset, lists, subset.k)
-        state = Shrinking(index, lists, associates, scratch, self._counts_outsiders, subset.spared)
-        subset.executor.in_order(
-            "removing", len(candidates), lambda piece: visit(state, candidates[piece])
-        )
+        return Shrinking(index, lists, associates, scratch, self._counts_outsiders, subset.spared)
 
     def _packed(self) -> Subset:
         """S with a tree of its own, which is worth building unless the table is small."""

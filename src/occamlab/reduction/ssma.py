@@ -10,7 +10,6 @@ from occamlab.inputs.parameters import check_count
 from occamlab.neighbors.queries import all_distances, vote
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.base import Reducer, Subset
-from occamlab.reduction.shrinking import Associates, add_link
 from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.threads import Executor
 
@@ -85,8 +84,9 @@ class SSMAState(NamedTuple):
     #: The subset's rows, at the front. Those that a local search has dropped stay listed.
     members: np.ndarray
     is_right: np.ndarray
-    #: Here it is rows that own links: row r has the k from r * k on.
-    associates: Associates
+    #: The associates of each member are a linked list. Row r owns the k links from r * k on.
+    first_link: np.ndarray
+    next_link: np.ndarray
     voters: np.ndarray
 
 
@@ -174,7 +174,8 @@ def _new_state(subset: Subset) -> SSMAState:
         place,
         members=np.empty_like(rows),
         is_right=np.empty(len(rows), bool),
-        associates=Associates(np.empty_like(rows), np.empty(len(rows) * subset.k, np.int64)),
+        first_link=np.empty_like(rows),
+        next_link=np.empty(len(rows) * subset.k, np.int64),
         voters=np.empty(subset.k, np.int64),
     )
 
@@ -184,14 +185,14 @@ def _evaluate(state: SSMAState, kept: np.ndarray) -> int:
     """Make ``kept`` the present subset, and count the rows that it classifies correctly."""
     n_listed = n_right = 0
     for row in range(len(kept)):
-        state.associates.first_link[row], state.members[n_listed] = NONE, row
+        state.first_link[row], state.members[n_listed] = NONE, row
         n_listed += kept[row]
     for row in range(len(kept)):
         voters = state.voters[: _find_voters(state, kept, n_listed, row)]
         state.is_right[row] = vote(state.labels, voters) == state.labels[row]
         n_right += state.is_right[row]
         for place, voter in enumerate(voters):
-            add_link(state.associates, voter, row * len(state.voters) + place)
+            _link(state, voter, row * len(state.voters) + place)
     return n_right
 
 
@@ -209,25 +210,30 @@ def _drop_rows(
         if n_kept == 1:
             break
         kept[member], gain = False, 0
-        link = state.associates.first_link[member]
+        link = state.first_link[member]
         while link != NONE:
             row = link // k
             voters = state.voters[: _find_voters(state, kept, len(members), row)]
             gain += (vote(state.labels, voters) == state.labels[row]) - state.is_right[row]
-            link, work = state.associates.next_link[link], work + 1
+            link, work = state.next_link[link], work + 1
         if gain < threshold:
             kept[member] = True
             continue
         total_gain, n_kept = total_gain + gain, n_kept - 1
-        link = state.associates.first_link[member]
+        link = state.first_link[member]
         while link != NONE:
-            row, following = link // k, state.associates.next_link[link]
+            row, following = link // k, state.next_link[link]
             voters = state.voters[: _find_voters(state, kept, len(members), row)]
             state.is_right[row] = vote(state.labels, voters) == state.labels[row]
             if len(voters) == k:
-                add_link(state.associates, voters[-1], link)
+                _link(state, voters[-1], link)
             link = following
     return total_gain, work
+
+
+@inline
+def _link(state: SSMAState, member: int, link: int) -> None:
+    state.next_link[link], state.first_link[member] = state.first_link[member], link
 
 
 @inline

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import effective_n_jobs
 from tqdm import tqdm
@@ -60,8 +60,10 @@ class Executor:
         pieces = [slice(start, start + ROWS_PER_PIECE) for start in range(0, count, ROWS_PER_PIECE)]
         run_pieces(work, pieces, n_jobs=self.n_jobs, label=self._label(stage))
 
-    def in_order(self, stage: str, count: int, work: Callable[[slice], object]) -> None:
-        Executor(title=self.title).in_threads(stage, count, work)
+    def in_order(self, stage: str, work: Callable[..., object], *arrays: Any) -> None:
+        """Call ``work`` on one piece of the arrays after the other."""
+        alone = Executor(title=self.title)
+        alone.in_threads(stage, len(arrays[0]), lambda piece: work(*(one[piece] for one in arrays)))
 
     def in_rounds(
         self, stage: str, rounds: Sequence[Sequence[Piece]], work: Callable[[Piece], object]

@@ -31,7 +31,8 @@ from occamlab.inputs.parameters import Range, class_weights, is_integer, setting
 from occamlab.inputs.validation import TableLike, nominal_columns
 from occamlab.storage import join_records
 
-_DEVIATIONS, _MOST_PAIRS = 4.0, 5_000  # Of the test for sorted rows.
+_DEVIATIONS = 4.0  # Beyond chance, for rows to count as sorted.
+_MOST_PAIRS = 5_000
 _RECORDS = {"state": STATE, "columns": COLUMN, "class_densities": DENSITY, "class_terms": TERM}
 _DISTANCES_PER_READ = 32  # Of one column: they take as long as reading one density.
 _read_settings = settings_reader(
@@ -169,8 +170,11 @@ class RefinedGMDLClassifier(OnlineMDLClassifier):
         return self._encoding.rows(table)
 
     def _blank_model(self, n_classes: int) -> RefinedModel:
+        codes = self.codes
+        if not isinstance(codes, list | tuple) or not codes or any(c not in CODES for c in codes):
+            raise ValueError(f"codes must be a list of one or more of {CODES}, not {codes!r}.")
         is_nominal = np.isin(np.arange(self.n_features_in_), list(self._encoding.levels))
-        return blank_model(n_classes, is_nominal, _checked_codes(self.codes))
+        return blank_model(n_classes, is_nominal, tuple(codes))
 
     def _blank_classes(self, n_classes: int) -> dict[str, np.ndarray]:
         n_terms, blocks = self._model.class_terms.shape[1], self._model.pooled_whitener.shape
@@ -278,9 +282,3 @@ def _learning_order(rows: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
 def _is_beyond_chance(repeats: np.ndarray, chance: np.ndarray | float) -> bool:
     deviation = np.sqrt(chance * (1 - chance) / len(repeats))
     return bool(np.any(np.abs(repeats.mean(axis=0) - chance) > _DEVIATIONS * deviation))
-
-
-def _checked_codes(codes: Any) -> tuple[str, ...]:
-    if not isinstance(codes, list | tuple) or not codes or any(c not in CODES for c in codes):
-        raise ValueError(f"codes must be a list of one or more of {CODES}, not {codes!r}.")
-    return tuple(codes)
