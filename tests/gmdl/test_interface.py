@@ -98,9 +98,9 @@ def test_any_numeric_input_gives_what_float64_gives(make):
     for form in [*forms, *frames, frozen, np.asfortranarray(X), X.tolist()]:
         assert_array_equal(make().fit(form, y).description_length(form), reference)
     assert_array_equal(X, frozen)
-    for kind in (thesis, refined):  # Another signature would mean compiling everything again.
-        assert len(kind.learning.learn_rows.signatures) <= 1
-        assert len(kind.lengths.describe.signatures) <= 1
+    for module in (thesis.kernels, refined.learning):  # Another signature would compile all again.
+        assert len(module.learn_rows.signatures) <= 1
+        assert len(module.describe.signatures) <= 1
     assert len(thesis.kernels.learn_columns.signatures) <= 1
 
 
