@@ -158,7 +158,8 @@ class GMDLClassifier(OnlineMDLClassifier):
         if len(predicted) or len(X) <= _FEW_ROWS:
             learn_rows(model, settings, X, y, predicted, rows_before)
             return
-        Z, deviations = learn_units(model.units, X)
+        Z, deviations = np.empty((2, *X.shape))
+        learn_units(model.units, X, Z, deviations)
         pieces = []  # (values to learn, call)
         for c in np.flatnonzero(np.bincount(y)).tolist():
             rows = np.flatnonzero(y == c)

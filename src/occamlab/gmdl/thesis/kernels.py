@@ -29,7 +29,7 @@ from occamlab.gmdl.numerics import (
     squared_distances,
     steps_from,
 )
-from occamlab.runtime.compilation import GOLDEN_GAMMA, inline, kernel, scramble
+from occamlab.runtime.compilation import GOLDEN_GAMMA, inline, kernel, no_alloc, scramble
 from occamlab.runtime.numba_internals import by_reference
 
 _KEPT_BITS = 24
@@ -100,17 +100,18 @@ def blank_classes(n_classes: int, n_features: int, width: int) -> dict[str, np.n
     }
 
 
-@kernel
-def learn_units(units: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Take rows in. Return them in units, and the columns' deviations after each row."""
-    Z, deviations = np.empty(X.shape), np.empty(X.shape)
+@no_alloc
+def learn_units(units: np.ndarray, X: np.ndarray, Z: np.ndarray, deviations: np.ndarray) -> None:
+    """Take rows in. Fill in their values in units, and the columns' deviations after each row.
+
+    Were it to return arrays, a Ctrl-C during the call would come out as a ``SystemError``.
+    """
     for r in range(len(X)):
         for i in range(X.shape[1]):
             if len(units):
                 Z[r, i], deviations[r, i] = _take_in(units[i], X[r, i]), _deviation(units[i])
             else:
                 Z[r, i], deviations[r, i] = soft_clip(X[r, i]), 1.0
-    return Z, deviations
 
 
 @kernel
@@ -163,7 +164,8 @@ def learn_rows(
     rows_before: int,
 ) -> None:
     """Learn each row in turn. ``predicted`` is empty, or moves the feature weights."""
-    Z, deviations = learn_units(model.units, X)
+    Z, deviations = np.empty(X.shape), np.empty(X.shape)
+    learn_units(model.units, X, Z, deviations)
     row = np.empty(1, np.int64)
     for r in range(len(X)):
         row[0] = r
