@@ -106,11 +106,8 @@ def _fit_hvdm(table: TableLike, columns: list[int], labels: np.ndarray, scale: b
         some = numeric[start : start + at_once]
         unit[some] = np.maximum(4 * _deviations(rows.T[some]), TINY)
     shares = _class_shares(rows[:, nominal], labels, encoding.n_codes)
-    return (
-        Distance(nominal, unit, np.ones(len(nominal)), shares, 1.0, not nominal.any()),
-        encoding,
-        rows,
-    )
+    distance = Distance(nominal, unit, np.ones(len(nominal)), shares, 1.0, not nominal.any())
+    return distance, encoding, rows
 
 
 def _deviations(columns: np.ndarray) -> np.ndarray:
