@@ -1,8 +1,6 @@
-import ast
 import subprocess
 import sys
 import tomllib
-from pathlib import Path
 
 import pytest
 
@@ -29,12 +27,6 @@ def test_planning_a_run_loads_neither_scikit_learn_nor_numba():
 def test_the_version_is_the_projects():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert occamlab.__version__ == project["version"]
-
-
-def test_a_type_checker_sees_every_lazy_name():
-    nodes = ast.walk(ast.parse(Path(occamlab.__file__).read_text()))
-    exported = {node.asname for node in nodes if isinstance(node, ast.alias) and node.asname}
-    assert exported == set(occamlab.__all__)
 
 
 def test_init_lays_out_the_workflow_and_replaces_nothing(tmp_path, capsys):

@@ -1,6 +1,5 @@
 """`compare`: from tables and methods to their tasks, and on to the result."""
 
-import sys
 import tempfile
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,13 +16,14 @@ from tqdm import tqdm
 from occamlab.comparison.methods import as_methods, default_methods, is_reducer
 from occamlab.comparison.result import Comparison
 from occamlab.comparison.tables import LoadedTable, from_memory
-from occamlab.evaluation.cross_validation import DISTANCES, UNSPLITTABLE, Offline, Reduction
+from occamlab.evaluation.cross_validation import UNSPLITTABLE, Offline, Reduction
 from occamlab.evaluation.experiment import Record, Task
 from occamlab.evaluation.runner import run_tasks
-from occamlab.evaluation.specs import Method, choose
+from occamlab.evaluation.specs import Method
 from occamlab.evaluation.splits import Rows
 from occamlab.evaluation.workers import Pool
-from occamlab.inputs.parameters import check_count, check_n_jobs
+from occamlab.inputs.parameters import DISTANCES, check_count, check_n_jobs, choose
+from occamlab.runtime.threads import seconds_between_updates
 from occamlab.table import Table, write_table
 
 #: The default number of folds, for tables of up to so many rows.
@@ -234,7 +234,7 @@ def _run_all(
                 total=len(tasks) * shares,
                 leave=False,
                 disable=not verbose,
-                mininterval=0.1 if sys.stderr.isatty() else 5,
+                mininterval=seconds_between_updates(5),
                 bar_format="{l_bar}{bar}| {elapsed}",
             ):
                 future.result()

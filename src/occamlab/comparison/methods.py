@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import occamlab
-from occamlab.evaluation.specs import Method, TableForm, choose, is_left_open
+from occamlab.evaluation.specs import Method, TableForm, is_left_open
+from occamlab.inputs.parameters import choose
 from occamlab.inputs.preparation import MOST_LEVELS
 from occamlab.table import Table
 
@@ -31,7 +32,7 @@ CLASSIFIERS = {
 }
 REDUCERS = {
     "kNN": Method("kNN", "occamlab.reduction.KeepAll", origin="shipped"),
-    **{name: Method(name, f"occamlab.{name}", origin="shipped") for name in occamlab._REDUCERS},
+    **{name: Method(name, f"occamlab.{name}", origin="shipped") for name in occamlab.REDUCER_NAMES},
 }
 KNOWN = REDUCERS | CLASSIFIERS
 KNOWN["MDLReducer"] = replace(KNOWN["MDLReducer"], parameters=_BALANCED)

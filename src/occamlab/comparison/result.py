@@ -14,7 +14,7 @@ from occamlab.comparison.tables import LoadedTable
 from occamlab.evaluation.experiment import Record
 from occamlab.evaluation.metrics import ACCURACY, BALANCED_ACCURACY, FIT_TIME, STORAGE
 from occamlab.evaluation.scores import fold_scores
-from occamlab.evaluation.specs import choose
+from occamlab.inputs.parameters import choose
 from occamlab.report import page
 from occamlab.report.folders import replacing
 from occamlab.report.formats import write_csv, write_tables

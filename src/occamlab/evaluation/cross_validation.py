@@ -257,7 +257,6 @@ class Offline(CrossValidation):
         )
 
 
-DISTANCES = ("euclidean", "adaptive", "hvdm", "cosine")
 DISTANCE = Axis("distance", "distances", {"euclidean": "Euclidean", "hvdm": "HVDM"})
 NEIGHBORS = Axis("n_neighbors", "n_neighbors", template="k = {}", usual=3)
 

@@ -2,7 +2,7 @@
 
 import inspect
 import pkgutil
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -118,14 +118,6 @@ class Method:
     def at(self, point: Mapping[str, Any]) -> "Method":
         """The method with one point of its grid as parameters."""
         return replace(self, parameters={**self.parameters, **point}, grid={})
-
-
-def choose(kind: str, names: Collection[str], known: Collection[str]) -> list[str]:
-    """These names in the order of ``known``, or an error that lists the valid ones."""
-    for name in names:
-        if name not in known:
-            raise ValueError(f"Unknown {kind} {name!r}. Choose from: {', '.join(known)}.")
-    return [name for name in known if name in names]
 
 
 def is_left_open(parameter: Any) -> bool:

@@ -1,16 +1,17 @@
-"""Checks on estimators' parameters."""
+"""Checks on parameters and names. Planning uses them, so they need no scikit-learn."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import lru_cache
 from numbers import Integral, Real
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 Checked = TypeVar("Checked")
+
+DISTANCES = ("euclidean", "adaptive", "hvdm", "cosine")
 
 
 class Range(NamedTuple):
@@ -32,9 +33,7 @@ class Range(NamedTuple):
         return float(value)
 
 
-def settings_reader(
-    make: Callable[..., Checked], **ranges: Range
-) -> Callable[[BaseEstimator], Checked]:
+def settings_reader(make: Callable[..., Checked], **ranges: Range) -> Callable[[Any], Checked]:
     """A function that checks an estimator's numeric parameters, and returns ``make`` of them."""
     parameters = attrgetter(*ranges)
 
@@ -44,7 +43,7 @@ def settings_reader(
 
     remembered = lru_cache(checked)
 
-    def read(estimator: BaseEstimator) -> Checked:
+    def read(estimator: Any) -> Checked:
         try:
             return remembered(parameters(estimator))
         except TypeError:  # A list, say, cannot be remembered, and deserves the usual message.
@@ -53,9 +52,16 @@ def settings_reader(
     return read
 
 
-def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
+def check_choice(name: str, value: Any, choices: Collection[Any]) -> None:
     if not (np.isscalar(value) and value in choices):
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}; got {value!r}.")
+        raise ValueError(f"Unknown {name} {value!r}. Choose from: {', '.join(map(str, choices))}.")
+
+
+def choose(kind: str, names: Collection[str], known: Collection[str]) -> list[str]:
+    """These names, checked, in the order of ``known``."""
+    for name in names:
+        check_choice(kind, name, known)
+    return [name for name in known if name in names]
 
 
 def check_count(name: str, value: Any, *, least: int = 1) -> None:

@@ -127,7 +127,7 @@ def _class_shares(codes: np.ndarray, labels: np.ndarray, n_codes: int) -> np.nda
 
 #: For each value of ``metric``: what fits it, given the nominal columns; and whether a stored row's
 #: lengths are divided by that to its nearest enemy.
-DISTANCES = {
+FITTING = {
     "euclidean": (_fit_euclidean, False),
     "adaptive": (_fit_euclidean, True),
     "hvdm": (_fit_hvdm, False),

@@ -9,9 +9,15 @@ import numpy as np
 
 from occamlab.estimator import Estimator
 from occamlab.inputs.encoding import Encoding
-from occamlab.inputs.parameters import check_choice, check_count, check_n_jobs, random_generator
+from occamlab.inputs.parameters import (
+    DISTANCES,
+    check_choice,
+    check_count,
+    check_n_jobs,
+    random_generator,
+)
 from occamlab.inputs.validation import TableLike, check_labels, check_table, nominal_columns
-from occamlab.neighbors.distance import DISTANCES, cosine_distances
+from occamlab.neighbors.distance import FITTING, cosine_distances
 from occamlab.neighbors.index import (
     RowIndex,
     build_index,
@@ -77,9 +83,9 @@ def fit_training(
     metric: str,
     scale: bool,
 ) -> Training:
-    check_choice("metric", metric, tuple(DISTANCES))
+    check_choice("metric", metric, DISTANCES)
     check_choice("scale", scale, (True, False))
-    fit_distance, is_adaptive = DISTANCES[metric]
+    fit_distance, is_adaptive = FITTING[metric]
     distance, encoding, values = fit_distance(table, nominal, labels, scale)
     index = build_index(distance, values, labels, np.full(len(order), distance.one), order)
     if is_adaptive:

@@ -13,7 +13,7 @@ from sklearn.utils import _safe_indexing
 from occamlab.estimator import Estimator
 from occamlab.inputs.encoding import Encoding, fit_encoding
 from occamlab.inputs.one_hot import OneHot, fit_one_hot
-from occamlab.inputs.parameters import check_count, is_integer, random_generator
+from occamlab.inputs.parameters import DISTANCES, check_count, is_integer, random_generator
 from occamlab.inputs.validation import (
     TableLike,
     check_labels,
@@ -21,7 +21,6 @@ from occamlab.inputs.validation import (
     is_from_dtype,
     nominal_columns,
 )
-from occamlab.neighbors.distance import DISTANCES
 from occamlab.neighbors.index import restored_index, stored_index
 from occamlab.neighbors.queries import nearest_members, vote_shares, winners
 from occamlab.neighbors.search import Training, fit_training
@@ -31,7 +30,7 @@ from occamlab.runtime.threads import Executor
 
 #: Each with the test of whether another library's value means what ours would.
 VOTE_PARAMETERS = {
-    "metric": lambda value: value in tuple(DISTANCES),
+    "metric": lambda value: value in DISTANCES,
     "scale": lambda value: isinstance(value, bool),
     "n_neighbors": is_integer,
     "random_state": lambda value: value is not None,

@@ -7,9 +7,9 @@ from dataclasses import MISSING, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from occamlab.evaluation.cross_validation import DISTANCES
 from occamlab.evaluation.experiment import Experiment, Task
-from occamlab.evaluation.specs import Method, Origin, Sweep, choose
+from occamlab.evaluation.specs import Method, Origin, Sweep
+from occamlab.inputs.parameters import DISTANCES, choose
 from occamlab.runtime.files import files_at
 
 Section = Mapping[str, Any]

@@ -14,6 +14,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from occamlab.runtime.files import source_digest, source_files
+from occamlab.runtime.threads import seconds_between_updates
 
 INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
@@ -105,7 +106,7 @@ class ProgressLine(logging.Filter):
                 desc="Jobs",
                 total=fields["stats"]["total"],
                 bar_format="{desc}: {n} of {total} done |{bar}| {elapsed}",
-                mininterval=0.2 if sys.stderr.isatty() else 30,
+                mininterval=seconds_between_updates(30),
                 miniters=1,
             )
         if self._bar and event == "progress":
