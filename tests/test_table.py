@@ -56,7 +56,9 @@ def test_the_fingerprint_sees_values_and_order_but_not_bit_patterns():
 def test_imports_are_light():
     code = """
 import sys
-import occamlab.catalog.fetch, occamlab.reading
+import occamlab.workflow.fetching
+assert "requests" not in sys.modules
+import occamlab.catalog.fetch
 assert not {"openml", "sklearn", "numba"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

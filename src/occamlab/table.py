@@ -1,4 +1,4 @@
-"""The one form that every dataset takes, its file, its status, and the ways to fail to get it."""
+"""The one form that every dataset takes, its file, its status, and how its faults are told."""
 
 import hashlib
 import json
@@ -16,6 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+_SPLIT_COLUMNS = b"occamlab.split_columns"
+_READING = b"occamlab.reading"
 _NAMES_SHOWN = 30
 _FAULTS_IN_FULL = 30
 _CHARACTERS_SHOWN = 60
@@ -23,10 +25,6 @@ _CHARACTERS_SHOWN = 60
 
 class DataError(ValueError):
     """A user's table cannot be used as it is. The message says where, why and what to change."""
-
-
-class SourceError(Exception):
-    """One source cannot supply a dataset. Another may."""
 
 
 class Faults:
@@ -51,7 +49,7 @@ class Faults:
 
 
 def shown(value: object) -> str:
-    """A cell, quoted and short enough for a message."""
+    """A value, quoted and short enough for a message."""
     text = " ".join(str(value).split())
     return repr(text if len(text) <= _CHARACTERS_SHOWN else text[:_CHARACTERS_SHOWN] + "…")
 
@@ -93,10 +91,6 @@ def read_status(path: str | Path) -> Status:
     return Status(**json.loads(Path(path).read_text(encoding="utf-8")))
 
 
-_SPLIT_COLUMNS = b"occamlab.split_columns"
-_READING = b"occamlab.reading"
-
-
 class ColumnReading(TypedDict):
     """How one feature of a user's file was read."""
 
@@ -110,7 +104,7 @@ class ColumnReading(TypedDict):
 
 
 class Reading(TypedDict):
-    """How the features of a user's file were read, as plain data. See `own.read_columns`."""
+    """How the features of a user's file were read, as plain data. See `read_columns`."""
 
     columns: list[ColumnReading]
     width: int  # Of the file.

@@ -1,14 +1,20 @@
+import socket
 from pathlib import Path
 
 import pytest
 import yaml
 
-from occamlab.catalog.fetch import Sources
+from occamlab.catalog.entries import CatalogEntry, SourceSettings
 from tests.catalog.server import IRIS, Server, as_arff
 
 ROOT = Path(__file__).parents[2]
-CATALOG = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
-FIELD = {name: entry for name, entry in CATALOG.items() if "field" in entry["studies"]}
+CONFIG = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))
+ABOUT_RUNS = ("studies", "protocols", "large", "ordered")
+CATALOG = {
+    name: CatalogEntry.of({key: entry[key] for key in entry if key not in ABOUT_RUNS})
+    for name, entry in CONFIG["catalog"].items()
+}
+FIELD = {name: CATALOG[name] for name in CATALOG if "field" in CONFIG["catalog"][name]["studies"]}
 
 
 @pytest.fixture(scope="session")
@@ -41,6 +47,14 @@ def offer(server, iris):
 @pytest.fixture
 def sources(tmp_path, server, monkeypatch):
     """Makes settings with the given order, in which both servers are the loopback one."""
+    look_up = socket.getaddrinfo
+
+    def look_up_loopback(host, *more):
+        if host != "127.0.0.1":
+            pytest.fail(f"{host} is not the test's server.")
+        return look_up(host, *more)
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up_loopback)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     (tmp_path / "mirror").mkdir()
 
@@ -53,6 +67,6 @@ def sources(tmp_path, server, monkeypatch):
             "uci_server": server.address,
             "timeout_seconds": 20,
         }
-        return Sources(order, **defaults | changes)
+        return SourceSettings(order, **defaults | changes)
 
     return make

@@ -3,6 +3,8 @@
 import gzip
 import hashlib
 import io
+import socket
+import struct
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
@@ -27,17 +29,18 @@ REPLIES = {
 
 
 class Server(ThreadingHTTPServer):
-    """Serves ``files`` by path, after ``delay`` seconds.
+    """Serves ``files`` by path.
 
     ``faults`` maps a path to what befalls its next requests, in turn: a status, a key of `REPLIES`,
-    "hang", "drop", "stall", "cut" or "garble". ``outage`` befalls all other requests.
+    "hang", "drop", "reset", "stall", "trickle", "cut" or "garble". ``outage`` befalls all other
+    requests.
     """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.files, self.faults, self.requests = {}, {}, []
-        self.outage, self.delay = None, 0
+        self.outage = None
         self.closing = Event()
 
     def __enter__(self):
@@ -53,7 +56,7 @@ class Server(ThreadingHTTPServer):
         """A client that has stopped waiting is no fault."""
 
     def offer_uci(self, entry, content):
-        path = f"/ml/machine-learning-databases/{entry['uci']['files'][0]}"
+        path = f"/ml/machine-learning-databases/{entry.files[0]}"
         self.files[path] = content
         return path
 
@@ -89,8 +92,12 @@ class _Handler(BaseHTTPRequestHandler):
         server = self.server
         server.requests.append(self.path)
         fault = next(server.faults.get(self.path, iter(())), server.outage)
-        server.closing.wait(None if fault == "hang" else server.delay)
-        if fault in ("hang", "drop"):
+        if fault == "hang":
+            server.closing.wait()
+        if fault == "reset":
+            self.connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            self.connection.close()
+        if fault in ("hang", "drop", "reset"):
             return
         if fault not in REPLIES and (isinstance(fault, int) or self.path not in server.files):
             self.send_error(fault if isinstance(fault, int) else 404)
@@ -100,14 +107,17 @@ class _Handler(BaseHTTPRequestHandler):
         if "gzip" in self.headers["Accept-Encoding"] and self.path.endswith(".arff") and not fault:
             content = gzip.compress(content)
             self.send_header("Content-Encoding", "gzip")
+        self.send_header("Content-Type", "text/plain")
         self.send_header("Content-Length", str(len(content)))
         self.end_headers()
+        while fault == "trickle" and len(content) > 400:
+            self.wfile.write(content[:400])
+            content = content[400:]
+            server.closing.wait(0.1)
         half = content[: len(content) // 2]
         self.wfile.write({"stall": half, "cut": half, "garble": content[::-1]}.get(fault, content))
         if fault == "stall":
             server.closing.wait()
-
-    do_HEAD = do_GET
 
     def log_message(self, *_):
         pass

@@ -7,21 +7,32 @@ import pandas as pd
 import pytest
 import yaml
 
+from occamlab.catalog.entries import CatalogEntry
 from occamlab.catalog.fetch import fetch
-from tests.catalog.conftest import FIELD, ROOT
+from tests.catalog.conftest import ABOUT_RUNS, CONFIG, FIELD, ROOT
 
 BUNDLED = sorted(path.name.split(".")[0] for path in (ROOT / "data/bundled").glob("*.csv.gz"))
 
 
 def test_the_catalog_fits_its_schema_and_adds_up(catalog):
     schema = yaml.safe_load((ROOT / "workflow/schemas/datasets.schema.yaml").read_text("utf-8"))
-    jsonschema.validate({"catalog": catalog | FIELD}, schema)
+    jsonschema.validate(CONFIG, schema)
     assert len(catalog) == 24
     for name, entry in catalog.items():
-        assert sum(entry["classes"].values()) == entry["rows"]
-        assert ("fingerprint" in entry) == (name not in ("ht-sensor", "miniboone", "susy"))
+        assert sum(entry.classes.values()) == entry.rows
+        assert bool(entry.fingerprint) == (name not in ("ht-sensor", "miniboone", "susy"))
     with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({"catalog": {"iris": catalog["iris"] | {"nominl": []}}}, schema)
+        jsonschema.validate(
+            {"catalog": {"iris": CONFIG["catalog"]["iris"] | {"nominl": []}}}, schema
+        )
+
+
+def test_an_entry_takes_every_key_of_the_schema():
+    schema = yaml.safe_load((ROOT / "workflow/schemas/datasets.schema.yaml").read_text("utf-8"))
+    keys = schema["properties"]["catalog"]["additionalProperties"]["properties"]
+    parts = {key: keys[key].get("properties", {}) for key in keys if key not in ABOUT_RUNS}
+    entry = CatalogEntry.of(parts)
+    assert (vars(entry.layout), vars(entry.openml)) == (parts["layout"], parts["openml"])
 
 
 def test_every_bundled_table_is_the_catalogs_and_credited(catalog, sources):
@@ -30,8 +41,8 @@ def test_every_bundled_table_is_the_catalogs_and_credited(catalog, sources):
     assert (len(BUNDLED), len(FIELD)) == (16 + 40, 40)
     for name in BUNDLED:
         _, status = fetch(name, catalog[name], sources("bundled"))
-        assert status.fingerprint == catalog[name]["fingerprint"]
-        assert list(status.classes) == list(catalog[name]["classes"])
+        assert status.fingerprint == catalog[name].fingerprint
+        assert list(status.classes) == list(catalog[name].classes)
         assert f"| {name} |" in credits
 
 
@@ -67,13 +78,13 @@ def test_the_uci_files_give_what_plain_parsing_gives(catalog, sources, shared):
     for facts in complete:
         name = facts["name"]
         table, _ = fetch(name, catalog[name], sources("mirror", mirror=folder / "uci"))
-        cells = _split(folder, facts)
-        assert list(table.labels) == list(cells.pop(int(facts["label_column"])))
-        cells = cells.drop(columns=[int(c) for c in facts["dropped_columns"].split(";") if c])
-        for ours, theirs in zip(table.features, cells, strict=True):
-            column, expected = table.features[ours], cells[theirs].mask(cells[theirs] == "?")
+        values = _split(folder, facts)
+        assert list(table.labels) == list(values.pop(int(facts["label_column"])))
+        values = values.drop(columns=[int(c) for c in facts["dropped_columns"].split(";") if c])
+        for ours, theirs in zip(table.features, values, strict=True):
+            column, expected = table.features[ours], values[theirs].mask(values[theirs] == "?")
             if column.dtype == float:
-                np.testing.assert_array_equal(column, [float(cell) for cell in expected])
+                np.testing.assert_array_equal(column, [float(value) for value in expected])
             else:
                 np.testing.assert_array_equal(column.factorize()[0], expected.factorize()[0])
 
@@ -81,11 +92,11 @@ def test_the_uci_files_give_what_plain_parsing_gives(catalog, sources, shared):
 def test_covertype_is_the_first_ten_columns_of_its_file(catalog, sources, shared):
     entry, mirror = catalog["covertype"], shared / "datasets/uci"
     table, status = fetch("covertype", entry, sources("mirror", mirror=mirror))
-    cells = np.loadtxt(mirror / "covtype.data.gz", int, delimiter=",", usecols=[*range(10), 54])
-    np.testing.assert_array_equal(table.features, cells[:, :10])
-    np.testing.assert_array_equal(table.labels.astype(int), cells[:, 10])
-    assert status.fingerprint == entry["fingerprint"]
-    assert entry["openml"]["mean"] == pytest.approx(cells[:, :10].mean())
+    values = np.loadtxt(mirror / "covtype.data.gz", int, delimiter=",", usecols=[*range(10), 54])
+    np.testing.assert_array_equal(table.features, values[:, :10])
+    np.testing.assert_array_equal(table.labels.astype(int), values[:, 10])
+    assert status.fingerprint == entry.fingerprint
+    assert entry.openml.mean == pytest.approx(values[:, :10].mean())
 
 
 def _split(folder, facts):
@@ -111,4 +122,4 @@ def test_an_extract_never_passes_for_its_dataset(catalog, sources, shared, name,
     (sources().mirror / called).write_bytes((mirror / extract).read_bytes())
     table, status = fetch(name, catalog[name], sources("mirror"))
     assert table is None
-    assert f"where the dataset has {catalog[name]['rows']:,}" in status.problems[0]
+    assert f"where the dataset has {catalog[name].rows:,}" in status.problems[0]

@@ -1,14 +1,21 @@
 import gzip
 import multiprocessing
 import os
+import pickle
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
+from occamlab.catalog.entries import OpenMLCopy
 from occamlab.catalog.fetch import fetch
-from occamlab.reading import load_own
-from tests.catalog.server import IRIS, as_arff
+from occamlab.reading import read_own
+from occamlab.table import DataError
+from occamlab.workflow.fetching import OwnEntry, load_own
+from tests.catalog.server import IRIS, Server, as_arff
 
 REVERSED = b"".join(IRIS.splitlines(keepends=True)[::-1])
 WRONG = {
@@ -80,26 +87,27 @@ def test_the_cache_serves_offline_and_heals(iris, sources, server, offer, source
     assert server.requests
 
 
-def test_a_killed_download_harms_nothing_and_is_cleared_later(iris, sources, server, offer):
-    server.faults[offer("uci")] = iter(["stall"])
+@REMOTE
+def test_a_killed_download_harms_nothing_and_is_cleared_later(iris, sources, server, offer, source):
+    server.faults[offer(source)] = iter(["stall"])
     job = multiprocessing.get_context("spawn").Process(
-        target=fetch, args=("iris", iris, sources("uci"))
+        target=fetch, args=("iris", iris, sources(source))
     )
     job.start()
-    while job.is_alive() and not cached_files(sources()):
+    while job.is_alive() and not (cached_files(sources()) and server.requests):
         time.sleep(0.02)
     job.kill()
     job.join()
-    (leftover,) = (sources().cache_dir / "uci").iterdir()
+    (leftover,) = sources().cache_dir.rglob("*.partial-*")
     os.utime(leftover, (0, 0))
     server.faults.clear()
-    assert fetch("iris", iris, sources("uci"))[1].available
+    assert fetch("iris", iris, sources(source))[1].available
     assert not leftover.exists()
 
 
 def test_an_inexact_copy_comes_last_and_is_noted(iris, sources, offer):
-    copy = {"id": 61, "caveat": "is unconfirmed", "mean": (876.5 + 458.1 + 563.8 + 179.8) / 600}
-    entry, settings = iris | {"openml": copy}, sources("openml", "uci")
+    copy = OpenMLCopy(61, caveat="is unconfirmed", mean=(876.5 + 458.1 + 563.8 + 179.8) / 600)
+    entry, settings = replace(iris, openml=copy), sources("openml", "uci")
     offer("openml", WRONG["a value"])
     assert "other values" in fetch("iris", entry, settings)[1].problems[1]
     offer("openml", REVERSED)
@@ -127,14 +135,14 @@ def test_an_inexact_copy_comes_last_and_is_noted(iris, sources, offer):
 )
 def test_openmls_real_files(catalog, sources, server, shared, name):
     entry = catalog[name]
-    arff = (shared / f"datasets/openml/{entry['openml']['id']}/dataset.arff").read_bytes()
+    arff = (shared / f"datasets/openml/{entry.openml.id}/dataset.arff").read_bytes()
     columns = [line for line in arff.decode().splitlines() if line.lower().startswith("@attr")]
     target = "drinks" if name == "liver" else columns[-1].split()[1].strip("'")
-    server.offer_openml(entry["openml"]["id"], arff, target)
+    server.offer_openml(entry.openml.id, arff, target)
     _, status = fetch(name, entry, sources("openml"))
     inexact = name in ("glass", "letter", "wdbc")
-    assert status.classes == entry["classes"]
-    assert (status.fingerprint != entry["fingerprint"]) == bool(status.notes) == inexact
+    assert status.classes == entry.classes
+    assert (status.fingerprint != entry.fingerprint) == bool(status.notes) == inexact
 
 
 def test_openmls_real_description(iris, sources, server, shared):
@@ -144,7 +152,7 @@ def test_openmls_real_description(iris, sources, server, shared):
         description = description.replace(host, server.address.encode())
     server.files["/api/v1/xml/data/61"] = description
     server.files["/data/v1/download/61/iris.arff"] = (folder / "dataset.arff").read_bytes()
-    assert fetch("iris", iris, sources("openml"))[1].fingerprint == iris["fingerprint"]
+    assert fetch("iris", iris, sources("openml"))[1].fingerprint == iris.fingerprint
 
 
 def test_the_noisy_hill_valley_is_refused(catalog, sources, server, shared):
@@ -154,24 +162,92 @@ def test_the_noisy_hill_valley_is_refused(catalog, sources, server, shared):
 
 
 def test_a_users_openml_id(sources, server):
-    table, status = load_own("mine", {"openml": 7}, sources("openml"))
+    table, status = load_own("mine", OwnEntry.of({"openml": 7}), sources("openml"))
     assert table is None
     assert "`path`" in status.remedy
     server.offer_openml(7, as_arff(IRIS), "class", row_id_attribute="a")
-    assert "`sources`" in load_own("mine", {"openml": 7}, sources("mirror"))[1].problems[0]
-    table, status = load_own("mine", {"openml": 7, "ignore": ["B"]}, sources("openml"))
+    assert (
+        "`sources`"
+        in load_own("mine", OwnEntry.of({"openml": 7}), sources("mirror"))[1].problems[0]
+    )
+    table, status = load_own("mine", OwnEntry.of({"openml": 7, "ignore": ["B"]}), sources("openml"))
     assert (list(table.features), status.rows, status.source) == (["c", "d"], 150, "openml")
 
 
 def test_columns_that_openml_says_to_ignore_are_left_out(sources, server):
     server.offer_openml(7, as_arff(IRIS), "class", ignore_attribute=["a", "c"])
-    assert list(load_own("mine", {"openml": 7}, sources("openml"))[0].features) == ["b", "d"]
+    assert list(load_own("mine", OwnEntry.of({"openml": 7}), sources("openml"))[0].features) == [
+        "b",
+        "d",
+    ]
 
 
-def test_a_cache_that_the_openml_package_filled_still_serves(iris, sources, server):
+def test_a_cache_that_an_earlier_version_filled_still_serves(iris, sources, server):
     folder = sources().cache_dir / f"openml/127.0.0.1%3A{server.server_port}/61"
     folder.mkdir(parents=True)
     (folder / "dataset.arff").write_bytes(as_arff(IRIS))
     (folder / "roles.json").write_text('{"target": "class", "not_features": []}')
     assert fetch("iris", iris, sources("openml"))[1].available
     assert not server.requests
+
+
+@pytest.mark.parametrize("dataset_id", [8, 15, 23, 29, 41, 61, 1510])
+def test_a_users_openml_id_gives_the_table_in_its_file(sources, server, shared, dataset_id):
+    path = shared / f"datasets/openml/{dataset_id}/dataset.arff"
+    server.offer_openml(dataset_id, path.read_bytes(), "other")
+    table, _ = load_own("mine", OwnEntry.of({"openml": dataset_id, "label": -1}), sources("openml"))
+    expected, _ = read_own(path, label=-1)
+    assert (table.fingerprint, table.reading) == (expected.fingerprint, expected.reading)
+
+
+def test_accents_survive_a_reply_that_names_no_encoding(sources, server):
+    server.offer_openml(7, as_arff(IRIS).replace(b"setosa", "ação".encode()), "class")
+    table, _ = load_own("mine", OwnEntry.of({"openml": 7}), sources("openml"))
+    assert table.classes["Iris-ação"] == 50
+
+
+def test_an_openml_dataset_without_a_target_needs_a_label(sources, server):
+    server.offer_openml(7, as_arff(IRIS), [])
+    with pytest.raises(DataError, match="OpenML dataset 7 has no default target"):
+        load_own("mine", OwnEntry.of({"openml": 7}), sources("openml"))
+
+
+FETCH = """
+import logging, os, pickle, sys
+import requests
+from occamlab.catalog.fetch import fetch
+
+def state():
+    return dict(os.environ), list(logging.root.handlers), requests.Session.get_adapter
+
+entry, sources = pickle.load(sys.stdin.buffer)
+before = state()
+assert fetch("iris", entry, sources)[1].source == "openml"
+assert state() == before
+print("openml" in sys.modules, end="")
+"""
+
+
+def test_openml_is_imported_only_to_download_and_leaves_no_trace(iris, sources, offer, tmp_path):
+    offer("openml")
+    (home := tmp_path / "home").mkdir()
+    places = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "TMPDIR"), str(home))
+    for is_imported in (b"True", b"False"):
+        output = subprocess.check_output(
+            [sys.executable, "-c", FETCH],
+            input=pickle.dumps((iris, sources("openml"))),
+            env=os.environ | places,
+        )
+        assert output == is_imported
+    assert not list(home.iterdir())
+    assert {path.name for path in cached_files(sources())} == {"dataset.arff", "roles.json"}
+
+
+def test_one_process_may_download_from_two_servers_into_two_caches(iris, sources, offer, tmp_path):
+    offer("openml")
+    assert fetch("iris", iris, sources("openml"))[1].available
+    with Server() as other:
+        other.offer_openml(61, as_arff(IRIS), "class")
+        changes = {"openml_server": f"{other.address}/api/v1/xml/", "cache_dir": tmp_path / "other"}
+        assert fetch("iris", iris, sources("openml", **changes))[1].available
+    assert len(other.requests) == len(cached_files(sources(**changes))) == 2

@@ -1,6 +1,7 @@
 """The large datasets' layouts, on a few made-up rows and a catalog entry cut to match."""
 
 import gzip
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -20,8 +21,9 @@ def read(catalog, sources):
     def read_files(name, classes, files):
         for called, content in files.items():
             (sources().mirror / called).write_bytes(content)
-        entry = catalog[name] | {"rows": sum(classes.values()), "classes": classes}
-        entry.pop("fingerprint", None)
+        entry = replace(
+            catalog[name], rows=sum(classes.values()), classes=classes, fingerprint=None
+        )
         return fetch(name, entry, sources("mirror"))
 
     return read_files

@@ -1,20 +1,21 @@
 import pytest
 
-from occamlab.catalog.fetch import Sources
-from occamlab.reading import load_own
+from occamlab.catalog.entries import SourceSettings
 from occamlab.table import DataError
+from occamlab.workflow.fetching import OwnEntry, load_own
 
 
 @pytest.fixture
 def load(tmp_path):
     """Loads a user's file with this content, or the one that is there."""
-    offline = Sources((), None, tmp_path, tmp_path, "", "", 0)
+    offline = SourceSettings((), None, tmp_path, tmp_path, "", "", 0)
 
     def load_file(content=None, name="table.csv", **entry):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_own("mine", {"path": str(path), "label": "kind", **entry}, offline)
+        own = OwnEntry.of({"path": str(path), "label": "kind", **entry})
+        return load_own("mine", own, offline)
 
     return load_file
 

@@ -8,10 +8,11 @@ import pandas as pd
 import pytest
 import yaml
 
-from occamlab.catalog.fetch import Sources, fetch
+from occamlab.catalog.entries import SourceSettings
+from occamlab.catalog.fetch import fetch
 from tests.catalog.conftest import CATALOG, ROOT
 
-BUNDLED = Sources(["bundled"], None, ROOT / "data/bundled", ROOT, "", "", 0)
+BUNDLED = SourceSettings(["bundled"], None, ROOT / "data/bundled", ROOT, "", "", 0)
 
 
 def column_of(*values, delimiter=","):

@@ -1,9 +1,11 @@
 """Headerless text, R's tables, ARFF, KEEL, workbooks and Parquet give the right values."""
 
 import csv
+import dataclasses
 import datetime
 import doctest
 import gzip
+import inspect
 import io
 import json
 import subprocess
@@ -17,10 +19,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import yaml
 from openpyxl.chart import BarChart, Reference
 
 from occamlab import read_table
 from occamlab.reading import read_own, reader
+from occamlab.reading.options import ReadOptions
+from tests.conftest import ROOT
 from tests.reading.files import message_for, read_rows, saved, write_ods
 
 CASES = Path(__file__).parent / "cases"
@@ -43,6 +48,13 @@ def test_read_table_returns_x_and_y_and_warns(tmp_path):
     assert (y.name, list(y)) == ("kind", ["a", "b", "b", "a"])
     X.loc[0, "size"] = 2
     assert X["size"].sum() == 8
+
+
+def test_the_function_and_the_workflow_take_the_same_settings():
+    names = {field.name for field in dataclasses.fields(ReadOptions)}
+    assert set(inspect.signature(reader.read_table).parameters) == {"path", *names}
+    schema = yaml.safe_load((ROOT / "workflow/schemas/own_dataset.schema.yaml").read_text("utf-8"))
+    assert names < set(schema["properties"])
 
 
 def test_the_example_in_the_help_runs():

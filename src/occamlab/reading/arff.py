@@ -7,22 +7,19 @@ and a backslash escapes within quotes. liac-arff and scipy refuse many such file
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import islice
-from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from occamlab.reading.cells import Cells, Kind, as_columns, joined
 from occamlab.table import shown
 
-_CELLS_AT_ONCE = 500_000
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[^\x00- ,'"%{{}}]+|['"{{}}]""")
-_CELL = re.compile(rf"""\s*+({_QUOTED}|[^,'"%{{}}]*+)\s*+,""")
-_CELLS = re.compile(rf"(?:{_CELL.pattern})*+")
+_VALUE = re.compile(rf"""\s*+({_QUOTED}|[^,'"%{{}}]*+)\s*+,""")
+_VALUES = re.compile(rf"(?:{_VALUE.pattern})*+")
 _NEEDS_TOKENS = re.compile(r"""['"%{}?<]""")
 _ESCAPE = re.compile(r"\\([0-3]?[0-7]{1,2}|.)")
 _CONTROLS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
@@ -33,7 +30,6 @@ _DATE_FIELDS = {
     **{"mm": "%M", "ss": "%S", "SSS": "%f", "Z": "%z", "XXX": "%z"},
 }
 
-Kind = Literal["numeric", "nominal", "date"]
 Lines = Iterator[tuple[int, str]]  # With their numbers, from 1.
 
 
@@ -56,16 +52,6 @@ class Header:
     attributes: list[Attribute] = field(default_factory=list)
     inputs: list[str] = field(default_factory=list)
     outputs: list[str] = field(default_factory=list)
-
-
-def read_arff(path: Path, encoding: str = "utf-8-sig") -> tuple[pd.DataFrame, dict[str, bool]]:
-    """Every cell as text, a date or missing, and whether each column but a date is numeric."""
-    with path.open(encoding=encoding) as file:
-        lines = enumerate(file, 1)
-        header = read_header(lines)
-        columns, _ = read_data(lines, header)
-    numeric = {a.name: a.kind == "numeric" for a in header.attributes if a.kind != "date"}
-    return pa.table(columns).to_pandas(), numeric
 
 
 def is_arff(lines: Iterable[str]) -> bool:
@@ -122,22 +108,25 @@ def _attribute(number: int, line: str, tokens: list[str]) -> Attribute:
     )
 
 
-def read_data(lines: Lines, header: Header) -> tuple[dict[str, pa.ChunkedArray], np.ndarray]:
-    """The columns, and the line of each row."""
-    width = len(header.attributes)
-    rows = _rows(lines, header.attributes)
-    pieces: list[list[pa.Array]] = [[] for _ in range(width)]
-    numbers: list[int] = []
-    while piece := dict(islice(rows, max(_CELLS_AT_ONCE // width, 100))):
-        numbers += piece
-        cells = pa.array(list(piece.values()), pa.list_(pa.string())).flatten()
-        for position, column in enumerate(pieces):
-            column.append(cells.take(np.arange(position, len(cells), width)))
+def read_data(origin: str, lines: Lines, header: Header) -> Cells:
+    """Consume the lines after @data."""
+    texts, numbers = as_columns(_rows(lines, header.attributes), len(header.attributes))
     columns = {
-        attribute.name: _as_declared(pa.chunked_array(column, pa.string()), attribute, numbers)
-        for attribute, column in zip(header.attributes, pieces, strict=True)
+        attribute.name: joined(_as_declared(column, attribute, numbers))
+        for attribute, column in zip(header.attributes, texts, strict=True)
     }
-    return columns, np.array(numbers, dtype=int)
+    # A name with spaces is split in @inputs, so only a list of whole names is heeded.
+    heeded = header.inputs and header.outputs and {*header.inputs, *header.outputs} <= set(columns)
+    return Cells(
+        origin,
+        columns,
+        numbers,
+        positions=list(columns),
+        declared={attribute.name: attribute.kind for attribute in header.attributes},
+        counts_data_rows=True,
+        not_missing=("?",),
+        not_features=[name for name in columns if name not in header.inputs] if heeded else [],
+    )
 
 
 def _rows(lines: Lines, attributes: list[Attribute]) -> Iterator[tuple[int, list]]:
@@ -158,8 +147,8 @@ def _rows(lines: Lines, attributes: list[Attribute]) -> Iterator[tuple[int, list
             values = _sparse_row(number, tokens, zeros)
         if len(values) == width:
             yield number, values
-        elif values and len(cells := _between_commas(line)) == width:
-            yield number, [_value(cell) for cell in cells]
+        elif values and len(tokens := _between_commas(line)) == width:
+            yield number, [_value(token) for token in tokens]
         elif values:
             raise ArffError(
                 f"line {number}: the header declares {width} values, and this row has "
@@ -170,7 +159,7 @@ def _rows(lines: Lines, attributes: list[Attribute]) -> Iterator[tuple[int, list
 def _between_commas(text: str) -> list[str]:
     """Beyond Weka: other programs leave missing values empty, and values with spaces unquoted."""
     text += ","
-    return [cell.strip() for cell in _CELL.findall(text)] if _CELLS.fullmatch(text) else []
+    return [token.strip() for token in _VALUE.findall(text)] if _VALUES.fullmatch(text) else []
 
 
 def _sparse_row(number: int, tokens: list[str], zeros: list[str | None]) -> list[str | None]:
@@ -186,7 +175,7 @@ def _sparse_row(number: int, tokens: list[str], zeros: list[str | None]) -> list
     return values
 
 
-def _as_declared(column: pa.ChunkedArray, attribute: Attribute, numbers: list[int]) -> pa.Array:
+def _as_declared(column: pa.ChunkedArray, attribute: Attribute, numbers: np.ndarray) -> pa.Array:
     if attribute.levels is not None:
         known = pc.is_in(column, pa.array([*attribute.levels, None], pa.string()))
         if (row := pc.index(known, False).as_py()) >= 0:

@@ -3,13 +3,15 @@
 import datetime
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
-from occamlab.reading.arff import Kind
 from occamlab.table import DataError, shown, suggestion
 
 # Spaces that a spreadsheet or a web page leaves around a value, the invisible ones too; and the
@@ -24,6 +26,9 @@ LIMITS = {
     "cells in a sheet": 30_000_000,
 }
 CHUNK = 2**20  # How much of a file is read at once.
+_VALUES_AT_ONCE = 500_000
+
+Kind = Literal["numeric", "nominal", "date"]
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class Cells:
         """The error for the first of the ``faulty`` rows. ``{}`` in ``problem`` is its value."""
         rows = np.flatnonzero(faulty)
         others = f" (and {len(rows) - 1:,} more)" if len(rows) > 1 else ""
-        value = shown(cell_text(self.columns[column][rows[0]].as_py()))
+        value = shown(as_text(self.columns[column][rows[0]].as_py()))
         place = f"{self.origin}, column {column!r}, {self.row(rows[0])}{others}"
         return DataError(f"{place}: {problem.replace('{}', value, 1)}")
 
@@ -88,6 +93,24 @@ class Cells:
         return names
 
 
+def as_columns(
+    rows: Iterator[tuple[int, list]], width: int
+) -> tuple[list[pa.ChunkedArray], np.ndarray]:
+    """Numbered rows of text as columns, and their numbers. Few are Python objects at a time."""
+    pieces: list[list[pa.Array]] = [[] for _ in range(width)]
+    numbers: list[int] = []
+    while piece := dict(islice(rows, max(_VALUES_AT_ONCE // width, 100))):
+        numbers += piece
+        values = pa.array(list(piece.values()), pa.list_(pa.string(), width)).flatten()
+        for position, column in enumerate(pieces):
+            column.append(values.take(np.arange(position, len(values), width)))
+    return [pa.chunked_array(column, pa.string()) for column in pieces], np.array(numbers, int)
+
+
+def joined(column: pa.ChunkedArray) -> pa.Array:
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def check_size(origin: object, sizes: dict[str, int]) -> None:
     for what, size in sizes.items():
         if size > LIMITS[what]:
@@ -120,7 +143,7 @@ def name_key(name: str) -> str:
     return tidy(name).casefold()
 
 
-def cell_text(value: object, decimal: str = ".") -> str:
+def as_text(value: object, decimal: str = ".") -> str:
     """A typed value as text. Numbers take ``decimal``, to read like those typed as text."""
     if isinstance(value, float):
         return str(value).removesuffix(".0").replace(".", decimal)

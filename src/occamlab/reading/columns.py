@@ -13,9 +13,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from occamlab.catalog.entries import Entry
 from occamlab.inputs.text import PLAIN_NUMBER
-from occamlab.reading.cells import SPACES, Cells, cell_text, tidy
+from occamlab.reading.cells import SPACES, Cells, as_text, tidy
+from occamlab.reading.options import ReadOptions
 from occamlab.table import DataError, categorical, shown
 
 Values: TypeAlias = np.ndarray | pd.Categorical
@@ -73,9 +73,9 @@ _QUANTITY = re.compile(
 )
 
 
-def missing_markers(entry: Entry, usual: Iterable[str]) -> list[str]:
-    markers = {*usual, *(str(marker).strip(SPACES) for marker in entry.get("missing", ()))}
-    return sorted(markers - set(map(str, entry.get("not_missing", ()))))
+def missing_markers(options: ReadOptions, usual: Iterable[str]) -> list[str]:
+    markers = {*usual, *(str(marker).strip(SPACES) for marker in options.missing)}
+    return sorted(markers - set(map(str, options.not_missing)))
 
 
 @lru_cache(maxsize=10_000)
@@ -117,7 +117,7 @@ class Column:
         else:
             values, codes = distinct(stored)
         if not is_text:
-            values = pa.array([cell_text(value) or None for value in values.to_pylist()], "string")
+            values = pa.array([as_text(value) or None for value in values.to_pylist()], "string")
         if not _is_printable_ascii(text := _bytes(values)) or b" " in text:
             values = pc.utf8_trim(values, SPACES)
         is_missing = pc.is_in(values, _as_array(*self.missing))
@@ -174,7 +174,7 @@ class Column:
         return passes[codes][self.codes] if passes.any() else passes[:0]
 
     def kind(self) -> str:
-        """Numeric, date or quantity if that is half of the cells or of the values; else nominal."""
+        """Numeric, date or quantity if that is half of the rows or of the values; else nominal."""
         if self.name in self.cells.declared:
             return self.cells.declared[self.name]
         if self.holds_numbers or self._with_points is not None:
@@ -209,7 +209,7 @@ class Column:
         return present
 
     def evident_mark(self) -> str | None:
-        """The decimal mark under which more of the cells are numbers, if there is one."""
+        """The decimal mark under which more of the rows hold numbers, if there is one."""
         if self.holds_numbers:
             numbers = self.stored.to_numpy(zero_copy_only=False)
             return "." if (numbers > np.floor(numbers)).any() else None
@@ -307,7 +307,7 @@ class Column:
                 )
 
 
-def choose_marks(columns: list[Column], entry: Entry) -> dict[str, str | None]:
+def choose_marks(columns: list[Column], decimal: str | None) -> dict[str, str | None]:
     """Each numeric column's decimal mark: the one it shows, or else the one its file shows."""
     marks: dict[str, str | None] = {}
     evident = {column.name: column.evident_mark() for column in columns}
@@ -316,8 +316,8 @@ def choose_marks(columns: list[Column], entry: Entry) -> dict[str, str | None]:
         suggested, own = column.cells.decimal, evident[column.name]
         if column.name in column.cells.declared:
             marks[column.name] = "."
-        elif "decimal" in entry:
-            marks[column.name] = entry["decimal"]
+        elif decimal:
+            marks[column.name] = decimal
         elif votes["."] and (suggested == "." or votes["."] >= votes[","]):
             # Among numbers with points, 1,2 is a pair of codes.
             marks[column.name] = "." if own or suggested or not votes[","] else None
@@ -420,7 +420,7 @@ def _as_array(*texts: str | None) -> pa.Array:
 
 
 def distinct(array: pa.Array) -> tuple[pa.Array, np.ndarray]:
-    """The distinct values, null among them, and the index of each cell's."""
+    """The distinct values, null among them, and the index of each row's."""
     if pa.types.is_null(array.type):
         return array[:1], np.zeros(len(array), dtype=np.int32)
     encoded = array.dictionary_encode("encode")

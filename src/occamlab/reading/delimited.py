@@ -14,23 +14,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from occamlab.catalog.entries import Entry
 from occamlab.reading import headers
 from occamlab.reading.cells import CHUNK, LIMITS, Cells, check_shape, tidy
 from occamlab.reading.columns import USUAL_MISSING, is_number
 from occamlab.reading.headers import Row
+from occamlab.reading.options import ReadOptions
 from occamlab.table import DataError
 
 _STRAY_QUOTE = 'a quote (") opens here and takes in the rows after it. Close it or delete it.'
 
 
 def read_delimited(
-    origin: str, file: IO[str], entry: Entry, top_lines: list[str], line_count: int
+    origin: str, file: IO[str], options: ReadOptions, top_lines: list[str], line_count: int
 ) -> Cells:
     """The cells of ``file``, which stands at its start. ``top_lines`` show how it is laid out."""
-    marks = entry.get("delimiter", "\t;|, ")
+    marks = options.delimiter or "\t;|, "
     readings = {mark: _top_rows(top_lines, mark) for mark in marks}
-    delimiter, header = headers.choose_delimiter(origin, readings, entry)
+    delimiter, header = headers.choose_delimiter(origin, readings, options)
     below = Counter(len(row.cells) for row in readings[delimiter] if row.first > header.last)
     width = max(below, key=below.__getitem__, default=0)
     check_shape(origin, line_count - header.last, max(width, len(header.cells)))
@@ -43,11 +43,13 @@ def read_delimited(
         body += chunk.encode()
     body += b"\n"
     table, first, last = _parse(origin, body, delimiter, header, width)
-    cells = headers.below_header(origin, header, table.columns, first, entry)
+    cells = headers.below_header(origin, header, table.columns, first, options)
     cells = replace(cells, decimal="." if delimiter == "," else None)
     if (last > first).any():
         cells = replace(cells, last_lines=last[np.searchsorted(first, cells.lines)])
-        _refuse_stray_quotes(cells, [b""] * (header.last + 1) + body.split(b"\n"), delimiter, entry)
+        _refuse_stray_quotes(
+            cells, [b""] * (header.last + 1) + body.split(b"\n"), delimiter, options
+        )
     return cells
 
 
@@ -154,13 +156,13 @@ def _for_arrow(origin: str, body: bytearray, delimiter: str, header: Row) -> tup
     return bytearray(text.getvalue(), "utf-8"), ","
 
 
-def _refuse_stray_quotes(cells: Cells, lines: list, delimiter: str, entry: Entry) -> None:
+def _refuse_stray_quotes(cells: Cells, lines: list, delimiter: str, options: ReadOptions) -> None:
     """A row may take several lines, if it is well quoted and they are not rows themselves."""
     assert cells.last_lines is not None
     mark = re.escape(delimiter)
     cell = rf'(?: *+"(?:[^"]|"")*+"| *+(?!")[^{mark}\n]*+)'
     well_quoted = re.compile(rf"{cell}(?:{mark}{cell})*+")
-    label = cells.named("label", entry["label"])
+    label = cells.named("label", options.label)
     position = cells.positions.index(label)
     classes = {tidy(value) for value in cells.columns[label].unique().to_pylist()}
     numeric = [

@@ -10,13 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from occamlab.catalog.entries import Entry
-from occamlab.reading.cells import SPACES, Cells, as_position, is_position, name_key, tidy
+from occamlab.reading.cells import SPACES, Cells, as_position, is_position, joined, name_key, tidy
 from occamlab.reading.columns import USUAL_MISSING, is_number
+from occamlab.reading.options import ReadOptions
 from occamlab.table import DataError, suggestion
 
 TOP_ROWS = 200
-_CELLS_JUDGED = 100
+_COLUMNS_JUDGED = 100
 _NO_HEADER = (
     "If the file has no header row, set `header: false`, and give `label` as a position: "
     "0 is the first column, and -1 the last."
@@ -35,10 +35,6 @@ def is_blank(cells: list[str]) -> bool:
     return not "".join(cells).strip(SPACES)
 
 
-def joined(column: pa.ChunkedArray) -> pa.Array:
-    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-
-
 def _filled(row: Row) -> int:
     return len(row.cells) - row.cells.count("")
 
@@ -47,7 +43,9 @@ def named_width(header: Row) -> int:
     return max((n for n, name in enumerate(header.cells, 1) if name.strip(SPACES)), default=0)
 
 
-def choose_delimiter(origin: str, readings: dict[str, list[Row]], entry: Entry) -> tuple[str, Row]:
+def choose_delimiter(
+    origin: str, readings: dict[str, list[Row]], options: ReadOptions
+) -> tuple[str, Row]:
     """The delimiter, among those that split the top rows in ``readings``, and the header.
 
     It is the one that sets the label's name apart earliest or, without a name, splits most evenly.
@@ -56,12 +54,12 @@ def choose_delimiter(origin: str, readings: dict[str, list[Row]], entry: Entry) 
     evenest = max(evenness, key=evenness.__getitem__)
     # Spaces also part the words of titles and of values.
     marks = [mark for mark in readings if mark != " " or mark == evenest]
-    if entry.get("header") is False or is_position(entry["label"]):
+    if options.header is False or is_position(options.label):
         marks = [evenest]
-    headers = {mark: row for mark in marks if (row := find_header(readings[mark], entry))}
+    headers = {mark: row for mark in marks if (row := find_header(readings[mark], options))}
     if not headers:
         advice = " If the names look run together or garbled, set `delimiter` or `encoding`."
-        raise no_header(origin, [readings[mark] for mark in marks], entry, advice)
+        raise no_header(origin, [readings[mark] for mark in marks], options, advice)
     best = min(headers, key=lambda m: (m == " ", headers[m].first, -len(headers[m].cells)))
     return best, headers[best]
 
@@ -69,20 +67,20 @@ def choose_delimiter(origin: str, readings: dict[str, list[Row]], entry: Entry) 
 def _evenness(rows: list[Row]) -> tuple[int, float]:
     """How many rows share a width. Then the share of numbers, since 1,5;2,5 is even both ways."""
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
-    cells = [cell for row in rows[-10:] for cell in row.cells[:_CELLS_JUDGED]]
-    return max(widths.values(), default=0), sum(map(is_number, cells)) / max(len(cells), 1)
+    values = [value for row in rows[-10:] for value in row.cells[:_COLUMNS_JUDGED]]
+    return max(widths.values(), default=0), sum(map(is_number, values)) / max(len(values), 1)
 
 
-def find_header(top: list[Row], entry: Entry) -> Row | None:
+def find_header(top: list[Row], options: ReadOptions) -> Row | None:
     """The row of names. For a file without one, a row of no names just above the table."""
     rows = [row for row in top if _filled(row) > 1]  # A row with one cell filled is a title.
     if not rows:
         return None
-    if entry.get("header") is False:
+    if options.header is False:
         start = next(row.first for row in top if len(row.cells) > 1)
         width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
         return Row(start - 1, start - 1, [""] * width)
-    label = name_key(str(entry["label"]))
+    label = name_key(str(options.label))
     if is_number(label):  # A search for a number would find it among the data.
         usual = median(map(_filled, rows))
         first, *below = [row for row in rows if 2 * _filled(row) > usual]
@@ -97,11 +95,13 @@ def find_header(top: list[Row], entry: Entry) -> Row | None:
 
 
 def _is_all_words(row: Row) -> bool:
-    cells = filter(None, map(tidy, row.cells[:_CELLS_JUDGED]))
-    return not any(is_number(cell) or cell in USUAL_MISSING for cell in cells)
+    values = filter(None, map(tidy, row.cells[:_COLUMNS_JUDGED]))
+    return not any(is_number(value) or value in USUAL_MISSING for value in values)
 
 
-def no_header(origin: str, tops: Iterable[list[Row]], entry: Entry, advice: str = "") -> DataError:
+def no_header(
+    origin: str, tops: Iterable[list[Row]], options: ReadOptions, advice: str = ""
+) -> DataError:
     """The error for a file in none of whose ``tops`` `find_header` found anything."""
     rows = [row for top in tops for row in top[:20] if not is_blank(row.cells)]
     if not rows:
@@ -109,8 +109,8 @@ def no_header(origin: str, tops: Iterable[list[Row]], entry: Entry, advice: str 
     if max(map(_filled, rows)) < 2:
         return DataError(f"{origin} has a single column, and needs a label and features.{advice}")
     # The likeliest header is the row with the most words.
-    likeliest = max(rows, key=lambda row: sum(cell[:1].isalpha() for cell in row.cells))
-    label, names = str(entry["label"]), list(filter(None, map(tidy, likeliest.cells)))
+    likeliest = max(rows, key=lambda row: sum(text[:1].isalpha() for text in row.cells))
+    label, names = str(options.label), list(filter(None, map(tidy, likeliest.cells)))
     if is_position(label):
         width = max(len(row.cells) for row in rows)
         return DataError(
@@ -131,18 +131,18 @@ def width_problem(header: Row, cells: list[str], width: int) -> str | None:
     return _wrong_width(header, len(cells))
 
 
-def _wrong_width(header: Row, cells: int) -> str:
+def _wrong_width(header: Row, width: int) -> str:
     named = named_width(header)
     model = f"the header in row {header.first} has" if named else "most rows have"
     return (
-        f"{model} {named or len(header.cells)} cells, and this row {cells}. Delete the row if it "
+        f"{model} {named or len(header.cells)} cells, and this row {width}. Delete the row if it "
         "is not data; else give it a cell for each column, and quote values that contain the "
         "delimiter."
     )
 
 
 def below_header(
-    origin: str, header: Row, body: list[pa.ChunkedArray], lines: np.ndarray, entry: Entry
+    origin: str, header: Row, body: list[pa.ChunkedArray], lines: np.ndarray, options: ReadOptions
 ) -> Cells:
     """The table in the columns under a header, less blank rows, empty columns and row names."""
     columns = [joined(column) for column in body]
@@ -153,11 +153,11 @@ def below_header(
         lines = lines[kept]
     if not len(lines):
         raise DataError(f"{origin} has a header but no rows.")
-    has_names = entry.get("header") is not False
+    has_names = options.header is not False
     if has_names and len(again := _rows_equal_to(columns, header.cells)):
         problem = "the header appears again. Delete this row."
         others = np.delete(np.arange(len(lines)), again)
-        if _is_data([*map(tidy, header.cells)], [c.take(others) for c in columns], entry):
+        if _is_data([*map(tidy, header.cells)], [c.take(others) for c in columns], options):
             problem = f"this is the same as row {header.first}, which is no header. {_NO_HEADER}"
         raise DataError(f"{origin}, row {lines[again[0]]}: {problem}")
 
@@ -172,7 +172,7 @@ def below_header(
     if len(columns) > len(names):
         line = lines[_has_values(columns[-1])][0]
         raise DataError(f"{origin}, row {line}: {_wrong_width(header, len(columns))}")
-    if "header" not in entry and _is_data(names, columns, entry):
+    if options.header is None and _is_data(names, columns, options):
         raise DataError(
             f"{origin}, row {header.first} looks like data, not like the names of the columns. "
             f"{_NO_HEADER} If it is the header, set `header: true`."
@@ -204,11 +204,11 @@ def _has_values(column: pa.Array) -> np.ndarray:
     return pc.binary_length(pc.utf8_trim(column, SPACES)).to_numpy() > 0
 
 
-def _rows_equal_to(columns: list[pa.Array], cells: list[str]) -> np.ndarray:
+def _rows_equal_to(columns: list[pa.Array], texts: list[str]) -> np.ndarray:
     rows = np.arange(len(columns[0]))
-    for column, cell in zip(columns, cells, strict=False):
+    for column, text in zip(columns, texts, strict=False):
         values = column if len(rows) == len(column) else column.take(rows)
-        equal = pc.equal(pc.utf8_trim(values, SPACES), cell.strip(SPACES))
+        equal = pc.equal(pc.utf8_trim(values, SPACES), text.strip(SPACES))
         rows = rows[equal.to_numpy(zero_copy_only=False)]
         if not len(rows):
             break
@@ -221,10 +221,10 @@ def _are_row_names(column: pa.Array) -> bool:
     return is_unique and not pc.any(pc.match_substring_regex(column, r"^-?\d+[.,]\d+$")).as_py()
 
 
-def _is_data(names: list[str], columns: list[pa.Array], entry: Entry) -> bool:
+def _is_data(names: list[str], columns: list[pa.Array], options: ReadOptions) -> bool:
     """Whether the supposed names look like one more row of their columns."""
     keys = [name_key(name) for name in names[: len(columns)]]
-    wanted = name_key(str(entry["label"]))
+    wanted = name_key(str(options.label))
     label = keys.index(wanted) if wanted in keys else as_position(wanted, len(keys))
     if label is None:
         return False
@@ -238,7 +238,7 @@ def _is_data(names: list[str], columns: list[pa.Array], entry: Entry) -> bool:
         return pc.index(values, names[position]).as_py() >= 0
 
     filled = [n for n in range(len(keys)) if names[n] not in USUAL_MISSING]
-    judged = {*filled[:_CELLS_JUDGED], *filled[-_CELLS_JUDGED:]}
+    judged = {*filled[:_COLUMNS_JUDGED], *filled[-_COLUMNS_JUDGED:]}
     for position in judged:
         if re.search(r"[^\W\d]", names[position]) and not is_number(names[position]):
             values = below(position)

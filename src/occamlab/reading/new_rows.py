@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from occamlab.reading.cells import Cells, cell_text, name_key
+from occamlab.reading.cells import Cells, as_text, name_key
 from occamlab.reading.columns import MISSING_WORDS, Column, as_float
 from occamlab.table import ColumnReading, DataError, Faults, Reading, shown
 
@@ -80,7 +80,7 @@ def _numbers(raw: pd.Series, how: ColumnReading) -> np.ndarray:
             raise column.cells.error(how["name"], numbers % 1 > 0, problem)
     else:
         codes, values = pd.factorize(raw)
-        texts = [cell_text(value, how["decimal"]) for value in values.tolist()]
+        texts = [as_text(value, how["decimal"]) for value in values.tolist()]
         column = _column(_texts(codes, texts), how)
     return column.numbers(how["decimal"], mark_is_sure=True)
 
@@ -122,5 +122,5 @@ def _spelt_as_levels(values: list, how: ColumnReading) -> list[str]:
                 f"{_ORIGIN}, column {how['name']!r}: {value} may stand for any of the levels "
                 f"{', '.join(map(shown, matches[:5]))}. {_AS_TEXT}"
             )
-        texts.append(matches[0] if matches else cell_text(value))
+        texts.append(matches[0] if matches else as_text(value))
     return texts

@@ -1,17 +1,15 @@
-"""From a user's file and its settings to a checked table."""
+"""From a user's file and its settings to a checked table, with notes on what looks wrong in it."""
 
 import os
+import re
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from occamlab.catalog.entries import Entry, Sources
-from occamlab.reading.arff import Kind
 from occamlab.reading.cells import Cells, as_position
 from occamlab.reading.columns import (
     ALWAYS_MISSING,
@@ -22,24 +20,11 @@ from occamlab.reading.columns import (
     class_labels,
     missing_markers,
 )
-from occamlab.reading.data_warnings import warnings_about
 from occamlab.reading.dates import is_month_and_year, read_dates
-from occamlab.reading.formats import read_cells, typed_cells
-from occamlab.table import (
-    ColumnReading,
-    DataError,
-    Faults,
-    Reading,
-    SourceError,
-    Status,
-    Table,
-    suggestion,
-)
+from occamlab.reading.formats import read_cells
+from occamlab.reading.options import Key, ReadOptions
+from occamlab.table import ColumnReading, DataError, Faults, Reading, Table, shown
 
-Key = str | int
-
-_LISTS = ("nominal", "ignore", "missing", "not_missing")
-_KEYS = ("label", "header", "group", "time", "encoding", "delimiter", "decimal", "sheet", *_LISTS)
 _REFUSALS = {
     "date": "{} is a date or a time, which is not a feature. Turn the column into numbers, or "
     "list it under `ignore`. If it orders the rows, set `time` to it; if it holds categories, "
@@ -48,6 +33,15 @@ _REFUSALS = {
     "unit. If the column holds categories, list it under `nominal`; to leave it out, under "
     "`ignore`.",
 }
+_SAMPLE_ROWS = 20_000
+_FEWEST_IDS = 10
+_FEWEST_REPEATING_IDS = 20
+_ID_NAME = re.compile(r"(?i:(?<![a-z])(?:id|uuid)(?![a-z]))|[a-z]I[dD]$")
+_NUMBER_NAME = re.compile(r"(?<![a-z])(?:key|index|no|nr|number|code)(?![a-z])", re.IGNORECASE)
+# A column gives the label away if it leaves this share of the errors that chance would make.
+_LEAK_ERROR_SHARE = 0.03
+_FEWEST_CHANCE_ERRORS = 4
+_ROWS_PER_CODE = 5
 
 
 def read_table(
@@ -146,96 +140,25 @@ def read_table(
     >>> list(y)
     ['well', 'ill', 'ill', 'well']
     """
-    table, notes = read_own(
-        path,
-        label=label,
-        header=header,
-        nominal=nominal,
-        ignore=ignore,
-        group=group,
-        time=time,
-        missing=missing,
-        not_missing=not_missing,
-        encoding=encoding,
-        delimiter=delimiter,
-        decimal=decimal,
-        sheet=sheet,
-    )
+    table, notes = read_own(**locals())
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return table.features, table.labels
 
 
-def read_own(path: str | os.PathLike[str], **keys: Any) -> tuple[Table, list[str]]:
-    """The table in a file, and notes on it. ``keys`` are those of `read_table`."""
-    entry = checked_keys(keys)
-    return as_table(read_cells(Path(path).expanduser(), entry), entry)
+def read_own(path: str | os.PathLike[str], **settings: Any) -> tuple[Table, list[str]]:
+    """The table in a file, and notes on it. ``settings`` are those of `read_table`."""
+    options = ReadOptions.of(settings)
+    return as_table(read_cells(Path(path).expanduser(), options), options)
 
 
-def load_own(name: str, entry: Entry, sources: Sources) -> tuple[Table | None, Status]:
-    """The table of an entry of own_datasets and its status. None if OpenML cannot supply it.
-
-    Raises `DataError` if the table cannot be used as it is.
-    """
-    keys = {key: entry[key] for key in _KEYS if key in entry}
-    if "path" in entry:
-        table, notes = read_own(entry["path"], **keys)
-        return table, table.status(name, "file", notes)
-
-    from occamlab.catalog.fetch import read_openml  # It needs the workflow's packages.
-
-    try:
-        copy = read_openml(entry["openml"], sources, accept=lambda copy: copy)
-    except (SourceError, OSError) as error:
-        remedy = (
-            "Check the id, and run with the source openml and a network; or download the "
-            "ARFF file, and give its `path` in place of `openml`."
-        )
-        return None, Status(name, available=False, problems=[f"openml: {error}"], remedy=remedy)
-    origin = f"OpenML dataset {entry['openml']}"
-    if "label" not in keys and copy.target is None:
-        raise DataError(f"{origin} has no default target. Set `label`.")
-    kinds: dict[bool | None, Kind] = {True: "numeric", False: "nominal", None: "date"}
-    cells = typed_cells(
-        origin,
-        pa.Table.from_pandas(copy.cells, preserve_index=False),
-        {column: kinds[copy.numeric.get(column)] for column in copy.cells},
-        not_missing=("?",),
-        not_features=copy.not_features,
-    )
-    table, notes = as_table(cells, checked_keys({"label": copy.target, **keys}))
-    return table, table.status(name, "openml", notes)
-
-
-def checked_keys(keys: dict[str, Any]) -> Entry:
-    """The keys that are set, with a list where one value stood for it."""
-    if unknown := [key for key in keys if key not in _KEYS]:
-        raise DataError(f"There is no setting {unknown[0]!r}. {suggestion(unknown[0], [*_KEYS])}")
-    entry = {key: value for key, value in keys.items() if value is not None}
-    for key in _LISTS:
-        value = entry.get(key, ())
-        is_list = isinstance(value, Iterable) and not isinstance(value, str)
-        entry[key] = list(value) if is_list else [value]
-    delimiter = entry.get("delimiter", ",")
-    is_character = isinstance(delimiter, str) and len(delimiter) == 1
-    for is_valid, rule in (
-        ("label" in entry, "`label` must give the column of classes"),
-        (isinstance(entry.get("header", True), bool), "`header` must be True or False"),
-        (entry.get("decimal", ".") in (".", ","), '`decimal` must be "." or ","'),
-        (is_character and delimiter not in '"\r\n\0', "`delimiter` must be one character"),
-    ):
-        if not is_valid:
-            raise DataError(f"{rule}.")
-    return entry
-
-
-def as_table(cells: Cells, entry: Entry) -> tuple[Table, list[str]]:
+def as_table(cells: Cells, options: ReadOptions) -> tuple[Table, list[str]]:
     """Give each column its role and its type."""
     if not len(cells.lines):
         raise DataError(f"{cells.origin} has a header but no rows.")
-    roles, nominal, ignored = _roles(cells, entry)
-    plain = missing_markers(entry, [m for m in ALWAYS_MISSING if m not in cells.not_missing])
-    with_words = missing_markers(entry, [*plain, *MISSING_WORDS])
+    roles, nominal, ignored = _roles(cells, options)
+    plain = missing_markers(options, [m for m in ALWAYS_MISSING if m not in cells.not_missing])
+    with_words = missing_markers(options, [*plain, *MISSING_WORDS])
 
     def column(name: str) -> Column:
         return Column(cells, name, plain if cells.declared.get(name) == "nominal" else with_words)
@@ -247,11 +170,11 @@ def as_table(cells: Cells, entry: Entry) -> tuple[Table, list[str]]:
     time = column(roles["time"]) if "time" in roles else None
     if time and time.kind() == "numeric" and not is_month_and_year(time):
         numeric.append(time)
-    marks = choose_marks(numeric, entry)
+    marks = choose_marks(numeric, options.decimal)
     del numeric  # Each column's text is freed once it has been read.
 
     def numbers(column: Column) -> np.ndarray:
-        is_sure = "decimal" in entry or column.name in cells.declared
+        is_sure = options.decimal is not None or column.name in cells.declared
         return column.numbers(marks[column.name], mark_is_sure=is_sure)
 
     faults, label = Faults(), roles["label"]
@@ -298,16 +221,16 @@ def as_table(cells: Cells, entry: Entry) -> tuple[Table, list[str]]:
     return Table(X, y, reading=reading, **split), notes
 
 
-def _roles(cells: Cells, entry: Entry) -> tuple[dict[str, str], set[str], set[str]]:
+def _roles(cells: Cells, options: ReadOptions) -> tuple[dict[str, str], set[str], set[str]]:
     """The columns of the label, the group and the time; the nominal ones; the ignored ones."""
     faults, roles = Faults(), {}
     listed: dict[str, set[str]] = {"nominal": set(), "ignore": set()}
     for role in ("label", "group", "time"):
-        if role in entry:
-            with faults.of(str(entry[role])):
-                roles[role] = cells.named(role, entry[role])
+        if (key := getattr(options, role)) is not None:
+            with faults.of(str(key)):
+                roles[role] = cells.named(role, key)
     for setting, names in listed.items():
-        for key in entry[setting]:
+        for key in getattr(options, setting):
             is_skipped = (
                 cells.find(key) is None and as_position(key, len(cells.positions)) is not None
             )
@@ -344,3 +267,72 @@ def _described(column: Column, values: Values, position: int, mark: str | None) 
         had_missing=bool(pd.isna(values).any()),
         thousands_points=column.has_thousands_points(mark or "."),
     )
+
+
+def warnings_about(features: Mapping[str, Values], labels: pd.Categorical) -> Iterator[str]:
+    """A note on each column or class that is legal, but likely a mistake."""
+    rows = len(labels)
+    # Shuffled, so that the order of the file cannot pass for an order in a column.
+    sample = np.random.default_rng(0).choice(rows, min(rows, _SAMPLE_ROWS), replace=False)
+    classes = labels.codes[sample]
+    shares = np.bincount(classes) / len(classes)
+    advice = "If so, list it under `ignore`"
+    for name, column in features.items():
+        nominal = isinstance(column, pd.Categorical)
+        values = column.codes if isinstance(column, pd.Categorical) else column
+        head = values[:_SAMPLE_ROWS]
+        if _is_id(name, head[head >= 0 if nominal else ~np.isnan(head)], nominal=nominal):
+            yield (
+                f"Column {name!r} looks like an id. {advice} or, if rows that share it belong "
+                "together, as the `group`."
+            )
+        if _gives_label_away(values[sample], classes, shares, nominal=nominal):
+            yield f"Column {name!r} gives the label away, and may be derived from it. {advice}."
+    sizes = dict(zip(labels.categories.tolist(), np.bincount(labels.codes).tolist(), strict=True))
+    for word in MISSING_WORDS:
+        if word in sizes:
+            yield f"The label {word!r} is taken as a class (rows: {sizes[word]:,}), not as missing."
+    if lone := [label for label, size in sizes.items() if size == 1]:
+        yield f"Classes of one row can never be predicted: {', '.join(map(shown, lone[:10]))}."
+
+
+def _is_id(name: str, values: np.ndarray, *, nominal: bool) -> bool:
+    """``values`` are numbers or level codes, in the file's order and without the missing ones."""
+    rows = len(values)
+    if rows < _FEWEST_IDS or (values != values.round()).any():
+        return False
+    ordered = np.sort(values)
+    distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
+    has_id_name = _ID_NAME.search(name) is not None
+    if distinct >= _FEWEST_REPEATING_IDS and (has_id_name or (nominal and 3 * distinct > rows)):
+        return True
+    if distinct < min(_FEWEST_IDS, 0.9 * rows):
+        return False
+    if nominal:
+        return distinct >= 0.9 * rows
+    steps = np.diff(values)
+    # A running number may start again, though not as often as an hour or a day does.
+    if 20 * distinct > rows and np.count_nonzero(steps == 1) >= 0.8 * rows:
+        return True
+    if distinct == rows and ((steps > 0).all() or ordered[-1] - ordered[0] < 1.5 * rows):
+        return True
+    return distinct >= 0.9 * rows and (has_id_name or _NUMBER_NAME.search(name) is not None)
+
+
+def _gives_label_away(
+    values: np.ndarray, classes: np.ndarray, shares: np.ndarray, *, nominal: bool
+) -> bool:
+    """Sort the rows by the column: does a row nearly always have the class of the one before?"""
+    order = np.argsort(values)
+    values, classes = values[order], classes[order]
+    changes = classes[1:] != classes[:-1]
+    same_value = (values[1:] == values[:-1]) | np.isnan(values[:-1])  # NaN sorts last.
+    if len(values) - np.count_nonzero(same_value) <= max(len(values) / _ROWS_PER_CODE, len(shares)):
+        changes = changes[same_value]  # Codes: only equal values are compared.
+        errors = np.count_nonzero(changes)
+    elif nominal:
+        return False
+    else:
+        errors = np.count_nonzero(changes) - (len(shares) - 1)  # Each class has to begin somewhere.
+    by_chance = len(changes) * (1 - shares @ shares)
+    return bool(by_chance >= _FEWEST_CHANCE_ERRORS and errors <= _LEAK_ERROR_SHARE * by_chance)

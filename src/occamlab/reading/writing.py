@@ -14,11 +14,10 @@ import numpy as np
 import pyarrow.parquet as pq
 from python_calamine import CalamineWorkbook, CellError
 
-from occamlab.catalog.entries import Entry
 from occamlab.reading import formats
 from occamlab.reading.cells import Cells
-from occamlab.reading.formats import sheet_rows
-from occamlab.reading.reader import as_table, checked_keys
+from occamlab.reading.options import ReadOptions
+from occamlab.reading.reader import as_table
 from occamlab.table import DataError, Table
 
 # What XML cannot hold, and text that Excel would take for such an escape.
@@ -55,16 +54,17 @@ def check_output(path: str | os.PathLike[str], out: str | os.PathLike[str]) -> N
 
 
 def write_rows(
-    path: str | os.PathLike[str], rows: Iterable[int], out: str | os.PathLike[str], **keys: Any
+    path: str | os.PathLike[str], rows: Iterable[int], out: str | os.PathLike[str], **settings: Any
 ) -> list[str]:
-    """Write the rows at these positions of the table that `read_own` gives for ``keys``.
+    """Write the rows at these positions of the table that `read_own` gives for ``settings``.
 
     They are written in the order given, under whatever stood above the table. ``out`` appears
     whole or not at all. Returns a note if the rows, being fewer, need settings to be read alike.
     """
-    source, target, entry = Path(path).expanduser(), Path(out).expanduser(), checked_keys(keys)
+    source, target = Path(path).expanduser(), Path(out).expanduser()
+    options = ReadOptions.of(settings)
     check_output(source, target)
-    cells = formats.read_cells(source, entry)
+    cells = formats.read_cells(source, options)
     kept = np.asarray(list(rows))
     if (
         not len(kept)
@@ -81,25 +81,25 @@ def write_rows(
             elif cells.sheet is not None:
                 _write_sheet(source, cells, kept, draft)
             else:
-                _write_lines(source, cells, kept, draft, entry)
-            notes = _notes_on_reading_back(as_table(cells, entry)[0], draft, target, entry)
+                _write_lines(source, cells, kept, draft, options.encoding)
+            notes = _notes_on_reading_back(as_table(cells, options)[0], draft, target, options)
             draft.replace(target)
     except OSError as error:
         raise DataError(f"{target} cannot be written: {error.strerror or error}.") from error
     return notes
 
 
-def _write_lines(source: Path, cells: Cells, kept: np.ndarray, out: Path, entry: Entry) -> None:
+def _write_lines(source: Path, cells: Cells, kept: np.ndarray, out: Path, encoding: str) -> None:
     with formats.open_bytes(source) as file:
         content = file.read()
     # These codecs drop the byte-order mark, and would write their own.
-    encoding = codecs.lookup(entry.get("encoding", "utf-8")).name.removesuffix("-sig")
+    encoding = codecs.lookup(encoding).name.removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):
         encoding += (
             "-be" if content.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "-le"
         )
     text = content.decode(encoding)
-    mark = "\ufeff" * text.startswith("\ufeff")
+    mark = "\ufeff" if text.startswith("\ufeff") else ""
     lines = io.StringIO(text.removeprefix(mark), newline="").readlines()
     if not lines[-1].endswith(("\n", "\r")):
         lines[-1] += lines[0][len(lines[0].rstrip("\r\n")) :]
@@ -119,7 +119,7 @@ def _write_sheet(source: Path, cells: Cells, kept: np.ndarray, out: Path) -> Non
     numbers = [*range(1, cells.lines[0]), *cells.lines[kept].tolist()]
     wanted = set(numbers)
     with CalamineWorkbook.from_path(source) as original:
-        rows = sheet_rows(original, cells.sheet, errors=True)
+        rows = formats.sheet_rows(original, cells.sheet, errors=True)
         stored = {number: values for number, values in rows if number in wanted}
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet(re.sub(r"[\\*?:/\[\]]", "_", cells.sheet))
@@ -142,10 +142,12 @@ def _write_sheet(source: Path, cells: Cells, kept: np.ndarray, out: Path) -> Non
     workbook.save(out)
 
 
-def _notes_on_reading_back(table: Table, draft: Path, target: Path, entry: Entry) -> list[str]:
+def _notes_on_reading_back(
+    table: Table, draft: Path, target: Path, options: ReadOptions
+) -> list[str]:
     """Types and marks are found from the values, and the rows that showed them may be gone."""
     try:
-        copy, _ = as_table(formats.read_cells(draft, entry), entry)
+        copy, _ = as_table(formats.read_cells(draft, options), options)
     except DataError as error:
         message = str(error).replace(str(draft), str(target))
         return [f"These rows alone cannot be read with the same settings. {message}"]
