@@ -45,7 +45,7 @@ def test_openmls_own_passing_faults_are_outlasted(iris, sources, server, offer, 
 def test_a_download_may_take_longer_than_the_timeout(iris, sources, server, offer, source):
     server.faults[offer(source)] = iter(["trickle"])
     start = time.monotonic()
-    assert fetch("iris", iris, sources(source, timeout_seconds=0.5))[1].available
+    assert fetch("iris", iris, sources(source, timeout_seconds=1))[1].available
     assert time.monotonic() - start > 1
 
 
@@ -63,7 +63,7 @@ def test_a_download_may_take_longer_than_the_timeout(iris, sources, server, offe
         ("uci", 412, "412"),
         ("uci", "reset", "reset by peer"),
         ("uci", "cut", "IncompleteRead"),
-        ("uci", "hang", "iris.data is silent for 0.3 s"),
+        ("uci", "hang", "iris.data is silent for 0.15 s"),
         ("uci", "stall", "timed out"),
     ],
 )
@@ -106,7 +106,7 @@ def test_the_zip_serves_after_any_failure(iris, sources, server, offer, fault):
 def test_with_no_network_each_address_is_tried_once(
     catalog, sources, pauses, monkeypatch, network, cause
 ):
-    """Nine waits of 10 s at the worst, which two cores share."""
+    """By default that is 75 s of waiting at the worst, which two cores share."""
     look_ups, look_up = [], socket.getaddrinfo
 
     def counted(*question):

@@ -60,10 +60,10 @@ def cached(
     raise SourceError("; ".join(dict.fromkeys(causes)))
 
 
-def download_files(urls: list[str], sources: SourceSettings, folder: Path) -> None:
+def download_files(urls: list[str], seconds: float, folder: Path) -> None:
     with requests.Session() as session:
         for scheme in ("http://", "https://"):
-            session.mount(scheme, _Adapter(sources.timeout_seconds))
+            session.mount(scheme, _Adapter(seconds))
         for url in urls:
             try:
                 with session.get(url, stream=True) as reply:
@@ -135,7 +135,7 @@ class _Adapter(HTTPAdapter):
         try:
             reply = super().send(request, **settings)
         except requests.Timeout as error:
-            problem = f"is silent for {self._seconds:g} s (`timeout_seconds`)"
+            problem = f"is silent for {self._seconds:g} s (see `timeout_seconds`)"
             raise SourceError(f"{request.url} {problem}") from error
         except requests.RequestException as error:
             raise SourceError(f"{request.url} does not answer: {_cause(error)}") from error

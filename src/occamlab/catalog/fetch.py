@@ -96,7 +96,11 @@ def _from_uci(name: str, entry: CatalogEntry, sources: SourceSettings) -> Table:
     if entry.archive is None:
         raise SourceError("withdrawn from the archive")
     archive = f"{sources.uci_server.rstrip('/')}/static/public/{entry.archive}"
-    routes = [partial(download_files, urls, sources) for urls in (_urls(entry, sources), [archive])]
+    routes = [
+        # A shorter wait, because a server that is down costs both.
+        partial(download_files, _urls(entry, sources), sources.timeout_seconds / 2),
+        partial(download_files, [archive], sources.timeout_seconds),
+    ]
     return cached(sources.cache_dir / "uci" / name, routes, partial(read_folder, entry=entry))
 
 

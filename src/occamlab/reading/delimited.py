@@ -47,9 +47,8 @@ def read_delimited(
     cells = replace(cells, decimal="." if delimiter == "," else None)
     if (last > first).any():
         cells = replace(cells, last_lines=last[np.searchsorted(first, cells.lines)])
-        _refuse_stray_quotes(
-            cells, [b""] * (header.last + 1) + body.split(b"\n"), delimiter, options
-        )
+        lines = [b""] * (header.last + 1) + body.split(b"\n")
+        _refuse_stray_quotes(cells, lines, delimiter, options)
     return cells
 
 

@@ -5,7 +5,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, groupby, islice
@@ -153,9 +153,6 @@ def _read_parquet(path: Path) -> Cells:
     in_pandas = {column["field_name"]: column for column in described}
     # An index of pandas that had no name is no column.
     fields = [field for field in dataset.schema if not field.name.startswith("__index_level_")]
-    for name, times in Counter(field.name for field in fields).most_common(1):
-        if times > 1:
-            raise DataError(f"{path}: {times} columns are named {name!r}. Rename them.")
     plain = [f.name for f in fields if not (f.type.num_fields or "binary" in str(f.type))]
     _refuse_vast_text(path, dataset, {f.name for f in fields if "string" in str(f.type)} & {*plain})
     table = dataset.to_table(plain, use_threads=False)
