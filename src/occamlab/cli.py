@@ -8,17 +8,13 @@ import sys
 import tempfile
 import tomllib
 import warnings
+from dataclasses import fields
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
 import occamlab
 
-#: The options that go to the reader as they are.
-READING = (
-    *("label", "header", "nominal", "ignore", "group", "time"),
-    *("missing", "not_missing", "encoding", "delimiter", "decimal", "sheet"),
-)
 #: A shorter table is reduced before a progress bar could be read.
 QUIET_ROWS = 10_000
 _LIST = {"nargs": "+", "action": "extend"}
@@ -27,9 +23,6 @@ _LIST = {"nargs": "+", "action": "extend"}
 def main(arguments: list[str] | None = None) -> None:
     parser = _parser()
     options = parser.parse_args(arguments)
-    options.reading = {
-        key: vars(options)[key] for key in READING if vars(options).get(key) is not None
-    }
     usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings(action="default", category=UserWarning):
@@ -123,6 +116,7 @@ def _running_options(parser: argparse.ArgumentParser) -> None:
 def _run_compare(options: argparse.Namespace) -> None:
     from occamlab.comparison.call import compare
     from occamlab.comparison.tables import from_file
+    from occamlab.reading.options import ReadOptions
 
     files = list(dict.fromkeys(options.files))
     stems = [file.name.partition(".")[0] or file.name for file in files]
@@ -130,7 +124,7 @@ def _run_compare(options: argparse.Namespace) -> None:
     out = (options.out or Path(f"{stems[0]}-comparison")).expanduser()
     _check_folder(out, files)
     tables = {
-        name: from_file(name, file, options.reading)
+        name: from_file(name, file, ReadOptions.of(_reading(options)))
         for name, file in zip(names, files, strict=True)
     }
     result = compare(
@@ -147,6 +141,12 @@ def _run_compare(options: argparse.Namespace) -> None:
     print(result, flush=True)
     print(f"\nThe report is {result.write_report(out)}", end="")
     print(f", and the model {out / 'model.joblib'}." if result.best_model is not None else ".")
+
+
+def _reading(options: argparse.Namespace) -> dict[str, Any]:
+    from occamlab.reading.options import ReadOptions
+
+    return {field.name: vars(options).get(field.name) for field in fields(ReadOptions)}
 
 
 def _split(names: list[str] | None) -> list[str] | None:
@@ -184,7 +184,7 @@ def _run_reduce(options: argparse.Namespace) -> None:
                 f"does: {listed(others, 'or')}."
             )
     reading.check_output(options.file, options.out)
-    table, notes = reading.read_own(options.file, **options.reading)
+    table, notes = reading.read_own(options.file, **_reading(options))
     reducer = method.recipe(
         size=size,
         # As `compare` scores it. Unweighted, a rare class could be missing from the file.
@@ -197,7 +197,7 @@ def _run_reduce(options: argparse.Namespace) -> None:
         verbose=not options.quiet and len(table.labels) > QUIET_ROWS,
     ).build()
     kept = reducer.fit(table.features, table.labels).sample_indices_
-    notes += reading.write_rows(options.file, kept, options.out, **options.reading)
+    notes += reading.write_rows(options.file, kept, options.out, **_reading(options))
     for message in notes:
         _note(message)
     share = f"{len(kept):,} of {len(table.labels):,} rows ({len(kept) / len(table.labels):.1%})"

@@ -94,7 +94,7 @@ def experiment_group(wildcards):
 def table_inputs(dataset):
     """A user's file counts by its content, whatever its date."""
     one = DATASETS[dataset]
-    content = one.file and content_digest(Path(one.file["path"]))
+    content = one.path and content_digest(Path(one.path))
     return repr(one.entry), one.is_ordered, content
 
 

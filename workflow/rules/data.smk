@@ -1,6 +1,6 @@
 # One checked table for each dataset, and a status that says where it came from.
 
-from occamlab.catalog.entries import Sources
+from occamlab.catalog.entries import SourceSettings
 from occamlab.workflow import plan as needs
 from occamlab.workflow.fetching import fetch_dataset
 
@@ -8,7 +8,7 @@ EVERY_CORE = 10_000  # Snakemake lowers it to what there is.
 REFUSALS = []
 
 # Where the data comes from is no param: the table is the same, so a change reruns nothing.
-SOURCES = Sources(
+SOURCES = SourceSettings(
     order=config["sources"],
     mirror=Path(config["mirror"]).expanduser() if config["mirror"] else None,
     bundled=Path("data/bundled"),
@@ -37,7 +37,8 @@ rule fetch:
         code=code_digest("occamlab.workflow.fetching"),
     run:
         dataset = DATASETS[wildcards.dataset]
-        arguments = dataset, SOURCES, config["require_all"], *output
-        if refusal := POOL.call(log[0], fetch_dataset, *arguments):
+        arguments = dataset.name, dataset.entry, SOURCES, *output
+        flags = dataset.is_ordered, config["require_all"]
+        if refusal := POOL.call(log[0], fetch_dataset, *arguments, *flags):
             REFUSALS.append(f"Refused: {refusal}")
             raise WorkflowError(f"{dataset.name} cannot be used.")

@@ -2,7 +2,6 @@
 
 import signal
 
-from occamlab.catalog.download import forget_outages
 from occamlab.workflow.jobs import mark_failed_for_retry, mark_unavailable_for_retry
 from occamlab.workflow.session import ProgressLine, lock_until_exit
 
@@ -37,7 +36,6 @@ def report_lost_runs():
 onstart:
     if not workflow.execution_settings.lock and not lock_until_exit(RESULTS):
         logger.warning(f"{RESULTS} cannot be locked. Start no second run there.")
-    forget_outages(Path(config["cache_dir"]).expanduser())
     signal.signal(signal.SIGTERM, stop_at_once)
     PROGRESS.is_running = True
     if workflow.local_exec:

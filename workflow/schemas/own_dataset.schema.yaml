@@ -1,5 +1,5 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: One entry of own_datasets. See docs/own-data.md.
+description: One entry of own_datasets. config/README.md explains each key.
 type: object
 additionalProperties: false
 if: {required: [openml]}
@@ -34,7 +34,7 @@ properties:
     type: array
     minItems: 1
     uniqueItems: true
-    items: {enum: [euclidean, adaptive, hvdm, cosine]}
+    items: {type: string}
   n_neighbors:
     type: [array, integer]
     minimum: 1

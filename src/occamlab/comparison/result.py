@@ -89,7 +89,8 @@ class Comparison:
         if not others and (recipe := best_recipe(self._view, records, first.status)):
             columns = {"categorical_features": first.categorical_features}
             recipe = replace(recipe, parameters={**recipe.parameters, **columns})
-            self.best_model, self.code = first.fit(recipe.build()), model_source(recipe, first.file)
+            self.best_model = first.fit(recipe.build())
+            self.code = model_source(recipe, first.path, first.options)
 
     @cached_property
     def scores(self) -> pd.DataFrame:

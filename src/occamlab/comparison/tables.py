@@ -1,6 +1,6 @@
 """The tables that are compared, with the way to fit a model on each."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,6 +11,7 @@ import pandas as pd
 
 from occamlab.evaluation.copies import keep_copies_together
 from occamlab.reading import read_own, warnings_about
+from occamlab.reading.options import ReadOptions
 from occamlab.table import Status, Table
 
 _ORDERED = ("integer", "floating", "date", "datetime", "datetime64", "timedelta64", "period")
@@ -18,29 +19,32 @@ _ORDERED = ("integer", "floating", "date", "datetime", "datetime64", "timedelta6
 
 @dataclass(frozen=True)
 class LoadedTable:
-    """``fit`` fits a `TableClassifier` on all of it. ``file`` has the path and the settings."""
+    """``fit`` fits a `TableClassifier` on all of it. A file has a path and options."""
 
     table: Table
     status: Status
     fit: Callable[[Any], Any]
-    file: Mapping[str, Any] | None = None
+    path: str | None = None
+    options: ReadOptions | None = None
     categorical_features: Any = "from_dtype"
 
 
-def from_file(name: str, path: Path, settings: Mapping[str, Any]) -> LoadedTable:
-    table, notes = read_own(path, **settings)
+def from_file(name: str, path: Path, options: ReadOptions) -> LoadedTable:
+    table, notes = read_own(path, **vars(options))
     grouped, copies = keep_copies_together(table)
     status = table.status(name, "file", [*notes, *copies])
-    return from_table(grouped, status, {"path": str(path), **settings})
+    return from_table(grouped, status, str(path), options)
 
 
-def from_table(table: Table, status: Status, file: Mapping[str, Any] | None) -> LoadedTable:
+def from_table(
+    table: Table, status: Status, path: str | None, options: ReadOptions | None
+) -> LoadedTable:
     def fit(model: Any) -> Any:
         from occamlab.tabular import fit_table
 
         return fit_table(model, table)
 
-    return LoadedTable(table, status, fit, file)
+    return LoadedTable(table, status, fit, path, options)
 
 
 def from_memory(
@@ -80,7 +84,9 @@ def from_memory(
         for key, one in features.items()
     }
     status = table.status(name, "memory", [*warnings_about(columns, labels.array), *copies])
-    return LoadedTable(grouped, status, lambda model: model.fit(X, y), None, categorical_features)
+    return LoadedTable(
+        grouped, status, lambda model: model.fit(X, y), categorical_features=categorical_features
+    )
 
 
 def _vector(name: str, values: Any, n_rows: int) -> pd.Series:

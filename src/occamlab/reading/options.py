@@ -15,16 +15,16 @@ class ReadOptions:
 
     label: Key | None = None
     header: bool | None = None
+    nominal: tuple[Key, ...] = ()
+    ignore: tuple[Key, ...] = ()
     group: Key | None = None
     time: Key | None = None
+    missing: tuple[str | float, ...] = ()
+    not_missing: tuple[str, ...] = ()
     encoding: str = "UTF-8"
     delimiter: str | None = None
     decimal: str | None = None
     sheet: str | None = None
-    nominal: tuple[Key, ...] = ()
-    ignore: tuple[Key, ...] = ()
-    missing: tuple[str | float, ...] = ()
-    not_missing: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, settings: Mapping[str, Any], *, needs_label: bool = True) -> Self:

@@ -4,19 +4,19 @@ import inspect
 import math
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from occamlab.evaluation.specs import Recipe
+from occamlab.reading.options import ReadOptions
 
 LINE_LENGTH = 88
 INDENT = "    "
 
 
-def model_source(recipe: Recipe, file: Mapping[str, Any] | None) -> str:
-    """A program that builds the model and fits it: on X and y, or on a file with its settings."""
+def model_source(recipe: Recipe, path: str | None, options: ReadOptions | None) -> str:
+    """A program that builds the model and fits it: on X and y, or on a file with its options."""
     program = Program()
     try:
         expression = program.expression(recipe)
@@ -25,10 +25,9 @@ def model_source(recipe: Recipe, file: Mapping[str, Any] | None) -> str:
         lines = ["import joblib", "from sklearn.base import clone", ""]
         lines.append("# A part of this model cannot be written as an import.")
         lines.append('model = clone(joblib.load("model.joblib"))')
-    if file is None:
-        return "\n".join([*lines, "model.fit(X, y)", ""])
-    settings = "".join(f", {key}={value!r}" for key, value in file.items() if key != "path")
-    return "\n".join([*lines, f"model.fit_file({file['path']!r}{settings})", ""])
+    call = Recipe(ReadOptions, (path,), vars(options)) if path and options else None
+    fit = f"fit_file({', '.join(program.arguments(call))})" if call else "fit(X, y)"
+    return "\n".join([*lines, f"model.{fit}", ""])
 
 
 class UnprintableError(ValueError):
@@ -55,11 +54,12 @@ class Program:
         if value is None or type(value) in (bool, int, float, str, bytes, range, slice):
             return repr(value)
         if isinstance(value, Recipe):
-            return self._call(value, depth)
+            opening = f"{self._name(value.constructor)}("
+            return _wrapped(opening, self.arguments(value, depth), ")", depth)
         if inspect.isclass(value) or inspect.isroutine(value) or isinstance(value, np.ufunc):
             return self._name(value)
         if isinstance(value, np.ndarray):
-            return self._call(Recipe(np.array, (value.tolist(),)), depth)
+            return self.expression(Recipe(np.array, (value.tolist(),)), depth)
         if isinstance(value, dict):
             pairs = (
                 f"{self.expression(key)}: {self.expression(item, depth + 1)}"
@@ -72,18 +72,17 @@ class Program:
                 return _wrapped("[", items, "]", depth)
             return f"({items[0]},)" if len(items) == 1 else _wrapped("(", items, ")", depth)
         if hasattr(value, "get_params"):
-            return self._call(Recipe.of(value), depth)
+            return self.expression(Recipe.of(value), depth)
         raise UnprintableError(repr(value))
 
-    def _call(self, recipe: Recipe, depth: int) -> str:
+    def arguments(self, recipe: Recipe, depth: int = 0) -> list[str]:
+        """Those of its call that are not the defaults."""
         defaults = recipe.defaults
-        items = [self.expression(value, depth + 1) for value in recipe.arguments]
-        items += [
+        return [self.expression(value, depth + 1) for value in recipe.arguments] + [
             f"{name}={self.expression(value, depth + 1)}"
             for name, value in recipe.parameters.items()
             if name not in defaults or repr(value) != repr(defaults[name])
         ]
-        return _wrapped(f"{self._name(recipe.constructor)}(", items, ")", depth)
 
     def _name(self, thing: Any) -> str:
         """Import it from the shortest path that offers it."""

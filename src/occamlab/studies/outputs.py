@@ -109,7 +109,7 @@ def save_model(results: Results, dataset: Dataset, table: str, folder: Path) -> 
     """Refit the recommended model on all rows, and save it beside its own report."""
     records, status, labels = candidates(results, dataset)
     if status.available:
-        loaded = from_table(load_table(table), status, dataset.file)
+        loaded = from_table(load_table(table), status, dataset.path, dataset.options)
         Comparison(records, {dataset.name: loaded}, labels=labels).write_report(folder)
     else:
         withdraw(folder)

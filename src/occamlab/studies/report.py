@@ -153,7 +153,9 @@ def _datasets(studies: Sequence[Results], models: Path | None) -> tuple[list[Blo
             view = model_view(records, labels)
             recipe = best_recipe(view, records, status)
             blocks += page.one_table(
-                view, status.notes, model_source(recipe, dataset.file) if recipe else ""
+                view,
+                status.notes,
+                model_source(recipe, dataset.path, dataset.options) if recipe else "",
             )
             if recipe and dataset.is_own:
                 blocks.append(f"The fitted model is in {models / file_name(dataset.name)}.")

@@ -7,10 +7,13 @@ from dataclasses import MISSING, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from occamlab.catalog.entries import CatalogEntry
 from occamlab.evaluation.experiment import Experiment, Task
 from occamlab.evaluation.specs import Method, Origin, Sweep
 from occamlab.inputs.parameters import DISTANCES, choose
+from occamlab.reading.options import ReadOptions
 from occamlab.runtime.files import files_at
+from occamlab.workflow.fetching import OwnEntry
 
 Section = Mapping[str, Any]
 
@@ -29,7 +32,7 @@ class Overrides(NamedTuple):
 
 #: What a long table gets in a study whose papers did not have it.
 LONG_TABLE_OVERRIDES = Overrides(folds=5, repeats=1, distances=("hvdm",))
-_NOT_ABOUT_READING = {*Overrides._fields, "studies", "protocols", "generated", "large", "ordered"}
+_ABOUT_RUNNING = {*Overrides._fields, "studies", "protocols", "generated", "large", "ordered"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,34 +50,42 @@ class StudyDesign:
 
 @dataclass(frozen=True)
 class Dataset:
-    """``entry`` says how to get its table. ``rows`` is 0 for a user's, which is not yet read."""
-
     name: str
-    entry: Any
+    entry: CatalogEntry | OwnEntry
     studies: Sequence[str]
     protocols: Collection[str]
     overrides: Overrides
-    rows: int
-    is_own: bool
     is_large: bool
     is_generated: bool
     is_ordered: bool  # in time
+
+    @property
+    def is_own(self) -> bool:
+        return isinstance(self.entry, OwnEntry)
+
+    @property
+    def rows(self) -> int:
+        """0 for a user's table, which is not yet read."""
+        return 0 if isinstance(self.entry, OwnEntry) else self.entry.rows
 
     @property
     def is_small(self) -> bool:
         return 0 < self.rows <= SMALL_ROWS
 
     @property
-    def file(self) -> Mapping[str, Any] | None:
-        """The path and the reading settings of a user's file."""
-        return self.entry if "path" in self.entry else None
+    def path(self) -> str | None:
+        return self.entry.path if isinstance(self.entry, OwnEntry) else None
+
+    @property
+    def options(self) -> ReadOptions | None:
+        return self.entry.options if isinstance(self.entry, OwnEntry) else None
 
     @property
     def n_values(self) -> int:
         """Rows times columns. For a user's table, its file's size stands in."""
-        if not self.is_own:
-            return self.rows * self.entry["features"]
-        files = files_at(Path(self.file["path"])) if self.file else []
+        if isinstance(self.entry, CatalogEntry):
+            return self.entry.rows * self.entry.features
+        files = files_at(Path(self.path)) if self.path else []
         return sum(file.stat().st_size for file in files) // FILE_BYTES_PER_VALUE or 1_000_000
 
     def belongs_to(self, study: str) -> bool:
@@ -219,23 +230,22 @@ def _datasets(config: Section, studies: Mapping[str, StudyDesign]) -> dict[str, 
     papers = [name for name, one in config["catalog"].items() if {*one["studies"]} & {*usual}]
     _refuse_shared_names("dataset", papers, own)
     fair = [config["protocol_roles"]["fair"]]
-    return {
-        name: Dataset(
+    datasets = {}
+    for name, entry in (config["catalog"] | own).items():
+        source = {key: value for key, value in entry.items() if key not in _ABOUT_RUNNING}
+        datasets[name] = Dataset(
             name,
-            {key: value for key, value in entry.items() if key not in _NOT_ABOUT_READING},
+            (OwnEntry if name in own else CatalogEntry).of(source),
             choose("study", entry.get("studies", usual), studies),
-            fair
-            if name in own
-            else choose("protocol", entry.get("protocols", protocols), protocols),
+            choose(
+                "protocol", fair if name in own else entry.get("protocols", protocols), protocols
+            ),
             _overrides(entry),
-            rows=entry.get("rows", 0),
-            is_own=name in own,
             is_large=entry.get("large", False),
             is_generated=entry.get("generated", False),
             is_ordered=entry.get("ordered", False) or "time" in entry,
         )
-        for name, entry in (config["catalog"] | own).items()
-    }
+    return datasets
 
 
 def _methods(

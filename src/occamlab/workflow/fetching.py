@@ -9,7 +9,6 @@ import pandas as pd
 
 from occamlab.catalog.entries import CatalogEntry, SourceError, SourceSettings
 from occamlab.evaluation.copies import keep_copies_together
-from occamlab.evaluation.specs import Dataset
 from occamlab.reading.formats import read_cells
 from occamlab.reading.options import ReadOptions
 from occamlab.reading.reader import as_table
@@ -32,30 +31,35 @@ class OwnEntry:
 
 
 def fetch_dataset(
-    dataset: Dataset, sources: SourceSettings, is_required: bool, table_file: str, status_file: str
+    name: str,
+    entry: CatalogEntry | OwnEntry,
+    sources: SourceSettings,
+    table_file: str,
+    status_file: str,
+    is_ordered: bool,
+    is_required: bool,
 ) -> str | None:
     """Return why the run must stop, if it must. An unavailable dataset leaves an empty file."""
     from occamlab.catalog.fetch import fetch  # Planning has no use for requests.
 
     try:
-        if dataset.is_own:
-            table, status = load_own(dataset.name, OwnEntry.of(dataset.source), sources)
+        if isinstance(entry, OwnEntry):
+            table, status = load_own(name, entry, sources)
         else:
-            table, status = fetch(dataset.name, CatalogEntry.of(dataset.source), sources)
+            table, status = fetch(name, entry, sources)
     except DataError as error:
         return str(error)
-    if table is not None and dataset.is_own:
-        if dataset.is_ordered and table.times is None:
-            table = replace(
-                table, times=pd.Series(range(len(table.labels)), name="row", dtype=float)
-            )
+    if table is not None and isinstance(entry, OwnEntry):
+        if is_ordered and table.times is None:
+            rows = pd.Series(range(len(table.labels)), name="row", dtype=float)
+            table = replace(table, times=rows)
         table, notes = keep_copies_together(table)
         status = replace(status, notes=[*status.notes, *notes])
     print(*status.problems, *status.notes, f"Source: {status.source}", sep="\n")
     if table is not None:
         write_table(table, table_file)
     elif is_required:
-        return f"{dataset.name} is unavailable, and require_all is set. {status.remedy}"
+        return f"{name} is unavailable, and require_all is set. {status.remedy}"
     else:
         Path(table_file).touch()
     write_status(status, status_file)
