@@ -8,6 +8,7 @@ import pandas as pd
 import yaml
 
 from occamlab.catalog.fetch import Sources, fetch
+from occamlab.table import Table
 
 ROOT = Path(__file__).parents[1]
 CATALOG = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
@@ -18,6 +19,11 @@ FILES = {
     # Classes 2 and 4: 286,048 rows of the continuous columns.
     "covertype-extract": "covtype_classes_2_4.subset.csv.gz",
 }
+#: The tables of the field benchmark's second leaderboard, on which SSMA runs too.
+SMALL_FIELD_TABLES = [
+    name for name, entry in CATALOG.items() if "field" in entry["studies"] and entry["rows"] <= 2500
+]
+STREAMS = ("electricity", "weather", "outdoor")
 
 
 def load(name, mirror):
@@ -28,6 +34,11 @@ def load(name, mirror):
             raise FileNotFoundError(f"{name} needs a mirror that holds {FILES[name]}")
         rows = pd.read_csv(mirror / FILES[name], header=None).add_prefix("x")
         return rows.iloc[:, :-1].astype(float), rows.iloc[:, -1].to_numpy(str)
+    table = load_catalog_table(name, mirror)
+    return table.features, table.labels.to_numpy(str)
+
+
+def load_catalog_table(name, mirror=None):
     sources = Sources(
         order=["mirror", "bundled"],
         mirror=mirror,
@@ -40,12 +51,24 @@ def load(name, mirror):
     table, status = fetch(name, CATALOG[name], sources)
     if table is None:
         raise FileNotFoundError(f"{name} is unavailable ({'; '.join(status.problems)})")
-    return table.features, table.labels.to_numpy(str)
+    return table
 
 
-def field_tables():
-    """The name, features and labels of each of the field benchmark's 40 tables."""
-    return ((name, *load(name, None)) for name in CATALOG if "field" in CATALOG[name]["studies"])
+def load_streams(folder, mirror, most_rows):
+    """The features and class codes of each of STREAMS, and of covertype, in their files' order."""
+    frames = {name: pd.read_csv(folder / f"{name}.csv.gz", nrows=most_rows) for name in STREAMS}
+    frames["covertype"] = pd.read_csv(mirror / FILES["covertype-54"], header=None, nrows=most_rows)
+    return {
+        name: (frame.iloc[:, :-1], pd.factorize(frame.iloc[:, -1])[0])
+        for name, frame in frames.items()
+    }
+
+
+def as_table(features, labels):
+    """The form that the engine takes, with floats and categories."""
+    numeric = features.select_dtypes("number").columns
+    dtypes = {column: float if column in numeric else "category" for column in features}
+    return Table(features.astype(dtypes), pd.Series(labels).astype(str).astype("category"))
 
 
 def load_images(folder, part):
