@@ -213,7 +213,7 @@ def test_bad_later_calls_are_named(make):
         (GMDLClassifier(forgetting=0), r"forgetting must be a number in \(0, 1\]"),
         (GMDLClassifier(momentum=1), r"momentum must be a number in \[0, 1\)"),
         (GMDLClassifier(random_state=-1), "random_state must be an integer"),
-        (GMDLClassifier(scale="yes"), "scale must be one of True, False"),
+        (GMDLClassifier(scale="yes"), "Unknown scale .yes.. Choose from: True, False"),
         (GMDLClassifier(n_jobs=0), "n_jobs must be None"),
         (RefinedGMDLClassifier(shrinkage=0), "shrinkage must be a number"),
         (RefinedGMDLClassifier(codes=["density"]), "'densities', 'prototype', 'pooled'"),
