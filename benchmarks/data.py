@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 import yaml
 
-from occamlab.catalog.fetch import Sources, fetch
+from occamlab.catalog.entries import CatalogEntry, SourceSettings
+from occamlab.catalog.fetch import fetch
 from occamlab.table import Table
+from occamlab.workflow.config import ABOUT_RUNNING
 
 ROOT = Path(__file__).parents[1]
 CATALOG = yaml.safe_load((ROOT / "config/datasets.yaml").read_text("utf-8"))["catalog"]
@@ -39,7 +41,7 @@ def load(name, mirror):
 
 
 def load_catalog_table(name, mirror=None):
-    sources = Sources(
+    sources = SourceSettings(
         order=["mirror", "bundled"],
         mirror=mirror,
         bundled=ROOT / "data/bundled",
@@ -48,7 +50,8 @@ def load_catalog_table(name, mirror=None):
         uci_server="",
         timeout_seconds=0,
     )
-    table, status = fetch(name, CATALOG[name], sources)
+    entry = {key: one for key, one in CATALOG[name].items() if key not in ABOUT_RUNNING}
+    table, status = fetch(name, CatalogEntry.of(entry), sources)
     if table is None:
         raise FileNotFoundError(f"{name} is unavailable ({'; '.join(status.problems)})")
     return table

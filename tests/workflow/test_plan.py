@@ -138,7 +138,7 @@ def test_a_named_dataset_joins_a_study_that_is_asked_for_or_that_alone_can_run_i
         ({"datasets": ["irsi"]}, "Unknown dataset 'irsi'. Choose from: .*iris"),
         ({"methods": "DROP6"}, "Unknown method 'DROP6'. Choose from: .*DROP5.*MLP"),
         ({"protocols": ["fair"]}, "Unknown protocol 'fair'. Choose from: published, corrected"),
-        ({"own_datasets": {"iris": MINE["mine"]}}, "studies have a dataset named 'iris'"),
+        ({"own_datasets": {"iris": MINE["mine"]}}, "'reduction' has a dataset named 'iris'"),
         ({"own_methods": {"ofline": {}}}, "Unknown experiment 'ofline'. Choose from: reduction"),
         (
             {"own_methods": {"incremental": {"a": {"class": "a.A", "grid": {"b": [1]}}}}},
@@ -152,7 +152,7 @@ def test_a_named_dataset_joins_a_study_that_is_asked_for_or_that_alone_can_run_i
             {"own_methods": {"incremental": {"a": {"class": "a.A", "encoding": "codes"}}}},
             "take none",
         ),
-        ({"shipped_methods": OFFLINE, "own_methods": OFFLINE}, "have a method named 'Mine'"),
+        ({"shipped_methods": OFFLINE, "own_methods": OFFLINE}, "has a method named 'Mine'"),
         (
             {
                 "studies": {"third": f"{__name__}.NEEDY"},

@@ -32,7 +32,8 @@ class Overrides(NamedTuple):
 
 #: What a long table gets in a study whose papers did not have it.
 LONG_TABLE_OVERRIDES = Overrides(folds=5, repeats=1, distances=("hvdm",))
-_ABOUT_RUNNING = {*Overrides._fields, "studies", "protocols", "generated", "large", "ordered"}
+#: The keys of a dataset that do not say how to get its table.
+ABOUT_RUNNING = {*Overrides._fields, "studies", "protocols", "generated", "large", "ordered"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,14 +117,14 @@ class Config:
     """``methods`` are by study, then by experiment. Only the ``chosen_methods`` run.
 
     ``names_datasets`` says that the datasets were chosen one by one, and not as a group.
-    ``clashes`` say why a benchmark cannot run: the user has taken one of its names.
+    ``clashes`` are each study's names that the user has taken, which matter only if it runs.
     """
 
     studies: Mapping[str, StudyDesign]
     datasets: Mapping[str, Dataset]
     methods: Mapping[str, Mapping[str, Sequence[Method]]]
     conditions: Mapping[str, Sequence[Mapping[str, Sequence[Any]]]]
-    clashes: Mapping[str, str]
+    clashes: Mapping[str, Sequence[str]]
     chosen_methods: Collection[str]
     protocols: Mapping[str, Protocol]
     roles: Roles
@@ -188,7 +189,7 @@ def read_config(config: Section) -> Config:
         datasets={one: datasets[one] for one in _selected("dataset", config, datasets, **groups)},
         methods=methods,
         conditions=config["study_conditions"],
-        clashes=dict(_clashes(config)),
+        clashes={name: list(_clashes(config, name)) for name in studies},
         chosen_methods=_selected("method", config, dict.fromkeys(known)),
         protocols=dict(_protocols(config, studies, datasets)),
         roles=Roles(**config["protocol_roles"]),
@@ -227,12 +228,10 @@ def _study(name: str, path: str) -> StudyDesign:
 def _datasets(config: Section, studies: Mapping[str, StudyDesign]) -> dict[str, Dataset]:
     own, protocols = config["own_datasets"], config["protocol_settings"]
     usual = [name for name, study in studies.items() if not study.is_benchmark]
-    papers = [name for name, one in config["catalog"].items() if {*one["studies"]} & {*usual}]
-    _refuse_shared_names("dataset", papers, own)
     fair = [config["protocol_roles"]["fair"]]
     datasets = {}
     for name, entry in (config["catalog"] | own).items():
-        source = {key: value for key, value in entry.items() if key not in _ABOUT_RUNNING}
+        source = {key: value for key, value in entry.items() if key not in ABOUT_RUNNING}
         datasets[name] = Dataset(
             name,
             (OwnEntry if name in own else CatalogEntry).of(source),
@@ -259,7 +258,6 @@ def _methods(
     choose("experiment", [name for section in sections for name in section], with_methods)
     for experiment in with_methods:
         papers, shipped, own, added = (section.get(experiment, {}) for section in sections)
-        _refuse_shared_names("method", [*papers, *shipped], own)
         origins: dict[str, Origin] = dict.fromkeys([*papers, *added], "baseline")
         origins |= dict.fromkeys(papers, "papers")
         origins |= dict.fromkeys(shipped, "shipped")
@@ -275,39 +273,25 @@ def _methods(
 
 
 def _method(name: str, entry: Section, origin: Origin) -> Method:
-    return Method(
-        name,
-        entry.get("runs_as", entry["class"]),
-        entry.get("parameters", {}),
-        entry.get("grid", {}),
-        Sweep(**entry["sweep"]) if "sweep" in entry else None,
-        encoding=entry.get("encoding"),
-        takes_missing=entry.get("keeps_gaps", False),
-        takes_gmdl_settings=entry.get("takes_gmdl_settings", False),
-        inferred=entry.get("inferred"),
-        curve=entry.get("curve", {}),
-        most_rows=entry.get("most_rows"),
-        protocols=entry.get("protocols"),
-        batch=entry.get("batch") if origin != "user" else None,
-        origin=origin,
-    )
+    """The keys that are not named here are those of `Method`."""
+    keys = dict(entry)
+    estimator = keys.pop("runs_as", keys.pop("class"))
+    sweep = Sweep(**keys.pop("sweep")) if "sweep" in keys else None
+    takes_missing = keys.pop("keeps_gaps", False)
+    return Method(name, estimator, sweep=sweep, takes_missing=takes_missing, origin=origin, **keys)
 
 
-def _refuse_shared_names(kind: str, taken: Collection[str], own: Collection[str]) -> None:
-    for name in own:
-        if name in taken:
-            raise ValueError(f"The studies have a {kind} named {name!r}. Give yours another name.")
-
-
-def _clashes(config: Section) -> Iterator[tuple[str, str]]:
-    advice = "The study {!r} has a {} named {!r}. Give yours another name.".format
-    for name in config["own_datasets"].keys() & config["catalog"].keys():
-        for study in config["catalog"][name]["studies"]:
-            yield study, advice(study, "dataset", name)
-    for study, by_experiment in config["study_methods"].items():
-        for experiment, added in by_experiment.items():
-            for name in added.keys() & config["own_methods"].get(experiment, {}).keys():
-                yield study, advice(study, "method", name)
+def _clashes(config: Section, study: str) -> Iterator[str]:
+    """The names of the study's own datasets and methods that the user has taken too."""
+    for name in config["own_datasets"]:
+        if study in config["catalog"].get(name, {}).get("studies", ()):
+            yield f"a dataset named {name!r}"
+    added = config["study_methods"].get(study, {})
+    for experiment, own in config["own_methods"].items():
+        for section in (config["paper_methods"], config["shipped_methods"], added):
+            yield from (
+                f"a method named {one!r}" for one in section.get(experiment, ()) if one in own
+            )
 
 
 def _protocols(

@@ -135,9 +135,9 @@ class Plan:
 
     def check(self, targets: Collection[str] = ()) -> None:
         """Refuse a selection that leaves the run, or a study that was asked for, with no job."""
-        for study, clash in self.config.clashes.items():
-            if self.config.target_of(study) in targets:
-                raise ValueError(clash)
+        for study, clashes in self.config.clashes.items():
+            if clashes and self.config.benchmark_of(study) in (None, *targets):
+                raise ValueError(f"The study {study!r} has {clashes[0]}. Give yours another name.")
         empty = [one for one in targets if one not in map(self.config.target_of, self.runs)]
         if empty or not self.jobs:
             raise ValueError(
@@ -229,5 +229,6 @@ class Plan:
         batches = defaultdict(list)
         for method in (*methods.values(), *baselines):
             alone = f"own-{method.name}" if method.origin in OWN_ORIGINS else method.name
-            batches[method.batch if method.batch and dataset.is_small else alone].append(method)
+            is_shared = method.batch and dataset.is_small and method.origin != "user"
+            batches[str(method.batch) if is_shared else alone].append(method)
         return batches
