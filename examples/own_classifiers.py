@@ -1,4 +1,4 @@
-"""Two classifiers of the kind that a researcher might add. See docs/own-method.md."""
+"""Two classifiers of the kind that a researcher might add."""
 
 from typing import Self
 

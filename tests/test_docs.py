@@ -1,12 +1,12 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import tomllib
 from collections import Counter
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from occamlab.cli import TEMPLATE_PARTS
 from tests.conftest import ROOT
 
 # Patterns rather than `git ls-files`, so that the tests also run in an exported tree.
@@ -15,6 +15,9 @@ PAGES = {
     page: page.read_text(encoding="utf-8")
     for page in sorted({page for pattern in MARKDOWN for page in ROOT.glob(pattern)})
 }
+
+BUILD = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+TEMPLATE_PARTS = BUILD["targets"]["wheel"]["force-include"]
 
 EXAMPLE = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 CODE_BLOCK = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)

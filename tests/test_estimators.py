@@ -13,7 +13,6 @@ from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import check_is_fitted
 
-import occamlab
 from occamlab import DROP3, RMHC, MDLReducer, RandomSubset, ReducedKNNClassifier, reduction
 from occamlab.runtime import threads
 from tests.estimators import each_estimator
@@ -92,10 +91,8 @@ def test_the_parameters_that_may_be_given_by_position():
             kind(*too_many)
 
 
-def test_the_reducers_are_named_without_loading_them():
-    program = "import occamlab, sys; print(*occamlab.REDUCER_NAMES); print(*sys.modules)"
+def test_the_names_are_listed_without_loading_anything():
+    program = "import occamlab, sys; print(*dir(occamlab)); print(*sys.modules)"
     names, loaded = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
     assert not {"numba", "sklearn", "numpy"} & set(loaded.split())
-    exports = {name: getattr(occamlab, name) for name in reduction.__all__}
-    reducers = {name for name, kind in exports.items() if hasattr(kind, "fit_resample")}
-    assert set(names.split()) == reducers - {"KeepAll"}
+    assert set(reduction.__all__) < set(names.split())

@@ -1,3 +1,5 @@
+import ast
+import graphlib
 import subprocess
 import sys
 import tomllib
@@ -19,9 +21,30 @@ def test_the_library_loads_none_of_the_workflows_packages():
 
 def test_planning_a_run_loads_neither_scikit_learn_nor_numba():
     modules = "occamlab.studies.gmdl, occamlab.studies.reduction, occamlab.studies.report"
-    program = f"import sys, {modules}, occamlab.workflow.jobs; print(*sys.modules)"
+    modules += ", occamlab.studies.field, occamlab.workflow.jobs, occamlab.workflow.session"
+    program = f"import sys, {modules}; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
-    assert not loaded & {"sklearn", "numba", "scipy.stats"}
+    assert not loaded & {"sklearn", "numba", "scipy.stats", "openml"}
+
+
+def test_no_imports_form_a_cycle():
+    """Those inside functions count too."""
+    paths = {
+        ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(
+            ".__init__"
+        ): path
+        for path in ROOT.glob("src/**/*.py")
+    }
+    graph = {module: set() for module in paths}
+    for module, path in paths.items():
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                graph[module] |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                names = (f"{node.module}.{alias.name}" for alias in node.names)
+                graph[module] |= {name if name in paths else node.module for name in names}
+    assert "occamlab.table" in graph["occamlab.tabular"]
+    graphlib.TopologicalSorter(graph).prepare()
 
 
 def test_the_version_is_the_projects():

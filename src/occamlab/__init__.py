@@ -35,9 +35,6 @@ _MODULES = {
     "gmdl": ("GMDLClassifier", "RefinedGMDLClassifier"),
     "reduction": _exports_of("reduction"),
 }
-_NOT_REDUCERS = ("KeepAll", "ReducedKNNClassifier", "ReductionWarning")
-#: The reducers that ``compare`` and the command line know by their classes' names.
-REDUCER_NAMES = tuple(name for name in _MODULES["reduction"] if name not in _NOT_REDUCERS)
 
 if not TYPE_CHECKING:  # A type checker would take any misspelt name for a lazy one.
     __all__ = [name for names in _MODULES.values() for name in names]

@@ -1,4 +1,4 @@
-"""GMDL as docs/gmdl.md defines it, in plain Python. A Gaussian is (weight, mean, variance)."""
+"""GMDL of docs/reference/gmdl-definitions.md. A Gaussian is (weight, mean, variance)."""
 
 import math
 

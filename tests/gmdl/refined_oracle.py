@@ -1,4 +1,4 @@
-"""The refined classifier as docs/refined-gmdl.md defines it, slowly and without compiled code.
+"""The refined classifier of docs/reference/gmdl-definitions.md, slowly and without compiled code.
 
 It takes one block of covariances, and a stream that has no feedback.
 """

@@ -22,7 +22,7 @@ IRIS = load_iris(return_X_y=True)
 
 
 def exceptions(distances, y, S, costs, majority):
-    """The expected number of wrong labels, as docs/mdl-reducer.md defines it."""
+    """The expected number of wrong labels, as docs/reference/reducer-definitions.md defines it."""
     total = 0
     for row, label in enumerate(y):
         to_all = distances[row].tolist()

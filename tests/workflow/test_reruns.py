@@ -24,6 +24,8 @@ def test_a_change_reruns_what_depends_on_it_and_nothing_else(lab):
 
     shutil.copytree(ROOT / "src", lab.folder / "src")
     lab.environment["PYTHONPATH"] = str(lab.folder / "src")
+    lab.append("src/occamlab/evaluation/metrics.py", "# edited\n")
+    assert lab.pending(*CHOICE) == []
     lab.append("src/occamlab/reduction/__init__.py", "# edited\n")
     assert lab.pending(*CHOICE) == ["wine/reduction/reducers"] * 2
     lab.append("src/occamlab/gmdl/density.py", "# edited\n")

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import occamlab
+from occamlab import reduction
 from occamlab.evaluation.specs import Method, TableForm, is_left_open
 from occamlab.inputs.parameters import choose
 from occamlab.inputs.preparation import MOST_LEVELS
@@ -30,9 +30,10 @@ CLASSIFIERS = {
         Method("Boosting", "sklearn.ensemble.HistGradientBoostingClassifier", _BALANCED),
     )
 }
-REDUCERS = {
-    "kNN": Method("kNN", "occamlab.reduction.KeepAll", origin="shipped"),
-    **{name: Method(name, f"occamlab.{name}", origin="shipped") for name in occamlab.REDUCER_NAMES},
+REDUCERS = {"kNN": Method("kNN", "occamlab.reduction.KeepAll", origin="shipped")} | {
+    name: Method(name, f"occamlab.{name}", origin="shipped")
+    for name in reduction.__all__
+    if hasattr(getattr(reduction, name), "fit_resample") and name != "KeepAll"
 }
 KNOWN = REDUCERS | CLASSIFIERS
 KNOWN["MDLReducer"] = replace(KNOWN["MDLReducer"], parameters=_BALANCED)

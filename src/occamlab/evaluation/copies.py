@@ -32,7 +32,7 @@ def keep_copies_together(table: Table, *, has_own_folds: bool = False) -> tuple[
         outcome = "Copies are kept in one fold."
         table = replace(table, groups=pd.Series(groups, name="group")) if copies else table
     note = f"{copies:,} of {rows:,} rows are copies of other rows. {outcome}"
-    return table, [note] * bool(copies >= _NOTED_SHARE * rows)
+    return table, [note] if copies >= _NOTED_SHARE * rows else []
 
 
 def find_originals(features: pd.DataFrame) -> np.ndarray:

@@ -35,13 +35,7 @@ def warm_up(package: str) -> None:
 
 
 def run_job(
-    pool: Pool,
-    job: Job,
-    status: str,
-    table: str,
-    records: str,
-    log: str,
-    threads: int = 1,
+    pool: Pool, job: Job, status: str, table: str, records: str, log: str, threads: int
 ) -> None:
     dataset = read_status(status)
     tasks = [replace(task, threads=threads) for task in job.tasks(dataset.rows)]

@@ -17,6 +17,7 @@ from occamlab.runtime.files import source_digest, source_files
 from occamlab.runtime.threads import seconds_between_updates
 
 INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+_CHATTER = {"workflow_started", "resources_info", "run_info"}
 
 
 @cache
@@ -83,9 +84,6 @@ def lock_until_exit(folder: str | Path) -> bool:
     except OSError:  # Lustre mounted without flock, NFS without its lock service, and others
         return False
     return True
-
-
-_CHATTER = {"workflow_started", "resources_info", "run_info"}
 
 
 class ProgressLine(logging.Filter):
