@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from occamlab.table import DataError, shown, suggestion
+from occamlab.table import DataError, suggestion
 
 # Spaces that a spreadsheet or a web page leaves around a value, the invisible ones too; and the
 # mark with which DOS ended a file.
@@ -50,14 +50,6 @@ class Cells:
 
     def row(self, index: int) -> str:
         return f"data row {index + 1}" if self.counts_data_rows else f"row {self.lines[index]}"
-
-    def error(self, column: str, faulty: np.ndarray, problem: str) -> DataError:
-        """The error for the first of the ``faulty`` rows. ``{}`` in ``problem`` is its value."""
-        rows = np.flatnonzero(faulty)
-        others = f" (and {len(rows) - 1:,} more)" if len(rows) > 1 else ""
-        value = shown(as_text(self.columns[column][rows[0]].as_py()))
-        place = f"{self.origin}, column {column!r}, {self.row(rows[0])}{others}"
-        return DataError(f"{place}: {problem.replace('{}', value, 1)}")
 
     def find(self, key: object) -> str | None:
         """The column with this name, in any letter case, or else at this position."""

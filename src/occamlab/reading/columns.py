@@ -88,10 +88,6 @@ def is_number(text: str) -> bool:
     return bool(decimal_marks(text.strip(SPACES)))
 
 
-def is_date(text: str) -> bool:
-    return _DATE.fullmatch(text[:100]) is not None
-
-
 class Column:
     """One column of cells, with its ``missing`` markers.
 
@@ -100,9 +96,17 @@ class Column:
 
     def __init__(self, cells: Cells, name: str, missing: list[str]) -> None:
         self.cells, self.name, self.missing = cells, name, missing
-        self.stored = cells.columns[name]
+        self.stored, self.declared = cells.columns[name], cells.declared.get(name)
         kind = self.stored.type
         self.holds_numbers = pa.types.is_floating(kind) or pa.types.is_integer(kind)
+
+    def error(self, faulty: np.ndarray, problem: str) -> DataError:
+        """The error for the first of the ``faulty`` rows. ``{}`` in ``problem`` is its value."""
+        rows = np.flatnonzero(faulty)
+        others = f" (and {len(rows) - 1:,} more)" if len(rows) > 1 else ""
+        value = shown(as_text(self.stored[rows[0]].as_py()))
+        place = f"{self.cells.origin}, column {self.name!r}, {self.cells.row(rows[0])}{others}"
+        return DataError(f"{place}: {problem.replace('{}', value, 1)}")
 
     @cached_property
     def _encoded(self) -> tuple[pa.Array, np.ndarray]:
@@ -146,8 +150,8 @@ class Column:
         return None
 
     @cached_property
-    def _shapes(self) -> tuple[pa.Array, np.ndarray, np.ndarray]:
-        """The values with 9 for each digit but a leading 0, the shape of each, and its rows.
+    def _shapes(self) -> tuple[pa.Array, np.ndarray]:
+        """The values with 9 for each digit but a leading 0, and the shape of each.
 
         A million numbers have few shapes, and the shape tells how to read them.
         """
@@ -160,32 +164,38 @@ class Column:
         nines[starts[letters[starts] == ord("0")]] = ord("0")
         buffers = [valid, offsets, pa.py_buffer(nines)]
         size, offset = len(self.values), self.values.offset
-        shapes, codes = distinct(pa.Array.from_buffers(pa.string(), size, buffers, offset=offset))
-        return shapes, codes, np.bincount(codes[self.codes], minlength=len(shapes))
+        return distinct(pa.Array.from_buffers(pa.string(), size, buffers, offset=offset))
 
     @cached_property
     def _shape_counts(self) -> dict[str, int]:
-        shapes, _, counts = self._shapes
-        return _commonest(shapes, counts)
+        return self._commonest(*self._shapes)
+
+    def _commonest(self, texts: pa.Array, codes: np.ndarray) -> dict[str, int]:
+        """The rows of each of ``texts[codes]``, for the commonest and an even spread of others."""
+        counts = np.bincount(codes[self.codes], minlength=len(texts))
+        if len(texts) > _VALUES_JUDGED:
+            common, rest = np.split(np.argsort(-counts, kind="stable"), [_VALUES_JUDGED // 2])
+            step = len(rest) // len(common)
+            counts = np.concatenate([counts[common], counts[rest[::step]] * step])
+            texts = texts.take(np.concatenate([common, rest[::step]]))
+        pairs = zip(texts.to_pylist(), counts.tolist(), strict=True)
+        return {text: count for text, count in pairs if text is not None}
 
     def _rows_shaped(self, test: Callable[[str], bool]) -> np.ndarray:
-        shapes, codes, _ = self._shapes
+        shapes, codes = self._shapes
         passes = np.array([shape is not None and test(shape) for shape in shapes.to_pylist()])
         return passes[codes][self.codes] if passes.any() else passes[:0]
 
     def kind(self) -> str:
         """Numeric, date or quantity if that is half of the rows or of the values; else nominal."""
-        if self.name in self.cells.declared:
-            return self.cells.declared[self.name]
+        if self.declared:
+            return self.declared
         if self.holds_numbers or self._with_points is not None:
             return "numeric"
-        counts = self._shape_counts
-        if 2 * sum(n for shape, n in counts.items() if decimal_marks(shape)) >= sum(
-            counts.values()
-        ):
+        numbers = sum(n for shape, n in self._shape_counts.items() if decimal_marks(shape))
+        if 2 * numbers >= sum(self._shape_counts.values()):
             return "numeric"
-        values, codes = distinct(self.values)
-        counts = _commonest(values, np.bincount(codes[self.codes], minlength=len(values)))
+        counts = self._commonest(*distinct(self.values))
         kinds = {value: kind for value in counts if (kind := _kind_of(value))}
         rows = sum(counts[value] for value in kinds)
         if 2 * len(kinds) <= len(counts) and 2 * rows < sum(counts.values()):
@@ -200,7 +210,7 @@ class Column:
     def rows_of_kind(self, kind: str) -> np.ndarray:
         """The rows that show why the column is of this kind."""
         present = ~self.is_missing()
-        if self.name in self.cells.declared:
+        if self.declared:
             return present
         for row in np.flatnonzero(present)[:_VALUES_JUDGED]:
             if _kind_of(self.values[self.codes[row]].as_py()) == kind:
@@ -240,8 +250,7 @@ class Column:
             precision = numbers.dtype if numbers.dtype.kind == "f" else float
             numbers = np.where(np.isin(numbers, np.array(markers, precision)), np.nan, numbers)
         if (infinite := np.isinf(numbers)).any():
-            problem = "{} is infinite. Correct it, or list it under `missing`."
-            raise self.cells.error(self.name, infinite, problem)
+            raise self.error(infinite, "{} is infinite. Correct it, or list it under `missing`.")
         return numbers.astype(float, copy=False)
 
     def _refuse_non_numbers(self, mark: str) -> None:
@@ -250,8 +259,7 @@ class Column:
             problem = f"{{}} is not a plain number with the decimal mark {mark!r}. Correct it, or "
             if self.evident_mark() == _OTHER_MARK[mark]:
                 problem += "set `decimal` if all of the file's numbers are written so, or "
-            raise self.cells.error(
-                self.name,
+            raise self.error(
                 stray,
                 f"{problem}list it under `missing` if it marks a missing value. If the column "
                 "holds categories, list it under `nominal`; to leave it out, under `ignore`.",
@@ -262,8 +270,7 @@ class Column:
         suspects = _OTHER_MARK[mark] if mark else ".,"
         marked = [s for s in self._shape_counts if suspects[0] in s or suspects[-1] in s]
         if marked and (all if mark else any)(len(decimal_marks(shape)) == 2 for shape in marked):
-            raise self.cells.error(
-                self.name,
+            raise self.error(
                 self._rows_shaped(lambda shape: shape in marked and len(decimal_marks(shape)) == 2),
                 "{} may have three decimals or a thousands mark. "
                 'Set `decimal` to the file\'s decimal mark, "." or ",".',
@@ -299,8 +306,7 @@ class Column:
         commonest: dict[str, int] = {}
         for code in np.argsort(-np.bincount(categories.codes + 1)[1:], kind="stable"):
             if (twin := commonest.setdefault(keys[code], code)) != code:
-                raise self.cells.error(
-                    self.name,
+                raise self.error(
                     categories.codes == code,
                     f"{{}} is nearly the same as {shown(levels[twin])} in other rows. Spell them "
                     "alike or, if they really differ, list the column under `nominal`.",
@@ -314,7 +320,7 @@ def choose_marks(columns: list[Column], decimal: str | None) -> dict[str, str | 
     votes = Counter(evident.values())
     for column in columns:
         suggested, own = column.cells.decimal, evident[column.name]
-        if column.name in column.cells.declared:
+        if column.declared:
             marks[column.name] = "."
         elif decimal:
             marks[column.name] = decimal
@@ -331,11 +337,9 @@ def class_labels(column: Column, words: list[str], *, declared: bool) -> pd.Cate
 
     ``words`` would mark a missing value in a feature.
     """
-    cells, name = column.cells, column.name
-    labels = column.levels()
+    cells, labels = column.cells, column.levels()
     if (labels.codes < 0).any():
-        problem = "the label is missing. Fill it in, or delete the row."
-        raise cells.error(name, labels.codes < 0, problem)
+        raise column.error(labels.codes < 0, "the label is missing. Fill it in, or delete the row.")
     values = [label for label in labels.categories.tolist() if label not in words]
     numeric = len(values) > 1 and all(map(is_number, values))
     if numeric and not declared:
@@ -343,7 +347,7 @@ def class_labels(column: Column, words: list[str], *, declared: bool) -> pd.Cate
     if len(labels.categories) < 2:
         rows = f"{cells.row(0).replace('row', 'rows')} to {cells.row(len(labels) - 1).split()[-1]}"
         raise DataError(
-            f"{cells.origin}, column {name!r}, {rows}: there is a single class, "
+            f"{cells.origin}, column {column.name!r}, {rows}: there is a single class, "
             f"{shown(labels[0])}. Classification needs two or more: check `label`."
         )
     if not declared:
@@ -364,15 +368,14 @@ def _refuse_non_classes(
         ):
             if faulty.any():
                 advice = f"{problem}. Correct or delete the row. {declare}"
-                raise column.cells.error(column.name, faulty[labels.codes], advice)
+                raise column.error(faulty[labels.codes], advice)
     fractions = classes.str.contains("[.,]") & numeric
     most = _MOST_FRACTIONAL_CLASSES if fractions.any() else _MOST_WHOLE_CLASSES
     mostly_unique = 2 * len(classes) > len(labels) and (
         len(classes) > _FEW_CLASSES or fractions.any()
     )
     if mostly_unique or (numeric and len(classes) > most):
-        raise column.cells.error(
-            column.name,
+        raise column.error(
             np.arange(len(labels)) == fractions[labels.codes].argmax(),
             f"the label looks {'continuous' if numeric else 'like an id'}, with {len(classes):,} "
             f"distinct values in {len(labels):,} rows, such as {{}}. Set `label` to a column of "
@@ -396,7 +399,7 @@ def _twin_key(level: str) -> str:
 def _kind_of(text: str) -> str | None:
     if decimal_marks(text):
         return "numeric"
-    if is_date(text):
+    if _DATE.fullmatch(text[:100]):
         return "date"
     return "quantity" if len(text) < 50 and _QUANTITY.fullmatch(text) else None
 
@@ -425,14 +428,3 @@ def distinct(array: pa.Array) -> tuple[pa.Array, np.ndarray]:
         return array[:1], np.zeros(len(array), dtype=np.int32)
     encoded = array.dictionary_encode("encode")
     return encoded.dictionary, encoded.indices.to_numpy()
-
-
-def _commonest(values: pa.Array, counts: np.ndarray) -> dict[str, int]:
-    """The rows of each value, for the commonest values and an even spread of the rest."""
-    if len(values) > _VALUES_JUDGED:
-        common, rest = np.split(np.argsort(-counts, kind="stable"), [_VALUES_JUDGED // 2])
-        step = len(rest) // len(common)
-        counts = np.concatenate([counts[common], counts[rest[::step]] * step])
-        values = values.take(np.concatenate([common, rest[::step]]))
-    pairs = zip(values.to_pylist(), counts.tolist(), strict=True)
-    return {value: count for value, count in pairs if value is not None}

@@ -38,7 +38,7 @@ def read_dates(column: Column) -> np.ndarray:
     dates = (_iso_dates(column) if is_iso else _local_dates(column))[column.codes]
     if np.isnat(dates).any():
         problem = f"{{}} cannot be read as a date like the others, or as a number. {_ADVICE}"
-        raise column.cells.error(column.name, np.isnat(dates), problem)
+        raise column.error(np.isnat(dates), problem)
     return dates
 
 
@@ -46,7 +46,7 @@ def _iso_dates(column: Column) -> np.ndarray:
     has_zone = pc.match_substring_regex(column.values, _ZONE).to_numpy(zero_copy_only=False)
     if has_zone.any() and not has_zone.all():
         problem = "{} has no time zone, while other rows have one. Give all of them one, or none."
-        raise column.cells.error(column.name, ~has_zone[column.codes], problem)
+        raise column.error(~has_zone[column.codes], problem)
     dates = pd.to_datetime(column.values.to_pandas(), format="ISO8601", utc=True, errors="coerce")
     return dates.dt.tz_localize(None).to_numpy("M8[us]")
 
@@ -64,13 +64,11 @@ def _local_dates(column: Column) -> np.ndarray:
     for other in others:
         if not np.isnat(other).any() and (other != best).any():
             problem = f"{{}} has two meanings, and no row shows which part is the day. {_ADVICE}"
-            raise column.cells.error(column.name, (other != best)[day_codes][column.codes], problem)
+            raise column.error((other != best)[day_codes][column.codes], problem)
     short_years = not any(len(field) == 4 for day in fields for field in day)
     if short_years and best.max() - best.min() > np.timedelta64(50 * 365, "D"):
         problem = f"the century of {{}} is unclear. {_ADVICE}"
-        raise column.cells.error(
-            column.name, (best == best.max())[day_codes][column.codes], problem
-        )
+        raise column.error((best == best.max())[day_codes][column.codes], problem)
     since_midnight = np.array([_microseconds(clock) for clock in clocks.to_pylist()], "m8[us]")
     return best[day_codes] + since_midnight[clock_codes]
 

@@ -77,7 +77,7 @@ def _numbers(raw: pd.Series, how: ColumnReading) -> np.ndarray:
         column = _column(pa.array(numbers), how)
         if how["thousands_points"] and (numbers % 1 > 0).any():
             problem = f"{{}} may have lost the zeros after a thousands point. {_AS_TEXT}"
-            raise column.cells.error(how["name"], numbers % 1 > 0, problem)
+            raise column.error(numbers % 1 > 0, problem)
     else:
         codes, values = pd.factorize(raw)
         texts = [as_text(value, how["decimal"]) for value in values.tolist()]

@@ -174,7 +174,7 @@ def as_table(cells: Cells, options: ReadOptions) -> tuple[Table, list[str]]:
     del numeric  # Each column's text is freed once it has been read.
 
     def numbers(column: Column) -> np.ndarray:
-        is_sure = options.decimal is not None or column.name in cells.declared
+        is_sure = options.decimal is not None or column.declared is not None
         return column.numbers(marks[column.name], mark_is_sure=is_sure)
 
     faults, label = Faults(), roles["label"]
@@ -185,13 +185,13 @@ def as_table(cells: Cells, options: ReadOptions) -> tuple[Table, list[str]]:
     if "group" in roles:
         with faults.of(roles["group"]):
             groups = column(roles["group"]).levels()
-            _refuse_missing(cells, roles["group"], "group", groups.isna())
+            _refuse_missing(column(roles["group"]), "group", groups.isna())
             split["groups"] = pd.Series(groups, name=roles["group"])
     if time:
         with faults.of(time.name):
             times = numbers(time) if time.name in marks else None
             absent = time.is_missing() if times is None else np.isnan(times)
-            _refuse_missing(cells, time.name, "time", absent)
+            _refuse_missing(time, "time", absent)
             split["times"] = pd.Series(read_dates(time) if times is None else times, name=time.name)
 
     features: dict[str, Values] = {}
@@ -201,9 +201,9 @@ def as_table(cells: Cells, options: ReadOptions) -> tuple[Table, list[str]]:
         with faults.of(name):
             feature = columns.pop(name)
             if kind in _REFUSALS and not feature.is_missing().all():
-                raise cells.error(name, feature.rows_of_kind(kind), _REFUSALS[kind])
+                raise feature.error(feature.rows_of_kind(kind), _REFUSALS[kind])
             values = numbers(feature) if kind == "numeric" else feature.levels()
-            if kind == "nominal" and name not in nominal and name not in cells.declared:
+            if kind == "nominal" and name not in nominal and not feature.declared:
                 feature.refuse_near_twins(values)
             if pd.isna(values).all():
                 notes.append(f"Column {name!r} holds no numbers or text. It is left out.")
@@ -247,10 +247,9 @@ def _roles(cells: Cells, options: ReadOptions) -> tuple[dict[str, str], set[str]
     return roles, listed["nominal"], listed["ignore"]
 
 
-def _refuse_missing(cells: Cells, name: str, role: str, missing: np.ndarray) -> None:
+def _refuse_missing(column: Column, role: str, missing: np.ndarray) -> None:
     if missing.any():
-        raise cells.error(
-            name,
+        raise column.error(
             missing,
             f"the {role} is missing. Fill it in, or delete the row. If {{}} is a real value, "
             "list it under `not_missing`.",
