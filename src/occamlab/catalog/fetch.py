@@ -18,7 +18,7 @@ from occamlab.catalog.entries import (
     checked_table,
     read_folder,
 )
-from occamlab.reading import arff
+from occamlab.reading.arff import read_arff
 from occamlab.reading.cells import Cells
 from occamlab.table import Status, Table
 
@@ -46,14 +46,12 @@ def read_openml(
     dataset_id: int, sources: SourceSettings, accept: Callable[[Cells, str | None], Content]
 ) -> Content:
     """What ``accept`` makes of a dataset and its default target. One it refuses is not kept."""
-    origin = f"OpenML dataset {dataset_id}"
 
     def read(folder: Path) -> Content:
         try:
             roles = json.loads((folder / "roles.json").read_text(encoding="utf-8"))
             with (folder / "dataset.arff").open(encoding="utf-8-sig") as file:
-                lines = enumerate(file, 1)
-                cells = arff.read_data(origin, lines, arff.read_header(lines))
+                cells = read_arff(f"OpenML dataset {dataset_id}", file)
         except (OSError, ValueError) as error:
             raise SourceError(f"cannot read the ARFF file: {error}") from error
         return accept(replace(cells, not_features=roles["not_features"]), roles["target"])

@@ -6,14 +6,14 @@ and a backslash escapes within quotes. liac-arff and scipy refuse many such file
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from occamlab.reading.cells import Cells, Kind, as_columns, joined
+from occamlab.reading.cells import Cells, Kind, as_columns, check_shape, joined
 from occamlab.table import shown
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -45,24 +45,42 @@ class Attribute:
     date_format: str = "ISO8601"
 
 
-@dataclass(frozen=True)
-class Header:
-    """The declared columns. ``inputs`` and ``outputs`` are KEEL's features and labels."""
-
-    attributes: list[Attribute] = field(default_factory=list)
-    inputs: list[str] = field(default_factory=list)
-    outputs: list[str] = field(default_factory=list)
-
-
 def is_arff(lines: Iterable[str]) -> bool:
     """Whether the first line that says anything is a declaration."""
     tokens = next(filter(None, map(_tokens, lines)), [""])
     return tokens[0].lower() in ("@relation", "@attribute")
 
 
-def read_header(lines: Lines) -> Header:
-    """Consume the lines up to @data."""
-    header, names = Header(), set()
+def read_arff(origin: str, file: Iterable[str], line_count: int | None = None) -> Cells:
+    """Given the file's ``line_count``, a table past the limits is refused before it is read."""
+    lines = enumerate(file, 1)
+    attributes, inputs, outputs = _header(lines)
+    if line_count is not None:
+        check_shape(origin, line_count - len(attributes), len(attributes))
+    texts, numbers = as_columns(_rows(lines, attributes), len(attributes))
+    columns = {
+        attribute.name: joined(_as_declared(column, attribute, numbers))
+        for attribute, column in zip(attributes, texts, strict=True)
+    }
+    # A name with spaces is split in @inputs, so only a list of whole names is heeded.
+    heeded = inputs and outputs and inputs | outputs <= set(columns)
+    return Cells(
+        origin,
+        columns,
+        numbers,
+        positions=list(columns),
+        declared={attribute.name: attribute.kind for attribute in attributes},
+        counts_data_rows=True,
+        not_missing=("?",),
+        not_features=[name for name in columns if name not in inputs] if heeded else [],
+    )
+
+
+def _header(lines: Lines) -> tuple[list[Attribute], set[str], set[str]]:
+    """Consume the lines up to @data. Return the columns, and KEEL's features and labels."""
+    attributes: dict[str, Attribute] = {}
+    inputs: set[str] = set()
+    outputs: set[str] = set()
     for number, line in lines:
         keyword, *rest = _tokens(line) or ["@relation"]
         match keyword.lower():
@@ -70,16 +88,15 @@ def read_header(lines: Lines) -> Header:
                 pass
             case "@attribute":
                 attribute = _attribute(number, line, rest)
-                if attribute.name in names:
+                if attribute.name in attributes:
                     raise ArffError(f"line {number}: {attribute.name!r} is declared twice.")
-                names.add(attribute.name)
-                header.attributes.append(attribute)
+                attributes[attribute.name] = attribute
             case "@inputs" | "@input":
-                header.inputs.extend(map(_unquoted, rest))
+                inputs.update(map(_unquoted, rest))
             case "@outputs" | "@output":
-                header.outputs.extend(map(_unquoted, rest))
-            case "@data" if header.attributes:
-                return header
+                outputs.update(map(_unquoted, rest))
+            case "@data" if attributes:
+                return list(attributes.values()), inputs, outputs
             case _:
                 raise ArffError(f"line {number}: {shown(keyword)} stands in place of @attribute.")
     raise ArffError("it has no @data line.")
@@ -105,27 +122,6 @@ def _attribute(number: int, line: str, tokens: list[str]) -> Attribute:
         return Attribute(name, "date", date_format=fields)
     raise ArffError(
         f"line {number}: the type of {name!r} must be numeric, string, date or a list in braces."
-    )
-
-
-def read_data(origin: str, lines: Lines, header: Header) -> Cells:
-    """Consume the lines after @data."""
-    texts, numbers = as_columns(_rows(lines, header.attributes), len(header.attributes))
-    columns = {
-        attribute.name: joined(_as_declared(column, attribute, numbers))
-        for attribute, column in zip(header.attributes, texts, strict=True)
-    }
-    # A name with spaces is split in @inputs, so only a list of whole names is heeded.
-    heeded = header.inputs and header.outputs and {*header.inputs, *header.outputs} <= set(columns)
-    return Cells(
-        origin,
-        columns,
-        numbers,
-        positions=list(columns),
-        declared={attribute.name: attribute.kind for attribute in header.attributes},
-        counts_data_rows=True,
-        not_missing=("?",),
-        not_features=[name for name in columns if name not in header.inputs] if heeded else [],
     )
 
 

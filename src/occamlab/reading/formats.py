@@ -92,12 +92,9 @@ def _read_text(path: Path, options: ReadOptions) -> Cells:
     with _open_text(path, options.encoding) as file:
         top = [*islice(file, 5), *file.readlines(CHUNK)]
     with _open_text(path, options.encoding) as file:
-        if ending(path) != ".arff" and not arff.is_arff(top):
-            return read_delimited(str(path), file, options, top[: headers.TOP_ROWS], line_count)
-        lines = enumerate(file, 1)
-        header = arff.read_header(lines)
-        check_shape(path, line_count - len(header.attributes), len(header.attributes))
-        return arff.read_data(str(path), lines, header)
+        if ending(path) == ".arff" or arff.is_arff(top):
+            return arff.read_arff(str(path), file, line_count)
+        return read_delimited(str(path), file, options, top[: headers.TOP_ROWS], line_count)
 
 
 def _open_text(path: Path, encoding: str) -> IO[str]:
