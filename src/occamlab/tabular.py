@@ -129,10 +129,8 @@ class TableClassifier(ClassifierMixin, Estimator):
             self._indicators = indicator_codes(rows, list(self._levels))
             rows, nominal = one_hot(rows, list(self._levels), self._indicators)
             order = np.random.default_rng(self.random_state).permutation(len(labels))
-            self._standardiser, labels = (
-                Standardiser(nominal, self.impute, self.random_state),
-                labels[order],
-            )
+            labels = labels[order]
+            self._standardiser = Standardiser(nominal, self.impute, self.random_state)
             rows = self._standardiser.fit_transform(rows.take(order, axis=0), labels)
         self.estimator_ = clone(self.estimator, safe=False)
         self.estimator_.fit(rows, labels)

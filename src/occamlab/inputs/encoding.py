@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -77,10 +78,9 @@ class Encoding:
 
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> Self:
-        levels, next_code = {}, UNKNOWN + 1
+        levels, new_codes = {}, count(UNKNOWN + 1)
         for column, values in stored["levels"].items():
-            levels[column] = Levels(values, next_code, stored["kinds"].get(column))
-            next_code += len(values)
+            levels[column] = Levels(values, new_codes, stored["kinds"].get(column))
         return cls(levels, stored["varying"], stored.get("direction_units"))
 
 
@@ -90,13 +90,12 @@ def fit_encoding(
     """Return the encoding and the rows. A level needs ``fewest`` rows to get its own code."""
     rows = numbers_beside(table, set(nominal), LARGEST_VALUE)
     varies = np.fmin.reduce(rows) < np.fmax.reduce(rows)
-    levels, next_code = {}, UNKNOWN + 1
+    levels, new_codes = {}, count(UNKNOWN + 1)
     for column in nominal:
         positions, values = distinct_levels(column_of(table, column))
-        counts = np.bincount(positions + 1)[1:].tolist()
-        common = [value for value, count in zip(values, counts, strict=True) if count >= fewest]
-        levels[column] = Levels(common, next_code, kinds_of(values))
-        next_code += len(common)
+        sizes = np.bincount(positions + 1)[1:].tolist()
+        common = [value for value, size in zip(values, sizes, strict=True) if size >= fewest]
+        levels[column] = Levels(common, new_codes, kinds_of(values))
         codes = [levels[column].codes.get(value, UNKNOWN) for value in values]
         rows[:, column] = np.array([*codes, np.nan])[positions]
         varies[column] = len(values) > 1
@@ -161,7 +160,7 @@ class GrowingEncoding(Encoding):
 
     @classmethod
     def blank(cls, n_columns: int, nominal: Sequence[int]) -> Self:
-        return cls({column: Levels([], UNKNOWN + 1) for column in nominal}, np.arange(n_columns))
+        return cls({column: Levels([], []) for column in nominal}, np.arange(n_columns))
 
     def rows(self, table: TableLike) -> np.ndarray:
         if not self.levels and type(table) is np.ndarray and table.dtype.kind in NUMERIC_KINDS:
@@ -202,8 +201,6 @@ class GrowingEncoding(Encoding):
 
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> Self:
-        encoding = cls.blank(len(stored["varying"]), list(stored["levels"]))
-        for column, levels in encoding.levels.items():
-            for value, code in zip(stored["levels"][column], stored["codes"][column], strict=True):
-                levels.add(value, code)
-        return encoding
+        levels, codes = stored["levels"], stored["codes"]
+        restored = {column: Levels(values, codes[column]) for column, values in levels.items()}
+        return cls(restored, np.arange(len(stored["varying"])))

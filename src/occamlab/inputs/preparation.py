@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -151,7 +152,7 @@ def typed_frame(table: TableLike, levels: dict[int, list[Any]]) -> pd.DataFrame:
     for column, known in levels.items():
         positions, values = pd.factorize(column_of(table, column))
         texts = list(map(str, known))
-        codes = Levels(known, UNKNOWN + 1).encode(values.tolist(), names[column])
+        codes = Levels(known, count(UNKNOWN + 1)).encode(values.tolist(), names[column])
         spelt = [
             None if np.isnan(code) else str(value) if code == UNKNOWN else texts[int(code) - 1]
             for value, code in zip(values.tolist(), codes, strict=True)

@@ -91,14 +91,15 @@ def holds_levels(values: Sequence[str | bytes], counts: Sequence[int], name: Any
 
 
 class Levels:
-    """``values`` have the codes from ``first_code`` on.
+    """Each of ``values`` takes the next of ``codes``.
 
     ``kinds`` are those of all the column's levels at fit, with a code or without.
     """
 
-    def __init__(self, values: list[Any], first_code: int, kinds: list[str] | None = None) -> None:
-        self.codes = {value: code for code, value in enumerate(values, first_code)}
+    def __init__(self, values: list, codes: Iterable[int], kinds: list[str] | None = None) -> None:
+        self.codes = dict(zip(values, codes, strict=False))
         self.kinds = kinds_of(values) if kinds is None else kinds
+        self._is_all_text = all(isinstance(value, str) for value in values)
 
     def add(self, value: Any, code: int) -> None:
         self.codes[value] = code
@@ -138,10 +139,6 @@ class Levels:
             f"Column {name!r} holds {value!r}, but its levels at fit were of another type, like "
             f"{next(iter(self.codes))!r}. Give the column the type that it had then."
         )
-
-    @cached_property
-    def _is_all_text(self) -> bool:
-        return all(isinstance(level, str) for level in self.codes)
 
     @cached_property
     def _by_key(self) -> dict[Any, list[Any]]:
