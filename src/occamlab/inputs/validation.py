@@ -246,10 +246,9 @@ def _floats(table: TableLike, nominal: Collection[int], remedy: str) -> np.ndarr
         with suppress(TypeError, ValueError, OverflowError):  # Else column by column, with names.
             rows[:, numeric] = cells[:, numeric]
             return rows
+    names = names_of(table)
     for column in numeric:
-        rows[:, column] = _column_as_floats(
-            column_of(table, column), names_of(table)[column], remedy
-        )
+        rows[:, column] = _column_as_floats(column_of(table, column), names[column], remedy)
     return rows
 
 

@@ -232,14 +232,13 @@ def sheet_rows(
     workbook: CalamineWorkbook, name: str, *, errors: bool = False
 ) -> Iterator[tuple[int, list]]:
     """The number and the values of each row that has any. Error cells are empty unless kept."""
-    is_ods = str(workbook.path).lower().removesuffix(".gz").endswith(".ods")
+    is_ods = ending(Path(str(workbook.path))) == ".ods"
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=not is_ods)
     margin: list = [""] * (sheet.start or (0, 0))[1]
     # A cell merged down several rows shows its value in all of them, but stores it in the first.
     merges = defaultdict(list)
-    for (top, left), (bottom, _) in (
-        _ods_merges(workbook, name) if is_ods else sheet.merged_cell_ranges
-    ):
+    ranges = _ods_merges(workbook, name) if is_ods else sheet.merged_cell_ranges
+    for (top, left), (bottom, _) in ranges:
         merges[top].append((left, bottom))
     shown_below: list[tuple[int, int, object]] = []
     for index, stored in enumerate(sheet.iter_rows(preserve_errors=errors)):

@@ -84,9 +84,8 @@ def find_header(top: list[Row], options: ReadOptions) -> Row | None:
     if is_number(label):  # A search for a number would find it among the data.
         usual = median(map(_filled, rows))
         first, *below = [row for row in rows if 2 * _filled(row) > usual]
-        if [_is_all_words(row) for row in below[:2]] == [True, False] and _filled(first) < _filled(
-            below[0]
-        ):
+        has_names_below = [_is_all_words(row) for row in below[:2]] == [True, False]
+        if has_names_below and _filled(first) < _filled(below[0]):
             first = below[0]  # That was a title.
         is_named = label in map(name_key, first.cells)
         return first if is_named or as_position(label, len(first.cells)) is not None else None

@@ -183,10 +183,11 @@ def as_table(cells: Cells, options: ReadOptions) -> tuple[Table, list[str]]:
         labels = class_labels(Column(cells, label, plain), with_words, declared=declared)
     split = {}
     if "group" in roles:
-        with faults.of(roles["group"]):
-            groups = column(roles["group"]).levels()
-            _refuse_missing(column(roles["group"]), "group", groups.isna())
-            split["groups"] = pd.Series(groups, name=roles["group"])
+        group = column(roles["group"])
+        with faults.of(group.name):
+            groups = group.levels()
+            _refuse_missing(group, "group", groups.isna())
+            split["groups"] = pd.Series(groups, name=group.name)
     if time:
         with faults.of(time.name):
             times = numbers(time) if time.name in marks else None
@@ -231,9 +232,8 @@ def _roles(cells: Cells, options: ReadOptions) -> tuple[dict[str, str], set[str]
                 roles[role] = cells.named(role, key)
     for setting, names in listed.items():
         for key in getattr(options, setting):
-            is_skipped = (
-                cells.find(key) is None and as_position(key, len(cells.positions)) is not None
-            )
+            is_within = as_position(key, len(cells.positions)) is not None
+            is_skipped = is_within and cells.find(key) is None
             if not (is_skipped and setting == "ignore"):
                 with faults.of(str(key)):
                     names.add(cells.named(setting, key))
