@@ -98,7 +98,7 @@ def test_seeds():
 @pytest.mark.parametrize(
     ("parameter", "value", "choices"),
     [
-        ("metric", "manhattan", "'euclidean', 'adaptive', 'hvdm', 'cosine'"),
+        ("metric", "manhattan", "euclidean, adaptive, hvdm, cosine"),
         ("n_neighbors", 0, "integer of 1 or more"),
         ("n_neighbors", 2.5, "integer of 1 or more"),
         ("categorical_features", "auto", "'from_dtype', a list of column names"),
