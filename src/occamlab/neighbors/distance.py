@@ -92,11 +92,6 @@ def _fit_chords(table: TableLike, columns: list[int], labels: np.ndarray, scale:
     return Distance(nominal, ones, ones, np.empty((1, 0)), 1.0, True), encoding, rows
 
 
-def cosine_distances(chords: np.ndarray) -> np.ndarray:
-    """1 − cos θ, without the cancellation that the formula suffers at small angles."""
-    return chords * chords / 2
-
-
 def _fit_hvdm(table: TableLike, columns: list[int], labels: np.ndarray, scale: bool) -> Fitted:
     encoding, rows = fit_encoding(table, columns, fewest=FEWEST_FOR_CLASS_SHARES)
     nominal = encoding.nominal

@@ -8,12 +8,12 @@ from occamlab.neighbors.distance import Distance, length
 from occamlab.neighbors.projection import Projection, Space, fit_projection, project
 from occamlab.neighbors.tree import BoxTree, build_tree, compact_order, mark_unique, occupy
 from occamlab.neighbors.uniques import (
+    WORD,
     IndexedRows,
     Uniques,
     assign_members,
     find_uniques,
     lay_out,
-    toggle,
 )
 from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.numba_internals import by_reference
@@ -96,13 +96,14 @@ def set_members(index: RowIndex, wanted: np.ndarray) -> None:
 @no_alloc
 def toggle_member(index: RowIndex, row: int) -> None:
     """Add a row that is no member, or remove one that is."""
-    unique = index.rows.unique[row]
-    before = index.uniques.n_members[unique]
-    toggle(index.uniques, index.rows, row)
-    after = index.uniques.n_members[unique]
-    index.size[0] += after - before
-    if before == 0 or after == 0:
-        mark_unique(index.tree, unique, after > 0)
+    uniques, rows = index.uniques, index.rows
+    unique, slot, joins = rows.unique[row], rows.slot[row], not rows.is_member[row]
+    rows.is_member[row] = joins
+    uniques.member_bits[slot // WORD] ^= 1 << (slot % WORD)
+    uniques.n_members[unique] += 1 if joins else -1
+    index.size[0] += 1 if joins else -1
+    if uniques.n_members[unique] == joins:  # Its first member has come, or its last has gone.
+        mark_unique(index.tree, unique, joins)
 
 
 @no_alloc

@@ -68,14 +68,13 @@ def scan_is_quicker(index: RowIndex, queries: Queries, k: int) -> bool:
     n_uniques, n_axes = np.count_nonzero(index.uniques.n_members), len(space.cap) - space.first_full
     if n_queries * n_uniques * n_axes < LEAST_SCANNED_WORK:
         return False
-    walk, trial = new_walk(index.tree), queries.part(slice(None, None, n_queries // TRIAL_WALKS))
-    n_walks = len(trial.chosen)
-    walk_for_each(index, walk, trial, np.arange(n_walks), new_neighbors(n_walks, k), k)
+    walk, trial = new_walk(index.tree), np.arange(0, n_queries, n_queries // TRIAL_WALKS)
+    unread = Neighbors(np.empty((n_queries, k), np.int64), np.empty((n_queries, k)))
+    walk_for_each(index, walk, queries, trial, unread, k)
     per_node = 20 + 1.2 * index.tree.low.shape[1] + space.first_plain
     per_unique = 25 + n_axes * (0.15 if space.first_full else 0.7)
-    walking = (
-        walk.state["n_nodes"][0] * per_node + walk.state["n_uniques"][0] * per_unique
-    ) / n_walks
+    state = walk.state[0]
+    walking = (state["n_nodes"] * per_node + state["n_uniques"] * per_unique) / len(trial)
 
     n_groups = n_uniques / LANES / (2 if is_mutual(index, queries) else 1)
     size = k + SPARE_CANDIDATES
@@ -87,44 +86,22 @@ def scan_is_quicker(index: RowIndex, queries: Queries, k: int) -> bool:
 
 def nearest_members(index: RowIndex, values: np.ndarray, k: int, executor: Executor) -> Neighbors:
     """A row of ``k`` neighbours for each encoded row, filled up with NONE if there are too few."""
-    if len(values) < SAMPLED_FOR_DUPLICATES * 2 or not _has_many_duplicates(values):
-        return search(index, new_queries(index, values), k, executor)
-    firsts, unique_of = _distinct_rows(values)
-    found = search(index, new_queries(index, values[firsts]), k, executor)
-    return found.take(unique_of)
-
-
-def _has_many_duplicates(values: np.ndarray) -> bool:
-    sample = values[: max(SAMPLED_FOR_DUPLICATES, len(values) // 16)]
-    return len(_distinct_rows(sample)[0]) < 0.9 * len(sample)
-
-
-def _distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return find_uniques(values, np.zeros(len(values), np.int64))
+    n_sampled = max(SAMPLED_FOR_DUPLICATES, len(values) // 16)
+    if len(values) >= 2 * n_sampled:
+        no_labels = np.zeros(len(values), np.int64)
+        n_distinct = len(find_uniques(values[:n_sampled], no_labels[:n_sampled])[0])
+        if n_distinct < 0.9 * n_sampled:  # Then equal rows had better share a query.
+            firsts, unique_of = find_uniques(values, no_labels)
+            return search(index, new_queries(index, values[firsts]), k, executor).take(unique_of)
+    return search(index, new_queries(index, values), k, executor)
 
 
 def enemy_distances(
-    index: RowIndex,
-    queries: Queries,
-    labels: np.ndarray,
-    executor: Executor,
-    *,
-    beyond: float = -1.0,
+    index: RowIndex, queries: Queries, labels: np.ndarray, executor: Executor
 ) -> np.ndarray:
-    """Each query's distance to the nearest member of another class; infinity if there is none.
-
-    Members no farther than ``beyond`` are passed over.
-    """
-    queries = queries._replace(except_label=labels, beyond=beyond)
+    """Each query's distance to the nearest member of another class; infinity if there is none."""
+    queries = queries._replace(except_label=labels)
     return search(index, queries, 1, executor, stage="enemies").distances[:, 0]
-
-
-def have_members_within(
-    index: RowIndex, queries: Queries, limits: np.ndarray, count: int, executor: Executor
-) -> np.ndarray:
-    """Whether at least ``count`` members are nearer to each query than its limit."""
-    queries = queries._replace(limit=np.nextafter(limits, -1), takes_any=True)
-    return search(index, queries, count, executor, stage="counting").rows[:, -1] != NONE
 
 
 def selection(index: RowIndex, rows: np.ndarray) -> RowIndex:

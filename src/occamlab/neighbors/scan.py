@@ -100,12 +100,9 @@ def scan(
     entries = np.full((highest.size, size), EMPTY)
     cap, missing_cost = space.cap[capped], space.missing_cost[capped]
     state = Scan(asking, stored, mutual, cap, missing_cost, entries, highest)
-
-    def meet(blocks: tuple[range, range]) -> None:
-        ours, theirs = ((block.start, block.stop) for block in blocks)
-        _meet_blocks(state, ours, theirs, aligned_zeros(LANES, LANES))
-
-    executor.in_rounds(stage, _schedule(state), meet)
+    executor.in_rounds(
+        stage, _schedule(state), lambda two: _meet_blocks(state, *two, aligned_zeros(LANES, LANES))
+    )
     # A query that misses a value on a plain axis has met nobody, and is certain of nothing.
     highest[np.isnan(asking.norm)] = 0
     scale *= 1 - _rounding(stored.coordinates.shape[1])
@@ -159,12 +156,12 @@ def _rounding(n_axes: int) -> float:
     return ROUNDING * (n_axes + OPERATIONS_BESIDE_AXES)
 
 
-def _schedule(state: Scan) -> list[list[tuple[range, range]]]:
+def _schedule(state: Scan) -> list[list[tuple[tuple, tuple]]]:
     """Rounds of pairs of blocks. No two pairs of a round touch the same shortlists."""
     work_per_tile = LANES * LANES * max(state.stored.coordinates.shape[1], 1)
     size = min(math.isqrt(WORK_PER_PIECE // work_per_tile) + 1, MOST_GROUPS_PER_BLOCK)
     ours, theirs = (
-        [range(start, min(start + size, count)) for start in range(0, count, size)]
+        [(start, min(start + size, count)) for start in range(0, count, size)]
         for count in (len(state.asking.norm), len(state.stored.norm))
     )
     if not state.is_mutual:

@@ -17,7 +17,7 @@ from occamlab.inputs.parameters import (
     random_generator,
 )
 from occamlab.inputs.validation import TableLike, check_labels, check_table, nominal_columns
-from occamlab.neighbors.distance import FITTING, cosine_distances
+from occamlab.neighbors.distance import FITTING
 from occamlab.neighbors.index import (
     RowIndex,
     build_index,
@@ -51,16 +51,10 @@ class Training:
     def index_of(self, positions: np.ndarray) -> RowIndex:
         """An index of these rows of the table alone, under the same distance and order."""
         index = self.index
-        rows = np.repeat(
-            np.arange(len(self.order)),
-            np.bincount(positions, minlength=len(self.order))[self.order],
-        )
-        uniques = index.rows.unique[rows]
+        copies = np.bincount(positions, minlength=len(self.order))[self.order]
+        uniques, chosen = index.uniques, index.rows.unique.repeat(copies)
         return build_index(
-            index.distance,
-            index.uniques.values[uniques],
-            index.uniques.label[uniques],
-            index.uniques.radius[uniques],
+            index.distance, uniques.values[chosen], uniques.label[chosen], uniques.radius[chosen]
         )
 
     def index_of_new(self, table: TableLike, labels: np.ndarray) -> RowIndex:
@@ -98,7 +92,7 @@ def _adaptive_radii(
     euclidean: RowIndex, queries: Queries, labels: np.ndarray, executor: Executor
 ) -> np.ndarray:
     """The length to the nearest enemy at a positive distance, or that of 1 if there is none."""
-    distances = enemy_distances(euclidean, queries, labels, executor, beyond=0.0)
+    distances = enemy_distances(euclidean, queries._replace(beyond=0.0), labels, executor)
     return np.where(np.isinf(distances), 1.0, distances) * euclidean.distance.one
 
 
@@ -311,7 +305,8 @@ class NeighborSearch(NeighborEstimator):
         return self._as_distances(found.distances), positions
 
     def _as_distances(self, found: np.ndarray) -> np.ndarray:
-        return found if self._training.encoding.direction_units is None else cosine_distances(found)
+        """Half a squared chord is 1 − cos θ, without its cancellation at small angles."""
+        return found if self._training.encoding.direction_units is None else found * found / 2
 
     def _stored(self) -> dict[str, Any]:
         return {

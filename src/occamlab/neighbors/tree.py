@@ -90,9 +90,9 @@ def radius_shares(space: Space, radii: np.ndarray) -> tuple[np.ndarray, float]:
     return np.maximum(radii / widest, LEAST_RADIUS), space.span / widest
 
 
-def in_lanes(numbers: np.ndarray, n_empty: int = 0, filling: float = 0) -> np.ndarray:
+def in_lanes(numbers: np.ndarray, n_empty: int = 0) -> np.ndarray:
     """The numbers in groups of 32, after some empty groups."""
-    lanes = np.full((n_empty + -(-len(numbers) // LANES), LANES), filling, np.float32)
+    lanes = np.zeros((n_empty + -(-len(numbers) // LANES), LANES), np.float32)
     lanes[n_empty:].ravel()[: len(numbers)] = numbers
     return lanes
 
@@ -236,8 +236,7 @@ def _beside_large_tie(keys: np.ndarray, start: int, stop: int, middle: int) -> i
 def _widest_axis(points: np.ndarray, caps: np.ndarray, run: np.ndarray, spreads: np.ndarray) -> int:
     """The axis that adds most to the distances between some pairs of the run's points."""
     half = len(run) // 2
-    for axis in range(len(caps)):
-        spreads[axis] = 0
+    spreads[:] = 0
     for place in range(0, half, half // SAMPLED_PAIRS + 1):
         one, other = run[place], run[place + half]
         for axis in range(len(caps)):

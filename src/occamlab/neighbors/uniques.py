@@ -127,14 +127,6 @@ def assign_members(uniques: Uniques, rows: IndexedRows, wanted: np.ndarray) -> N
 
 
 @inline
-def toggle(uniques: Uniques, rows: IndexedRows, row: int) -> None:
-    """Make a member of a row that is none, or the reverse."""
-    rows.is_member[row] = not rows.is_member[row]
-    uniques.n_members[rows.unique[row]] += 1 if rows.is_member[row] else -1
-    uniques.member_bits[rows.slot[row] // WORD] ^= 1 << (rows.slot[row] % WORD)
-
-
-@inline
 def member_slot(uniques: Uniques, slot: int) -> int:
     """The first slot from this one on that holds a member. There must be one."""
     while True:

@@ -80,10 +80,6 @@ class Queries(NamedTuple):
     beyond: float = -1.0
     takes_any: bool = False
 
-    def part(self, places: slice | np.ndarray) -> "Queries":
-        chosen, except_label, limit = (np.ascontiguousarray(each[places]) for each in self[2:5])
-        return self._replace(chosen=chosen, except_label=except_label, limit=limit)
-
 
 @inline
 def stored_query(index: RowIndex, unique: int) -> Query:

@@ -3,7 +3,7 @@
 import inspect
 from copy import deepcopy
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -165,24 +165,23 @@ class ReducedKNNClassifier(ClassifierMixin, Estimator):
         if getattr(reducer, "shuffle", True):
             order = random_generator(settings["random_state"]).permutation(order)
         if _takes_nominal_columns(reducer):
-            sample = _resample(reducer, table, nominal, self.classes_, labels)
+            rows, new_labels, positions = _resample(reducer, table, nominal, self.classes_, labels)
         else:
             one_hot = fit_one_hot(table, nominal, scale=scale)
             offered = one_hot.rows(table)
-            sample = _resample(reducer, offered, [], self.classes_, labels)
-            if sample.positions is None:  # Its new rows exist in that encoding alone.
+            rows, new_labels, positions = _resample(reducer, offered, [], self.classes_, labels)
+            if positions is None:  # Its new rows exist in that encoding alone.
                 self._one_hot, self.metric_ = one_hot, "euclidean"
                 table, nominal, scale = offered, [], False
         training = fit_training(
             table, nominal, labels, order, Executor(), metric=self.metric_, scale=scale
         )
-        if sample.positions is None:
-            self._index = training.index_of_new(sample.rows, sample.labels)
-        elif np.array_equal(sample.labels, labels[sample.positions]):
-            self._index = training.index_of(sample.positions)
+        if positions is None:
+            self._index = training.index_of_new(rows, new_labels)
+        elif np.array_equal(new_labels, labels[positions]):
+            self._index = training.index_of(positions)
         else:
-            relabelled = _safe_indexing(table, sample.positions)
-            self._index = training.index_of_new(relabelled, sample.labels)
+            self._index = training.index_of_new(_safe_indexing(table, positions), new_labels)
         return training
 
     def _voters(self, X: Any) -> np.ndarray:
@@ -242,13 +241,13 @@ def _share_nominal_columns(reducer: Any, categorical_features: Any, table: Table
 
 def _vote_settings(classifier: Any, reducer: Any) -> dict[str, Any]:
     """The classifier's values; for None, the reducer's if they mean what ours do, else defaults."""
-    own = {}
+    settings = {}
     for name, is_usable in VOTE_PARAMETERS.items():
-        default = getattr(Reducer, name)
+        given, default = getattr(classifier, name), getattr(Reducer, name)
         value = getattr(reducer, name, default)
-        own[name] = value if isinstance(reducer, Reducer) or is_usable(value) else default
-    given = {name: getattr(classifier, name) for name in VOTE_PARAMETERS}
-    return own | {name: value for name, value in given.items() if value is not None}
+        own = value if isinstance(reducer, Reducer) or is_usable(value) else default
+        settings[name] = own if given is None else given
+    return settings
 
 
 def _fits_the_distance(reducer: Any, settings: dict[str, Any]) -> bool:
@@ -269,25 +268,20 @@ def _same(a: Any, b: Any) -> bool:
     return a is b or (np.isscalar(a) and np.isscalar(b) and a == b)
 
 
-class Resampled(NamedTuple):
-    rows: TableLike
-    #: Positions in ``classes``.
-    labels: np.ndarray
-    #: Which training rows these are; None if some are new.
-    positions: np.ndarray | None
-
-
 def _resample(
     reducer: Any, table: TableLike, nominal: list[int], classes: np.ndarray, labels: np.ndarray
-) -> Resampled:
-    """Run anyone's ``fit_resample``, check what it returns, and trace that to the table's rows."""
+) -> tuple[TableLike, np.ndarray, np.ndarray | None]:
+    """Run anyone's ``fit_resample``, and check what it returns.
+
+    Return the rows, their labels' codes, and their positions in the table: None if some are new.
+    """
     name = type(reducer).__name__
     result = reducer.fit_resample(table.copy(), classes[labels])
     rows, new_labels = _checked(result, name, table, classes)
     ids, new_ids = _identify(table, rows, nominal)
     if (indices := getattr(reducer, "sample_indices_", None)) is None:
         positions = _match(ids * len(classes) + labels, new_ids * len(classes) + new_labels)
-        return Resampled(rows, new_labels, _match(ids, new_ids) if positions is None else positions)
+        return rows, new_labels, _match(ids, new_ids) if positions is None else positions
 
     positions = _checked_positions(indices, name, len(table), len(rows))
     # The rows may come in another order, or transformed.
@@ -299,7 +293,7 @@ def _resample(
             f"{name}.sample_indices_ names other rows or labels than fit_resample returned. It "
             "must hold their positions in the X that was passed."
         )
-    return Resampled(rows, labels[positions], positions)
+    return rows, labels[positions], positions
 
 
 def _checked(

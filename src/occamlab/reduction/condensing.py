@@ -1,6 +1,5 @@
 """IB2, CNN, RNN and FCNN: keep the rows that the rows kept so far get wrong."""
 
-import math
 from functools import partial
 from typing import NamedTuple
 
@@ -46,7 +45,7 @@ class IB2(Reducer):
     """
 
     def _reduce(self, subset: Subset) -> None:
-        condense(subset, most_scans=1)
+        condense(subset, repeats=False)
 
 
 class CNN(Reducer):
@@ -159,7 +158,7 @@ class Growing(NamedTuple):
     found: Neighbors
 
 
-def condense(subset: Subset, most_scans: float = math.inf) -> None:
+def condense(subset: Subset, *, repeats: bool = True) -> None:
     index, k, n_uniques = subset.index, subset.k, len(subset.index.uniques.label)
     is_kept, is_recent = np.zeros((2, len(subset.is_member)), bool)
     state = Growing(
@@ -171,13 +170,13 @@ def condense(subset: Subset, most_scans: float = math.inf) -> None:
         searched_at_size=np.empty(n_uniques, np.int64),
         found=new_neighbors(k),
     )
-    while most_scans:
+    while True:
         set_members(index, is_recent)
         state.searched_at_size[:] = NONE
         was_outside, add = ~is_kept, partial(_add_misclassified, state)
         subset.executor.in_order("adding", add, np.flatnonzero(was_outside))
-        is_recent, most_scans = is_kept & was_outside, most_scans - 1
-        if not is_recent.any():
+        is_recent = is_kept & was_outside
+        if not (repeats and is_recent.any()):
             break
     set_members(index, is_kept)
 
@@ -216,14 +215,8 @@ def remove_harmless(state: Shrinking, candidates: np.ndarray) -> None:
 
 
 def _central_row(subset: Subset, label: int) -> int:
-    rows = np.flatnonzero(subset.index.rows.label == label)
-    centre = _centre(subset.index, rows)
-    found = nearest_members(selection(subset.index, rows), centre[None], 1, subset.executor.quiet)
-    return found.rows[0, 0]
-
-
-def _centre(index: RowIndex, rows: np.ndarray) -> np.ndarray:
-    """Each column's mean over the known values; if nominal, the first of its commonest values."""
+    """The centre has each column's mean; if nominal, the first of its commonest known values."""
+    index, rows = subset.index, np.flatnonzero(subset.index.rows.label == label)
     values = index.uniques.values[index.rows.unique[rows]]
     is_known = ~np.isnan(values)
     scale = 2.0 ** len(rows).bit_length()  # It keeps the sum in range, and changes no digit.
@@ -234,4 +227,5 @@ def _centre(index: RowIndex, rows: np.ndarray) -> np.ndarray:
         # The values that HVDM has seen only once share a code.
         times_seen = np.where(codes == UNKNOWN, 1, np.bincount(codes)[codes])
         centre[column] = codes[times_seen.argmax()]
-    return centre
+    found = nearest_members(selection(index, rows), centre[None], 1, subset.executor.quiet)
+    return found.rows[0, 0]

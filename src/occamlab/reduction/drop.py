@@ -185,9 +185,8 @@ class DEL(Reducer):
 
 @no_alloc
 def _drop(state: Shrinking, candidates: np.ndarray, only_misclassified: bool) -> None:
-    index, lists, scratch = state.index, state.lists, state.scratch
     for member in candidates:
-        if only_misclassified and not is_misclassified(index, lists, scratch, member):
+        if only_misclassified and not is_misclassified(state, member):
             continue
         effect = effect_of_removal(state, member)
         if effect.on_members + effect.on_outsiders >= 0:
@@ -211,7 +210,7 @@ def _shorten(
     n_rows = len(index.rows.unique)
     cost = _cost(n_rows, index.size[0], exceptions[0], n_classes)
     for member in candidates:
-        misclassified = is_misclassified(index, state.lists, state.scratch, member)
+        misclassified = is_misclassified(state, member)
         if only_misclassified and not misclassified:
             continue
         effect = effect_of_removal(state, member)

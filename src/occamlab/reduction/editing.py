@@ -4,16 +4,15 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from occamlab.neighbors.index import RowIndex
 from occamlab.neighbors.queries import nearest_others, nearest_rows, selection
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.base import OneNeighborReducer, Reducer, Subset
 from occamlab.reduction.shrinking import (
     Lists,
-    Scratch,
+    Shrinking,
     is_misclassified,
     new_lists,
-    new_scratch,
+    new_state,
     update_lists,
 )
 from occamlab.runtime.compilation import no_alloc
@@ -139,16 +138,14 @@ def edit(subset: Subset, lists: Lists, vote_sizes: Iterable[int]) -> bool:
     update_lists(subset, lists, np.flatnonzero(subset.index.uniques.n_members))
     survives = subset.is_member.copy()
     for k in vote_sizes:
-        _strike_misclassified(subset.index, lists, new_scratch(subset, lists, k), survives)
+        _strike_misclassified(new_state(subset, lists, k), survives)
     return subset.keep_only(survives)
 
 
 @no_alloc
-def _strike_misclassified(
-    index: RowIndex, lists: Lists, scratch: Scratch, survives: np.ndarray
-) -> None:
-    for row in index.uniques.row_in_slot:
-        if survives[row] and is_misclassified(index, lists, scratch, row):
+def _strike_misclassified(state: Shrinking, survives: np.ndarray) -> None:
+    for row in state.index.uniques.row_in_slot:
+        if survives[row] and is_misclassified(state, row):
             survives[row] = False
 
 

@@ -100,13 +100,17 @@ class MDLReducer(Reducer, _SizeFirst):
     def _reduce(self, subset: Subset) -> None:
         labels, majority = subset.index.rows.label, (subset.k + 1) // 2
         n_rows, is_free = len(labels), self.size is None
-        weight = _row_weights(self.class_weight, subset.classes, labels)
+        weight = class_weights(self.class_weight, subset.classes, np.bincount(labels))[labels]
+        weight = weight / weight.mean()
         if is_free:
             size = max(int(FIRST_SHARE * n_rows), majority * len(subset.classes))
+            n_rounds = MOST_ROUNDS
         else:
             size = rows_for(self.size, labels)
             if size == n_rows:
                 return
+            rounds_per_sweep = math.ceil((n_rows - size) / _n_candidates(size))
+            n_rounds = min(MOST_ROUNDS, MOST_SWEEPS * rounds_per_sweep)
         # A class with too few rows for a majority gains nothing from one more, so it never returns.
         may_drop_classes = is_free and self.class_weight is None and majority == 1
         sharpness_per_bit = SHARPNESS_PER_BIT if is_free else SHARPNESS_PER_BIT_AT_A_SIZE
@@ -114,9 +118,7 @@ class MDLReducer(Reducer, _SizeFirst):
         queue = subset.generator.permutation(n_rows)
         to_friends = _distances_to_friends(subset, majority)
         error_of_all = error = _error(subset, to_friends, queue, weight) if is_free else 0.0
-        for _ in subset.executor.steps(
-            "searching", MOST_ROUNDS if is_free else _rounds(size, n_rows)
-        ):
+        for _ in subset.executor.steps("searching", n_rounds):
             queue = queue[np.isin(queue, members, invert=True)]
             candidates, waiting = np.split(queue, [_n_candidates(len(members))])
             rows = np.concatenate([members, candidates])
@@ -189,16 +191,6 @@ def _price(bits_per_row: float, error: float, error_of_all: float) -> float:
 
 def _n_candidates(n_members: int) -> int:
     return max(CANDIDATES_PER_MEMBER * n_members, FEWEST_CANDIDATES)
-
-
-def _rounds(size: int, n_rows: int) -> int:
-    return min(MOST_ROUNDS, MOST_SWEEPS * math.ceil((n_rows - size) / _n_candidates(size)))
-
-
-def _row_weights(class_weight: Any, classes: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """They have a mean of 1."""
-    weights = class_weights(class_weight, classes, np.bincount(labels))
-    return weights[labels] / weights[labels].mean()
 
 
 def _distances_to_friends(subset: Subset, count: int) -> np.ndarray:
@@ -414,8 +406,7 @@ def _refresh(state: MDLState, row: int) -> None:
     last = nearest.shape[1] - 1
     _add_removal_costs(state, row, -1.0)
     for side in range(2):
-        for place in range(last + 1):
-            nearest[side, place], near[side, place] = NONE, pool.fallback[row, side]
+        nearest[side], near[side] = NONE, pool.fallback[row, side]
         for slot, listed in enumerate(pool.listed[row, side]):
             distance = pool.distance[row, side, slot]
             if distance < near[side, last] and state.is_kept[listed]:

@@ -19,14 +19,8 @@ from typing import NamedTuple
 import numpy as np
 
 from occamlab.neighbors.index import RowIndex, distance_to, packed, set_members, toggle_member
-from occamlab.neighbors.queries import (
-    enemy_distances,
-    have_members_within,
-    scan_is_quicker,
-    search,
-    vote,
-)
-from occamlab.neighbors.uniques import NONE, assign_members
+from occamlab.neighbors.queries import enemy_distances, scan_is_quicker, search, selection, vote
+from occamlab.neighbors.uniques import NONE
 from occamlab.neighbors.walk import (
     Neighbors,
     Walk,
@@ -64,9 +58,20 @@ class Lists(NamedTuple):
 
 
 @by_reference
-class Scratch(NamedTuple):
-    """One thread's working space."""
+class Shrinking(NamedTuple):
+    """All that a compiled pass over S works with."""
 
+    index: RowIndex  # type: ignore[assignment]  # Hides tuple.index.
+    lists: Lists
+    #: For each member, a chain of its *associates*: the unique samples whose lists hold it in their
+    #: needed part. A unique sample owns as many links as its list needs rows. When a member goes,
+    #: each link in its chain moves to the member that takes its place.
+    first_link: np.ndarray
+    next_link: np.ndarray
+    #: Whether rows outside S are associates too.
+    counts_outsiders: bool
+    spared: np.ndarray
+    #: Working space for a search, and for a vote.
     walk: Walk
     distances: np.ndarray
     voters: np.ndarray
@@ -79,8 +84,13 @@ def new_lists(subset: Subset, needed: int, spare: int = 0, room: int = 0) -> Lis
     return Lists(rows, length, found, np.zeros(n_uniques, bool), needed, depth)
 
 
-def new_scratch(subset: Subset, lists: Lists, k: int) -> Scratch:
-    return Scratch(new_walk(subset.index.tree), np.empty(lists.depth), np.empty(k, np.int64))
+def new_state(subset: Subset, lists: Lists, k: int, counts_outsiders: bool = True) -> Shrinking:
+    """For votes of ``k``. No member has associates yet."""
+    index, spared = subset.index, subset.spared
+    first_link = np.full(len(subset.is_member), NONE)
+    next_link = np.empty(len(lists.rows) * lists.needed, np.int64)
+    space = new_walk(index.tree), np.empty(lists.depth), np.empty(k, np.int64)
+    return Shrinking(index, lists, first_link, next_link, counts_outsiders, spared, *space)
 
 
 def update_lists(
@@ -126,26 +136,20 @@ def _prune(lists: Lists, unique: int, is_member: np.ndarray) -> int:
 
 
 @inline
-def _update_list(index: RowIndex, lists: Lists, scratch: Scratch, unique: int) -> None:
+def _update_list(state: Shrinking, unique: int) -> None:
     """Drop the rows that have left S, and search again if too few remain."""
+    index, lists = state.index, state.lists
     if _prune(lists, unique, index.rows.is_member) < lists.needed and not lists.is_complete[unique]:
-        nearest = Neighbors(lists.rows[unique][: lists.depth], scratch.distances)
-        count = find_nearest(index, scratch.walk, stored_query(index, unique), np.inf, nearest)
+        nearest = Neighbors(lists.rows[unique][: lists.depth], state.distances)
+        count = find_nearest(index, state.walk, stored_query(index, unique), np.inf, nearest)
         lists.length[unique] = lists.found[unique] = count
         lists.is_complete[unique] = count == index.size[0]
 
 
 @inline
-def _is_correct(
-    index: RowIndex,
-    lists: Lists,
-    scratch: Scratch,
-    unique: int,
-    left_out: int,
-    also_left_out: int,
-) -> bool:
+def _is_correct(state: Shrinking, unique: int, left_out: int, also_left_out: int) -> bool:
     """Whether the vote for a unique sample is right, with up to two rows left out of S."""
-    voters, count = scratch.voters, 0
+    index, lists, voters, count = state.index, state.lists, state.voters, 0
     for place in range(lists.length[unique]):
         row = lists.rows[unique, place]
         if row != left_out and row != also_left_out:
@@ -168,9 +172,9 @@ def _is_settled(index: RowIndex, lists: Lists, unique: int) -> bool:
 
 
 @inline
-def is_misclassified(index: RowIndex, lists: Lists, scratch: Scratch, row: int) -> bool:
+def is_misclassified(state: Shrinking, row: int) -> bool:
     """Whether the rest of S votes for another class than this row's."""
-    return not _is_correct(index, lists, scratch, index.rows.unique[row], row, NONE)
+    return not _is_correct(state, state.index.rows.unique[row], row, NONE)
 
 
 def _listed_enemy_distances(index: RowIndex, lists: Lists) -> np.ndarray:
@@ -190,31 +194,6 @@ def _find_listed_enemies(index: RowIndex, lists: Lists, found: np.ndarray) -> No
                 break
 
 
-@by_reference
-class Associates(NamedTuple):
-    """For each member, a chain of the unique samples whose lists hold it in their needed part.
-
-    A unique sample owns as many links as its list needs rows. When a member goes, each link in its
-    chain moves to the member that takes its place.
-    """
-
-    first_link: np.ndarray
-    next_link: np.ndarray
-
-
-@by_reference
-class Shrinking(NamedTuple):
-    """All that a compiled pass over S works with."""
-
-    index: RowIndex  # type: ignore[assignment]  # Hides tuple.index.
-    lists: Lists
-    associates: Associates
-    scratch: Scratch
-    #: Whether rows outside S are associates too.
-    counts_outsiders: bool
-    spared: np.ndarray
-
-
 class Effect(NamedTuple):
     """What a removal would change."""
 
@@ -227,26 +206,29 @@ class Effect(NamedTuple):
 
 
 @no_alloc
-def _link_all(lists: Lists, associates: Associates, uniques: np.ndarray) -> None:
+def _link_all(
+    lists: Lists, first_link: np.ndarray, next_link: np.ndarray, uniques: np.ndarray
+) -> None:
     """Chain these unique samples, whose lists must be up to date."""
     for unique in uniques:
         for place in range(min(lists.needed, lists.length[unique])):
-            _link(associates, lists.rows[unique, place], unique * lists.needed + place)
+            add_link(
+                first_link, next_link, lists.rows[unique, place], unique * lists.needed + place
+            )
 
 
 @inline
-def _link(associates: Associates, member: int, link: int) -> None:
-    associates.next_link[link] = associates.first_link[member]
-    associates.first_link[member] = link
+def add_link(first_link: np.ndarray, next_link: np.ndarray, member: int, link: int) -> None:
+    next_link[link], first_link[member] = first_link[member], link
 
 
 @no_alloc
 def effect_of_removal(state: Shrinking, member: int) -> Effect:
     uniques, lists = state.index.uniques, state.lists
     on_members, on_outsiders, spoils_a_row = 0, 0, False
-    link = state.associates.first_link[member]
+    link = state.first_link[member]
     while link != NONE:
-        unique, link = link // lists.needed, state.associates.next_link[link]
+        unique, link = link // lists.needed, state.next_link[link]
         if not _counts(state, unique) or _is_settled(state.index, lists, unique):
             continue
         # The unique sample's rows all get the same vote, but for those that are in the list
@@ -272,27 +254,28 @@ def _counts(state: Shrinking, unique: int) -> bool:
 @inline
 def _change(state: Shrinking, unique: int, own_row: int, member: int) -> int:
     """1 if the vote would turn right without ``member``, -1 if it would turn wrong, else 0."""
-    index, lists, scratch = state.index, state.lists, state.scratch
-    without = _is_correct(index, lists, scratch, unique, own_row, member)
-    return int(without) - int(_is_correct(index, lists, scratch, unique, own_row, NONE))
+    without = _is_correct(state, unique, own_row, member)
+    return int(without) - int(_is_correct(state, unique, own_row, NONE))
 
 
 @no_alloc
 def remove(state: Shrinking, member: int) -> bool:
     """Remove a member and mend the lists that held it, unless it is the last."""
-    index, lists, associates = state.index, state.lists, state.associates
+    index, lists = state.index, state.lists
     if index.size[0] == 1:
         state.spared[0] = True
         return False
     toggle_member(index, member)
-    link = associates.first_link[member]
+    link = state.first_link[member]
     while link != NONE:
-        following = associates.next_link[link]
+        following = state.next_link[link]
         unique = link // lists.needed
         if _counts(state, unique):
-            _update_list(index, lists, state.scratch, unique)
+            _update_list(state, unique)
             if lists.length[unique] >= lists.needed:
-                _link(associates, lists.rows[unique, lists.needed - 1], link)
+                add_link(
+                    state.first_link, state.next_link, lists.rows[unique, lists.needed - 1], link
+                )
         link = following
     return True
 
@@ -348,7 +331,9 @@ class Passes:
 
     def _run_phase(self, visit: Visit, candidates: np.ndarray, awake: np.ndarray) -> None:
         while len(candidates):
-            subset, count = self._packed(), len(candidates)
+            subset, count = self.subset, len(candidates)
+            if len(self._uniques) > FEW_CANDIDATES:  # Then a tree of S alone is worth building.
+                subset = replace(subset, index=packed(subset.index))
             staying = subset.is_member.copy()
             if self._scans:
                 count = max(round(len(subset) * SHARE_PER_REFILL), 1)
@@ -356,37 +341,23 @@ class Passes:
             if not self._counts_outsiders:
                 awake = awake[subset.index.uniques.n_members[awake] > 0]
             update_lists(subset, self.lists, awake, staying)
-            state = self._state(subset, awake)
+            state = new_state(subset, self.lists, subset.k, self._counts_outsiders)
+            _link_all(self.lists, state.first_link, state.next_link, awake)
             subset.executor.in_order("removing", partial(visit, state), candidates[:count])
             candidates = candidates[count:]
 
-    def _state(self, subset: Subset, awake: np.ndarray) -> Shrinking:
-        index, lists = subset.index, self.lists
-        next_link = np.empty(len(self._uniques) * lists.needed, np.int64)
-        associates = Associates(np.full(len(subset.is_member), NONE), next_link)
-        _link_all(lists, associates, awake)
-        scratch = new_scratch(subset, lists, subset.k)
-        return Shrinking(index, lists, associates, scratch, self._counts_outsiders, subset.spared)
-
-    def _packed(self) -> Subset:
-        """S with a tree of its own, which is worth building unless the table is small."""
-        if len(self._uniques) <= FEW_CANDIDATES:
-            return self.subset
-        return replace(self.subset, index=packed(self.subset.index))
-
     def _unsheltered(self, phase: np.ndarray, clearance: np.ndarray) -> np.ndarray:
         """Only those with no enemy in their list may sleep: such a list, if stale, votes right."""
-        subset = self.subset
-        index, members = subset.index, subset.is_member.copy()
-        sheltered = np.isnan(_listed_enemy_distances(index, self.lists))
-        unvisited = members.copy()
+        subset, index = self.subset, self.subset.index
+        unvisited = subset.is_member.copy()
         unvisited[phase] = False
-        assign_members(index.uniques, index.rows, unvisited)
-        queries, limits = stored_queries(index, np.flatnonzero(sheltered)), clearance[sheltered]
+        is_awake = ~np.isnan(_listed_enemy_distances(index, self.lists))
+        asked = np.flatnonzero(~is_awake)
+        strictly_nearer = np.nextafter(clearance[asked], -1)
+        queries = stored_queries(index, asked)._replace(limit=strictly_nearer, takes_any=True)
         # A majority of the vote, and the unique sample's own row, which may be left out.
         enough = subset.k // 2 + 2
-        sheltered[sheltered.copy()] = have_members_within(
-            packed(index), queries, limits, enough, subset.executor
-        )
-        assign_members(index.uniques, index.rows, members)
-        return np.flatnonzero(~sheltered)
+        shelter = selection(index, np.flatnonzero(unvisited))
+        found = search(shelter, queries, enough, subset.executor, stage="counting")
+        is_awake[asked] = found.rows[:, -1] == NONE
+        return np.flatnonzero(is_awake)

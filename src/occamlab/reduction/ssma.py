@@ -10,6 +10,7 @@ from occamlab.inputs.parameters import check_count
 from occamlab.neighbors.queries import all_distances, vote
 from occamlab.neighbors.uniques import NONE
 from occamlab.reduction.base import Reducer, Subset
+from occamlab.reduction.shrinking import add_link
 from occamlab.runtime.compilation import inline, no_alloc
 from occamlab.runtime.threads import Executor
 
@@ -192,7 +193,7 @@ def _evaluate(state: SSMAState, kept: np.ndarray) -> int:
         state.is_right[row] = vote(state.labels, voters) == state.labels[row]
         n_right += state.is_right[row]
         for place, voter in enumerate(voters):
-            _link(state, voter, row * len(state.voters) + place)
+            add_link(state.first_link, state.next_link, voter, row * len(state.voters) + place)
     return n_right
 
 
@@ -226,14 +227,9 @@ def _drop_rows(
             voters = state.voters[: _find_voters(state, kept, len(members), row)]
             state.is_right[row] = vote(state.labels, voters) == state.labels[row]
             if len(voters) == k:
-                _link(state, voters[-1], link)
+                add_link(state.first_link, state.next_link, voters[-1], link)
             link = following
     return total_gain, work
-
-
-@inline
-def _link(state: SSMAState, member: int, link: int) -> None:
-    state.next_link[link], state.first_link[member] = state.first_link[member], link
 
 
 @inline
