@@ -60,7 +60,9 @@ _ESTIMATORS = (
 
 
 def split_records(value: Any) -> Any:
-    """An array of records as a dict with a plain array for each field. Other values pass."""
+    """A named tuple or an array of records as a dict of its plain fields. Other values pass."""
+    if hasattr(value, "_asdict"):
+        return {name: split_records(field) for name, field in value._asdict().items()}
     if isinstance(value, np.ndarray) and value.dtype.names:
         return {name: split_records(value[name].copy()) for name in value.dtype.names}
     return value
@@ -139,8 +141,12 @@ def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
         if tuple(attributes["codes"]) == _REFINED_CODES[:3]:  # The default: all that there were.
             attributes["codes"] = _REFINED_CODES
     learnt: dict[str, Any] | None = None
-    if "_model" in old:
-        learnt = _thesis(old["_model"]) if is_thesis else _refined(old["_model"])
+    if "_model" in old and is_thesis:
+        model = split_records(old["_model"])
+        model["class_priors"], model["units"] = np.ones(model["class_means"].shape), None
+        learnt = {"model": model}
+    elif "_model" in old:
+        learnt = _refined(old["_model"])
     elif "_training" in old:
         training = old["_training"]
         learnt = {"encoding": _encoding(training.encoding), "index": _index(training.index)}
@@ -155,19 +161,9 @@ def _from_format_1(attributes: dict[str, Any]) -> dict[str, Any]:
     return {"format": 2, "attributes": attributes, "learnt": learnt}
 
 
-def _fields(old: Any) -> dict[str, Any]:
-    return {name: split_records(value) for name, value in old._asdict().items()}
-
-
-def _thesis(values: tuple) -> dict[str, Any]:
-    model = _fields(values)
-    model["class_priors"], model["units"] = np.ones(model["class_means"].shape), None
-    return {"model": model}
-
-
 def _refined(values: tuple) -> dict[str, Any]:
     """Its densities, moments and blend carry over. Its memory is empty, and new codes weigh 0."""
-    old = _fields(values)
+    old = split_records(values)
     ranges, n_columns = old["columns"], old["class_means"].shape[1]
     origin, unit = ranges["origin"], ranges["unit"]
     with np.errstate(all="ignore"):
@@ -203,7 +199,7 @@ def _refined(values: tuple) -> dict[str, Any]:
 
 
 def _index(index: Any) -> dict[str, Any]:
-    sites, rows, metric = index.sites, index.rows, _fields(index.metric)
+    sites, rows, metric = index.sites, index.rows, split_records(index.metric)
     metric["missing_cost"] = metric.pop("gap_cost")
     return {
         "metric": metric,

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.linear_model import SGDClassifier
 from sklearn.neural_network import MLPClassifier
 
-from occamlab.runtime.compilation import kernel
+from occamlab.runtime.compilation import dot, kernel
 
 # The defaults, and the passive-aggressive classifier.
 COMPILED_SETTINGS: list[dict[str, Any]] = [
@@ -50,14 +50,14 @@ def _learn_row(
     time: float,
 ) -> None:
     """A passive-aggressive step if there is a ``largest_step``, and else a gradient step."""
-    squared_norm = _dot(x, x) if largest_step else 1.0
+    squared_norm = dot(x, x) if largest_step else 1.0
     if squared_norm == 0:
         return
     head_start = 1 / (np.sqrt(1 / np.sqrt(alpha)) * alpha)
     rate = 1 / (alpha * (head_start + time - 1))  # Bottou's.
     for boundary in range(len(weights)):
         side = 1.0 if label == classes[1 if len(classes) == 2 else boundary] else -1.0
-        margin = side * (_dot(weights[boundary], x) + intercepts[boundary])
+        margin = side * (dot(weights[boundary], x) + intercepts[boundary])
         if largest_step:  # Just far enough to put x on the margin.
             step, decay = side * min(largest_step, max(0.0, 1 - margin) / squared_norm), 1.0
         else:
@@ -78,17 +78,9 @@ def _predict(
     first = len(classes) - len(weights)
     for row in range(len(X)):
         for boundary in range(len(weights)):
-            scores[first + boundary] = _dot(weights[boundary], X[row]) + intercepts[boundary]
+            scores[first + boundary] = dot(weights[boundary], X[row]) + intercepts[boundary]
         predicted[row] = classes[scores.argmax()]
     return predicted
-
-
-@kernel
-def _dot(first: np.ndarray, second: np.ndarray) -> float:
-    total = 0.0
-    for column in range(len(first)):
-        total += first[column] * second[column]
-    return total
 
 
 class StreamingMLPClassifier(MLPClassifier):

@@ -35,6 +35,7 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
 
     n_jobs: int | None
     verbose: bool
+    n_samples_seen_: int
     _model: Any
     _working_state: ClassVar[tuple[str, ...]] = ("_model", "_code_of")
     _most_densities: ClassVar[int] = 1_000_000  # 3 GB
@@ -109,14 +110,16 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         order = self._start_whole_table(rows, y_codes) if is_whole else None
 
         if len(rows) == 1:
-            self._learn_block(settings, rows, y_codes, guess_codes)
+            self._learn(settings, as_kernel_rows(rows), y_codes, guess_codes)
+            self.n_samples_seen_ += 1
             return self
         step = max(_BLOCK_WORK // self._work_per_row(), 1)
         starts = range(0, len(rows), step)
         for start in progress(starts, type(self).__name__ if self.verbose else None, len(starts)):
             piece = slice(start, start + step)
             block = piece if order is None else order[piece]
-            self._learn_block(settings, rows[block], y_codes[block], guess_codes[piece])
+            self._learn(settings, as_kernel_rows(rows[block]), y_codes[block], guess_codes[piece])
+            self.n_samples_seen_ += min(step, len(rows) - start)
         return self
 
     def description_length(self, X: ArrayLike) -> np.ndarray:
@@ -207,12 +210,6 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
     def _reads_per_row(self) -> int:
         return self._model.class_densities.size
 
-    def _learn_block(
-        self, settings: Any, rows: np.ndarray, y: np.ndarray, predicted: np.ndarray
-    ) -> None:
-        self._learn(settings, as_kernel_rows(rows), y, predicted)
-        self.n_samples_seen_ += len(y)
-
     def _work_per_row(self) -> int:
         """Its values, and what it may take to read every density and to update a prototype."""
         n_features = self.n_features_in_
@@ -246,8 +243,7 @@ class OnlineMDLClassifier(ClassifierMixin, Estimator, ABC):
         self._code_of = code_of
 
     def _stored(self) -> dict[str, Any]:
-        fields = self._model._asdict()
-        return {"model": {name: split_records(value) for name, value in fields.items()}}
+        return {"model": split_records(self._model)}
 
     def _restore(self, learnt: dict[str, Any]) -> None:
         """A subclass makes ``_model`` too."""

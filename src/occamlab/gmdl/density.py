@@ -122,15 +122,8 @@ def bandwidth(density: Record) -> float:
     return max(variance * (math.sqrt(2) * density.count * roughness) ** -0.4, _LEAST_BANDWIDTH)
 
 
-@kernel
-def settle(density: Record) -> None:
-    """Prepare for reading, with the widening that the thesis uses."""
-    if density.size:
-        settle_with(density, density.fixed_widening or bandwidth(density))
-
-
 @inline
-def settle_with(density: Record, widening: float) -> None:
+def settle(density: Record, widening: float) -> None:
     """Prepare for reading, with ``widening`` added to every component's variance."""
     for i in range(density.size):
         component, widened = density.components[i], density.bells[i]
@@ -150,8 +143,7 @@ def read(density: Record, values: np.ndarray, out: np.ndarray) -> None:
             total += _component_at(widened.mean, widened.height, widened.decay, values[0])
         out[0] = total
         return
-    for r in range(len(values)):
-        out[r] = 0.0
+    out[: len(values)] = 0.0
     for i in range(density.size):
         widened = density.bells[i]
         mean, height, decay = widened.mean, widened.height, widened.decay
@@ -179,12 +171,9 @@ def _compress(mixture: Record, bandwidth: float, work: Record) -> None:
     _revive(mixture, bandwidth, work)
     n_groups = _group(mixture, bandwidth, work)
     for g in range(n_groups):
-        _merge_details(mixture, work.groups[g], bandwidth, work.pool, work.details[g])
+        _merge_details(mixture, bandwidth, work, g)
     for g in range(n_groups):
-        _store(mixture.components[g], _load(work.matches[g]))
-        _set_pair(
-            mixture.details[g], _load(work.details[g].pair[0]), _load(work.details[g].pair[1])
-        )
+        mixture.components[g], mixture.details[g] = work.matches[g], work.details[g]
     mixture.size = n_groups
 
 
@@ -196,13 +185,8 @@ def _place(mixture: Record, i: int, component: Gaussian) -> None:
         first, second = _halves(component.mean, component.variance)
     else:
         first, second = _reweigh(component, 1.0), _reweigh(component, 0.0)
-    _set_pair(mixture.details[i], first, second)
-
-
-@inline
-def _set_pair(detail: Record, first: Gaussian, second: Gaussian) -> None:
-    _store(detail.pair[0], first)
-    _store(detail.pair[1], second)
+    _store(mixture.details[i].pair[0], first)
+    _store(mixture.details[i].pair[1], second)
 
 
 @inline
@@ -271,13 +255,11 @@ def _set_group(
 
 
 @inline
-def _merge_details(
-    mixture: Record, members: int, bandwidth: float, pool: np.ndarray, merged: Record
-) -> None:
+def _merge_details(mixture: Record, bandwidth: float, work: Record, g: int) -> None:
     """Pool a group's details, and reduce them to the two that its merged component keeps."""
+    members, pool = work.groups[g], work.pool
     if not _but_first(members):
-        pair = mixture.details[_first_of(members)].pair
-        _set_pair(merged, _load(pair[0]), _load(pair[1]))
+        work.details[g] = mixture.details[_first_of(members)]
         return
     count = 0
     while members:
@@ -291,11 +273,8 @@ def _merge_details(
     whole = _moment_match(pool, pooled)
     side = _split(pool, pooled, widening, _widen(whole, widening))
     first, second = _moment_match(pool, side), _moment_match(pool, pooled ^ side)
-    _set_pair(
-        merged,
-        _reweigh(first, first.weight / whole.weight),
-        _reweigh(second, second.weight / whole.weight),
-    )
+    _store(work.details[g].pair[0], _reweigh(first, first.weight / whole.weight))
+    _store(work.details[g].pair[1], _reweigh(second, second.weight / whole.weight))
 
 
 @inline

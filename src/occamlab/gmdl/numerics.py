@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from occamlab.runtime.compilation import compiler, inline, kernel
+from occamlab.runtime.compilation import compiler, dot, inline, kernel
 
 _fused = compiler(forceinline=True, fastmath={"contract"})
 
@@ -113,21 +113,6 @@ def factorise(matrix: np.ndarray) -> None:
 
 
 @kernel
-def replace_prior(factor: np.ndarray, old: np.ndarray, new: np.ndarray) -> None:
-    """Exchange one diagonal term of a factor's scatter for another, in O(d³)."""
-    scatter = np.zeros(factor.shape)
-    for k in range(len(factor)):
-        for i in range(k, len(factor)):
-            if factor[k, i]:
-                add_multiple(scatter[i, i:], factor[k, i], factor[k, i:])
-    for i in range(len(factor)):
-        scatter[i, i] = max(scatter[i, i] - old[i], 0.0) + new[i]
-        for j in range(i, len(factor)):
-            factor[i, j] = scatter[i, j]
-    factorise(factor)
-
-
-@kernel
 def squared_distances(factor: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """vᵀ scatter⁻¹ v for each column v of ``vectors``, which is whitened: replaced by R⁻ᵀv."""
     n_features, n_vectors = vectors.shape
@@ -171,14 +156,6 @@ def _whiten_together(factor: np.ndarray, vectors: np.ndarray) -> None:
 @inline
 def _bounded(distance: float) -> float:
     return distance if distance < _FARTHEST else _FARTHEST
-
-
-@inline
-def dot(a: np.ndarray, b: np.ndarray) -> float:
-    total = 0.0
-    for j in range(len(a)):
-        total += a[j] * b[j]
-    return total
 
 
 @inline

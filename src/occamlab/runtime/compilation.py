@@ -1,4 +1,4 @@
-"""What all compiled code shares: the decorators that compile and cache it, and one hash.
+"""What all compiled code shares: the decorators that compile and cache it, a hash and a sum.
 
 Kernels release the GIL, so that threads can share them. Any of them can be called from Python.
 """
@@ -104,3 +104,11 @@ def scramble(bits: np.uint64) -> np.uint64:
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
+
+
+@inline
+def dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = 0.0
+    for j in range(len(a)):
+        total += a[j] * b[j]
+    return total

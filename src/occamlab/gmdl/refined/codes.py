@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from occamlab.gmdl.density import HEADROOM, Record, add, bandwidth, read, settle_with
+from occamlab.gmdl.density import HEADROOM, Record, add, bandwidth, read, settle
 from occamlab.gmdl.numerics import log2
 from occamlab.gmdl.refined.state import (
     ADDITIVE,
@@ -24,6 +24,7 @@ from occamlab.gmdl.refined.state import (
 from occamlab.runtime.compilation import inline, no_alloc
 
 # The regressions.
+NO_TERM = -1
 _BINS_PER_UNIT = 2
 _ADDITIVE_RATE, _ADDITIVE_FADING = 0.15, 0.999
 _TREND_RATE, _TREND_FADING = 0.4, 0.998
@@ -54,9 +55,18 @@ def level_term(n_columns: int, code: float) -> int:
     return TERMS_PER_COLUMN * n_columns + int(code)
 
 
-@inline
-def slope_term(j: int) -> int:
-    return TERMS_PER_COLUMN * j + BINS
+@no_alloc
+def term_of(terms: np.ndarray, n_columns: int, j: int, column: Record, x: float) -> int:
+    """A missing value, a constant column and a level that no learnt row had tell nothing."""
+    if math.isnan(x):
+        return NO_TERM
+    if column.slot >= 0:
+        return TERMS_PER_COLUMN * j + BINS if column.spread else NO_TERM
+    term = level_term(n_columns, x)
+    for c in range(len(terms)):
+        if terms[c, term].count:
+            return term
+    return NO_TERM
 
 
 @inline
@@ -125,11 +135,11 @@ def add_length_of_level(model: RefinedModel, j: int, term: int, lengths: np.ndar
 
 
 @no_alloc
-def settle(density: Record, spread: float, n_rows: int) -> None:
+def settle_with_floor(density: Record, spread: float, n_rows: int) -> None:
     """Widen by the bandwidth and a floor that fades with the counts, in place of GMDL's noise."""
     if density.size:
         floor = spread * (1 / density.n_values + _COMMON_WIDENING * n_rows**-0.4)
-        settle_with(density, bandwidth(density) + floor)
+        settle(density, bandwidth(density) + floor)
 
 
 @no_alloc
@@ -150,7 +160,7 @@ def refresh_densities(
                 add(densities[labels[r], j], z, 1.0, spare[0])
     for c in range(len(densities)):
         for j in range(len(columns)):
-            settle(densities[c, j], columns[j].spread, n_rows)
+            settle_with_floor(densities[c, j], columns[j].spread, n_rows)
 
 
 @inline
@@ -175,8 +185,7 @@ def add_distances(column: Record, x: float, points: np.ndarray, distances: np.nd
 @no_alloc
 def whitened_distances(vector: np.ndarray, whitened: np.ndarray, distances: np.ndarray) -> None:
     """Euclidean distances under the pooled covariance."""
-    for i in range(len(distances)):
-        distances[i] = 0.0
+    distances[:] = 0.0
     for slot in range(len(vector)):
         x, values = np.float32(vector[slot]), whitened[slot]
         for i in range(len(distances)):
@@ -190,8 +199,7 @@ def fill_nearest_lengths(
     distances: np.ndarray, labels: np.ndarray, floor: float, lengths: np.ndarray
 ) -> None:
     """A class's length grows with how much farther its nearest row lies than the nearest of all."""
-    for c in range(len(lengths)):
-        lengths[c] = _FAR
+    lengths[:] = _FAR
     for i in range(len(distances)):
         label = np.uint64(labels[i])  # Unsigned, an index needs no check for wrapping around.
         if distances[i] < lengths[label]:
@@ -209,8 +217,7 @@ def find_neighbors(
     distances: np.ndarray, floor: float, neighbors: np.ndarray, radii: np.ndarray
 ) -> None:
     """Fill in the nearest rows, the later first on a tie, and their distances plus the floor."""
-    for place in range(len(radii)):
-        radii[place] = _FAR
+    radii[:] = _FAR
     farthest = np.float32(_FAR)
     for i in range(len(distances) - 1, -1, -1):
         distance = distances[np.uint64(i)]

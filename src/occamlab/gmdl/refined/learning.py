@@ -10,29 +10,7 @@ import numpy as np
 
 from occamlab.gmdl.density import WORKSPACE, Record, add
 from occamlab.gmdl.numerics import factorise
-from occamlab.gmdl.refined import student
-from occamlab.gmdl.refined.codes import (
-    FLOOR,
-    RECENT_ROWS,
-    SURPRISE_HALF_LIFE,
-    WHITENED_FLOOR,
-    add_distances,
-    add_length_of_level,
-    add_length_of_number,
-    add_length_of_term,
-    fill_nearest_lengths,
-    fill_vote_lengths,
-    find_neighbors,
-    learn_term,
-    learn_weight,
-    level_term,
-    refresh_densities,
-    rows_to_keep,
-    settle,
-    slope_term,
-    to_pulls,
-    whitened_distances,
-)
+from occamlab.gmdl.refined import codes, student
 from occamlab.gmdl.refined.state import (
     ADDITIVE,
     DENSITIES,
@@ -62,7 +40,6 @@ _FADING = 0.999  # Of a row's say in the weights, with each later row.
 # there two of its codes would add much noise, so they need more evidence.
 _PULLS = np.where(np.isin(np.arange(N_CODES), (RECENT, TREND)), 80.0, 12.0)
 _IMPOSSIBLE = 1e3  # In nats: a probability of exactly 0, in a length that stays finite.
-_NO_TERM = -1
 _LONGEST_INTERVAL = 512  # In rows, between two refreshes.
 _GROWTH, _WIDE_GROWTH = 8, 2  # A refresh is due when the rows have grown by one part in so many.
 _ENOUGH_ROWS = 32  # To measure a range by.
@@ -90,64 +67,47 @@ def _code_row(
     model: RefinedModel, settings: RefinedSettings, row: np.ndarray, coded: CodedRow
 ) -> None:
     """Fill ``coded`` for a table of one row."""
-    state, columns, codes = model.state[0], model.columns, coded.codes
+    state, columns, by_code = model.state[0], model.columns, coded.codes
     class_rows, terms, is_used = model.class_rows, model.class_terms, state.is_used
     to_vectors(columns, model.level_slots, row, coded.vector)
     to_points(columns, row, coded.vector, coded.point)
     student.whiten(model.pooled_whitener, model.centre, coded.vector, coded.whitened)
     n = state.n_remembered
     labels, distances = model.labels[:n], coded.distances[:n]
-    for i in range(n):
-        distances[i] = 0.0
+    distances[:] = by_code[:] = 0.0
     for c in range(len(class_rows)):
-        for code in range(N_CODES):
-            codes[code, c] = 0.0
-        codes[PRIOR, c] = codes[ADDITIVE, c] = -math.log(max(class_rows[c], 1))
+        by_code[PRIOR, c] = by_code[ADDITIVE, c] = -math.log(max(class_rows[c], 1))
 
     floor = 0.0
     for j in range(len(columns)):
         column, x = columns[j], coded.point[j, 0]
-        term = coded.terms[j] = _term_of(terms, len(columns), j, column, row[0, j])
-        if term == _NO_TERM:
+        term = coded.terms[j] = codes.term_of(terms, len(columns), j, column, row[0, j])
+        if term == codes.NO_TERM:
             continue
         if is_used[DENSITIES] and column.slot >= 0:
-            add_length_of_number(model, j, coded)
+            codes.add_length_of_number(model, j, coded)
         elif is_used[DENSITIES]:
-            add_length_of_level(model, j, term, codes[DENSITIES])
-        add_length_of_term(terms, j, column.slot >= 0, coded)
-        add_distances(column, x, model.points[j], distances)
-        floor += FLOOR * math.exp(column.log_weight)
+            codes.add_length_of_level(model, j, term, by_code[DENSITIES])
+        codes.add_length_of_term(terms, j, column.slot >= 0, coded)
+        codes.add_distances(column, x, model.points[j], distances)
+        floor += codes.FLOOR * math.exp(column.log_weight)
 
     floor = floor or 1.0
-    k, start = min(N_NEIGHBORS, n), max(n - RECENT_ROWS, 0)
-    find_neighbors(distances, floor, coded.neighbors[:k], coded.radii[:k])
-    fill_vote_lengths(coded.neighbors[:k], coded.radii[:k], labels, codes[NEIGHBORS])
-    fill_nearest_lengths(distances, labels, floor, codes[NEAREST])
-    fill_nearest_lengths(distances[start:], labels[start:], floor, codes[RECENT])
+    k, start = min(N_NEIGHBORS, n), max(n - codes.RECENT_ROWS, 0)
+    codes.find_neighbors(distances, floor, coded.neighbors[:k], coded.radii[:k])
+    codes.fill_vote_lengths(coded.neighbors[:k], coded.radii[:k], labels, by_code[NEIGHBORS])
+    codes.fill_nearest_lengths(distances, labels, floor, by_code[NEAREST])
+    codes.fill_nearest_lengths(distances[start:], labels[start:], floor, by_code[RECENT])
     if n:
-        codes[PREVIOUS, labels[-1]] = -1.0
+        by_code[PREVIOUS, labels[-1]] = -1.0
     if is_used[WHITENED]:
-        floor = WHITENED_FLOOR * math.sqrt(max(_n_varying(model.pooled_whitener), 1))
-        whitened_distances(coded.whitened[0], model.whitened, distances)
-        fill_nearest_lengths(distances, labels, floor, codes[WHITENED])
+        floor = codes.WHITENED_FLOOR * math.sqrt(max(_n_varying(model.pooled_whitener), 1))
+        codes.whitened_distances(coded.whitened[0], model.whitened, distances)
+        codes.fill_nearest_lengths(distances, labels, floor, by_code[WHITENED])
 
     student.fill_lengths(model, settings.degrees_of_freedom, coded)
-    _limit(state, codes, class_rows, coded.unlimited)
-    _blend(state, codes, class_rows, coded.lengths)
-
-
-@no_alloc
-def _term_of(terms: np.ndarray, n_columns: int, j: int, column: Record, x: float) -> int:
-    """A missing value, a constant column and a level that no learnt row had tell nothing."""
-    if math.isnan(x):
-        return _NO_TERM
-    if column.slot >= 0:
-        return slope_term(j) if column.spread else _NO_TERM
-    term = level_term(n_columns, x)
-    for c in range(len(terms)):
-        if terms[c, term].count:
-            return term
-    return _NO_TERM
+    _limit(state, by_code, class_rows, coded.unlimited)
+    _blend(state, by_code, class_rows, coded.lengths)
 
 
 @no_alloc
@@ -160,18 +120,19 @@ def _n_varying(whitener: np.ndarray) -> int:
 
 
 @no_alloc
-def _limit(state: Record, codes: np.ndarray, class_rows: np.ndarray, unlimited: np.ndarray) -> None:
+def _limit(
+    state: Record, by_code: np.ndarray, class_rows: np.ndarray, unlimited: np.ndarray
+) -> None:
     """Sums over many columns are overconfident, so their lengths grow only logarithmically."""
     for code in range(N_CODES):
         if not state.is_used[code]:
-            for c in range(len(class_rows)):
-                codes[code, c] = 0.0
+            by_code[code] = 0.0
         if DENSITIES <= code <= ADDITIVE or code == TREND:
-            _normalise(codes[code], class_rows)
+            _normalise(by_code[code], class_rows)
             for c in range(len(class_rows)):
-                unlimited[code, c] = codes[code, c]
-                limited = state.soft_limit * math.log1p(codes[code, c] / state.soft_limit)
-                codes[code, c] = limited * state.is_used[code]
+                unlimited[code, c] = by_code[code, c]
+                limited = state.soft_limit * math.log1p(by_code[code, c] / state.soft_limit)
+                by_code[code, c] = limited * state.is_used[code]
 
 
 @no_alloc
@@ -190,12 +151,12 @@ def _normalise(lengths: np.ndarray, class_rows: np.ndarray) -> None:
 
 
 @no_alloc
-def _blend(state: Record, codes: np.ndarray, class_rows: np.ndarray, lengths: np.ndarray) -> None:
-    """Fill ``lengths`` with the normalised, weighted sum of ``codes``, codes × classes."""
+def _blend(state: Record, by_code: np.ndarray, class_rows: np.ndarray, lengths: np.ndarray) -> None:
+    """Fill ``lengths`` with the normalised, weighted sum of ``by_code``, codes × classes."""
     for c in range(len(lengths)):
         lengths[c] = 0.0
         for code in range(N_CODES):
-            lengths[c] += state.weights[code] * codes[code, c]
+            lengths[c] += state.weights[code] * by_code[code, c]
     _normalise(lengths, class_rows)
 
 
@@ -246,25 +207,25 @@ def _learn_from_errors(model: RefinedModel, c: int, coded: CodedRow, system: np.
     _learn_blend(state, coded.codes, coded.lengths, c, system)
     k = min(N_NEIGHBORS, state.n_remembered)
     neighbors, pulls = coded.neighbors[:k], coded.radii[:k]
-    to_pulls(neighbors, pulls, model.labels, c)
+    codes.to_pulls(neighbors, pulls, model.labels, c)
     n_telling = 0
     for j in range(len(columns)):
-        n_telling += coded.terms[j] != _NO_TERM
+        n_telling += coded.terms[j] != codes.NO_TERM
     errors, trend_errors = coded.unlimited[ADDITIVE], coded.unlimited[TREND]
     for label in range(len(errors)):
         errors[label] = (label == c) - math.exp(-errors[label])
         trend_errors[label] = ((label == c) - math.exp(-trend_errors[label])) / math.sqrt(n_telling)
     for j in range(len(columns)):
-        if coded.terms[j] != _NO_TERM:
-            learn_weight(columns[j], coded.point[j, 0], model.points[j], neighbors, pulls)
-            learn_term(model.class_terms, j, columns[j].slot >= 0, coded)
+        if coded.terms[j] != codes.NO_TERM:
+            codes.learn_weight(columns[j], coded.point[j, 0], model.points[j], neighbors, pulls)
+            codes.learn_term(model.class_terms, j, columns[j].slot >= 0, coded)
 
 
 @no_alloc
 def _learn_blend(
-    state: Record, codes: np.ndarray, lengths: np.ndarray, c: int, system: np.ndarray
+    state: Record, by_code: np.ndarray, lengths: np.ndarray, c: int, system: np.ndarray
 ) -> None:
-    """One online Newton step on the length of the label ``c``. ``codes`` is used up."""
+    """One online Newton step on the length of the label ``c``. ``by_code`` is used up."""
     matrix, step = system[:N_CODES], system[N_CODES]
     for k in range(N_CODES):
         step[k] = 0.0
@@ -273,17 +234,17 @@ def _learn_blend(
     for label in range(len(lengths)):
         probability = math.exp(-lengths[label])
         for k in range(N_CODES):
-            step[k] += probability * codes[k, label]
+            step[k] += probability * by_code[k, label]
     for label in range(len(lengths)):
         probability = math.exp(-lengths[label])
         for k in range(N_CODES - 1, -1, -1):
-            codes[k, label] -= step[k]
+            by_code[k, label] -= step[k]
             for m in range(k, N_CODES):
-                state.curvature[k, m] += probability * codes[k, label] * codes[m, label]
+                state.curvature[k, m] += probability * by_code[k, label] * by_code[m, label]
 
     for k in range(N_CODES):
         strayed = state.weights[k] - state.first_weights[k]
-        step[k] = codes[k, c] + (1 - _FADING) * _PULLS[k] * strayed
+        step[k] = by_code[k, c] + (1 - _FADING) * _PULLS[k] * strayed
         for m in range(k, N_CODES):
             matrix[k, m] = state.curvature[k, m] + _PULLS[k] * (k == m)
     factorise(matrix)
@@ -323,11 +284,11 @@ def _add_values(
         if math.isnan(row[j]):
             continue
         if column.slot < 0:
-            model.class_terms[c, level_term(len(row), row[j])].count += 1
+            model.class_terms[c, codes.level_term(len(row), row[j])].count += 1
             density.n_values += 1
         elif column.half_unit and state.is_used[DENSITIES]:
             add(density, vector[column.slot], 1.0, spare)
-            settle(density, column.spread, state.n_rows)
+            codes.settle_with_floor(density, column.spread, state.n_rows)
     counts, means = model.class_counts[c], model.class_means[c]
     for slot in range(len(vector)):
         if not math.isnan(vector[slot]):
@@ -356,11 +317,13 @@ def refreshed(model: RefinedModel, settings: RefinedSettings, memory: int) -> Re
     model = student.reshaped(model, settings.shrinkage, vectors, labels, weights)
     if state["is_used"][DENSITIES]:
         spare = np.zeros(1, WORKSPACE)
-        refresh_densities(model.class_densities, columns, rescaled, vectors, labels, n_rows, spare)
+        codes.refresh_densities(
+            model.class_densities, columns, rescaled, vectors, labels, n_rows, spare
+        )
     if n:
         update_ranks(columns, vectors[:, :n_numeric])
 
-    is_kept = rows_to_keep(labels, model.surprises[:n], memory)
+    is_kept = codes.rows_to_keep(labels, model.surprises[:n], memory)
     if not is_kept.all():
         model = student.with_past(model, vectors[~is_kept], labels[~is_kept], weights[~is_kept])
     growth = _GROWTH if len(model.pooled_whitener) == 1 else _WIDE_GROWTH
@@ -383,10 +346,11 @@ def _remembering(
     points, whitened = np.zeros((n_columns, size), np.float32), np.empty(vectors.shape)
     to_points(model.columns, rows, vectors, points)
     student.whiten(model.pooled_whitener, model.centre, vectors, whitened)
+    fading = 0.5 ** (interval / codes.SURPRISE_HALF_LIFE)
     model = model._replace(
         rows=padded(rows, size, n_columns),
         labels=padded(model.labels[kept], size),
-        surprises=padded(model.surprises[kept] * 0.5 ** (interval / SURPRISE_HALF_LIFE), size),
+        surprises=padded(model.surprises[kept] * fading, size),
         points=points,
         whitened=padded(whitened.T.astype(np.float32), vectors.shape[1], size),
         state=model.state.copy(),

@@ -284,8 +284,7 @@ def to_vectors(
     """Fill ``vectors``, rows × slots. A column without units counts as missing."""
     n_slots = vectors.shape[1]
     for r in range(len(rows)):
-        for slot in range(n_slots):
-            vectors[r, slot] = 0.0
+        vectors[r] = 0.0
         for j in range(len(columns)):
             column, x = columns[j], rows[r, j]
             if column.slot < 0:

@@ -9,9 +9,9 @@ import math
 import numpy as np
 
 from occamlab.gmdl.density import NO_VARIANCE
-from occamlab.gmdl.numerics import add_multiple, dot, factorise
+from occamlab.gmdl.numerics import add_multiple, factorise
 from occamlab.gmdl.refined.state import POOLED, PROTOTYPE, CodedRow, RefinedModel, padded
-from occamlab.runtime.compilation import no_alloc
+from occamlab.runtime.compilation import dot, no_alloc
 
 #: Covariance is kept within blocks of so many slots, so that the cost is linear in the columns.
 BLOCK = 128
@@ -177,8 +177,7 @@ def whiten(
         for block in range(len(whitener)):
             start = block * width
             out = whitened[r, start : start + width]
-            for i in range(width):
-                out[i] = 0.0
+            out[:] = 0.0
             for i in range(width):
                 step = vectors[r, start + i] - centre[start + i]
                 if not math.isnan(step):

@@ -13,18 +13,8 @@ from sklearn.utils import check_random_state
 from occamlab.gmdl.base import OnlineMDLClassifier
 from occamlab.gmdl.density import DENSITY, evaluate
 from occamlab.gmdl.numerics import HUGE
-from occamlab.gmdl.thesis.kernels import (
-    UNIT,
-    ThesisModel,
-    ThesisSettings,
-    blank_classes,
-    blank_model,
-    describe,
-    learn_columns,
-    learn_prototype,
-    learn_rows,
-    learn_units,
-)
+from occamlab.gmdl.thesis import kernels
+from occamlab.gmdl.thesis.kernels import MOST_WEIGHT, UNIT, ThesisModel, ThesisSettings
 from occamlab.inputs.parameters import Range, check_choice, settings_reader
 from occamlab.runtime.threads import run_pieces
 from occamlab.storage import join_records
@@ -145,26 +135,42 @@ class GMDLClassifier(OnlineMDLClassifier):
 
     def _blank_model(self, n_classes: int) -> ThesisModel:
         check_choice("scale", self.scale, (True, False))
-        n_features, seed = self.n_features_in_, _seed(self.random_state)
-        return blank_model(n_classes, n_features, seed, n_features if self.tau else 0, self.scale)
+        n_features = self.n_features_in_
+        return ThesisModel(
+            **self._blank_classes(n_classes),
+            units=np.zeros(n_features if self.scale else 0, UNIT),
+            weights=np.full(n_features, MOST_WEIGHT),
+            velocities=np.zeros(n_features),
+            seed=_seed(self.random_state),
+        )
 
     def _blank_classes(self, n_classes: int) -> dict[str, np.ndarray]:
-        return blank_classes(n_classes, self.n_features_in_, self._model.class_means.shape[1])
+        has_prototypes = self._model.class_means.size if hasattr(self, "_model") else self.tau
+        width = self.n_features_in_ if has_prototypes else 0
+        return {
+            "class_rows": np.zeros(n_classes, np.int64),
+            "class_densities": np.zeros((n_classes, self.n_features_in_), DENSITY),
+            "class_means": np.full((n_classes, width), np.nan),
+            # The scatter starts as the identity, so constant features and small classes are safe.
+            "class_factors": np.eye(width)[np.newaxis].repeat(n_classes, axis=0),
+            "class_priors": np.ones((n_classes, width)),
+        }
 
     def _learn(
         self, settings: ThesisSettings, X: np.ndarray, y: np.ndarray, predicted: np.ndarray
     ) -> None:
-        model, rows_before = self._model, self.n_samples_seen_
+        model, n_seen = self._model, self.n_samples_seen_
         if len(predicted) or len(X) <= _FEW_ROWS:
-            learn_rows(model, settings, X, y, predicted, rows_before)
+            kernels.learn_rows(model, settings, X, y, predicted, n_seen)
             return
         Z, deviations = np.empty((2, *X.shape))
-        learn_units(model.units, X, Z, deviations)
+        kernels.learn_units(model.units, X, Z, deviations)
         pieces = []  # (values to learn, call)
         for c in np.flatnonzero(np.bincount(y)).tolist():
             rows = np.flatnonzero(y == c)
-            pieces.append((len(rows), partial(learn_prototype, model, Z, deviations, c, rows)))
-            learn = partial(learn_columns, model, settings, Z, deviations, c, rows, rows_before)
+            prototype = partial(kernels.learn_prototype, model, Z, deviations, c, rows)
+            pieces.append((len(rows), prototype))
+            learn = partial(kernels.learn_columns, model, settings, Z, deviations, c, rows, n_seen)
             width = math.ceil(_PIECE_VALUES / len(rows))
             for first in range(0, X.shape[1], width):
                 end = min(first + width, X.shape[1])
@@ -174,7 +180,7 @@ class GMDLClassifier(OnlineMDLClassifier):
         run_pieces(call, [piece for _, piece in pieces], n_jobs=n_jobs)
 
     def _describe(self, settings: ThesisSettings, X: np.ndarray, lengths: np.ndarray) -> None:
-        describe(self._model, settings, X, lengths)
+        kernels.describe(self._model, settings, X, lengths)
 
     def _evaluate(self, feature: int, values: np.ndarray, densities: np.ndarray) -> None:
         origin, half_step, gain = 0.0, 0.5, 1.0

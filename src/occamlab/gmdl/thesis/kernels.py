@@ -17,13 +17,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occamlab.gmdl.density import DENSITY, HEADROOM, WORKSPACE, Record, add, read, settle
+from occamlab.gmdl.density import HEADROOM, WORKSPACE, Record, add, bandwidth, read, settle
 from occamlab.gmdl.numerics import (
     HUGE,
+    add_multiple,
     advance_mean,
     exp2,
+    factorise,
     floor_log2,
-    replace_prior,
     rotate_in,
     soft_clip,
     squared_distances,
@@ -33,7 +34,7 @@ from occamlab.runtime.compilation import GOLDEN_GAMMA, inline, kernel, no_alloc,
 from occamlab.runtime.numba_internals import by_reference
 
 _KEPT_BITS = 24
-_MOST_WEIGHT = 1 - 1e-9
+MOST_WEIGHT = 1 - 1e-9
 _LEAST_GAP, _MOST_DRAWS = 2.0, 100  # Of the noise.
 _PRIOR_TOLERANCE = 4.0  # A prototype's prior is renewed once a variance has moved by this factor.
 _MOST_UNSEEN = 0.5
@@ -78,28 +79,6 @@ class ThesisModel(NamedTuple):
     seed: int
 
 
-def blank_model(n_classes: int, n_features: int, seed: int, width: int, scale: bool) -> ThesisModel:
-    """``width`` is that of the prototypes: all the features, or none."""
-    return ThesisModel(
-        **blank_classes(n_classes, n_features, width),
-        units=np.zeros(n_features if scale else 0, UNIT),
-        weights=np.full(n_features, _MOST_WEIGHT),
-        velocities=np.zeros(n_features),
-        seed=seed,
-    )
-
-
-def blank_classes(n_classes: int, n_features: int, width: int) -> dict[str, np.ndarray]:
-    return {
-        "class_rows": np.zeros(n_classes, np.int64),
-        "class_densities": np.zeros((n_classes, n_features), DENSITY),
-        "class_means": np.full((n_classes, width), np.nan),
-        # The scatter starts as the identity, so constant features and small classes are safe.
-        "class_factors": np.eye(width)[np.newaxis].repeat(n_classes, axis=0),
-        "class_priors": np.ones((n_classes, width)),
-    }
-
-
 @no_alloc
 def learn_units(units: np.ndarray, X: np.ndarray, Z: np.ndarray, deviations: np.ndarray) -> None:
     """Take rows in. Fill in their values in units, and the columns' deviations after each row.
@@ -112,17 +91,6 @@ def learn_units(units: np.ndarray, X: np.ndarray, Z: np.ndarray, deviations: np.
                 Z[r, i], deviations[r, i] = _take_in(units[i], X[r, i]), _deviation(units[i])
             else:
                 Z[r, i], deviations[r, i] = soft_clip(X[r, i]), 1.0
-
-
-@kernel
-def _read_units(units: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows in units, as features × rows, and the columns' deviations."""
-    Z, deviations = np.empty((X.shape[1], len(X))), np.empty(X.shape[1])
-    for i in range(X.shape[1]):
-        deviations[i] = _deviation(units[i]) if len(units) else 1.0
-        for r in range(len(X)):
-            Z[i, r] = _in_units(units[i], X[r, i]) if len(units) else soft_clip(X[r, i])
-    return Z, deviations
 
 
 @inline
@@ -200,7 +168,8 @@ def learn_columns(
                     place = (rows_before + r) * Z.shape[1] + i
                     z = _push_apart(first, z, settings.sigma, unit, model.seed, place)
                 add(density, z, settings.forgetting, work)
-            settle(density)
+            if density.size:
+                settle(density, density.fixed_widening or bandwidth(density))
 
 
 @kernel
@@ -270,10 +239,19 @@ def _renew_prior(factor: np.ndarray, prior: np.ndarray, deviations: np.ndarray) 
     for i in range(len(prior)):
         variances[i] = _known_or_first(deviations[i]) ** 2
         is_stale |= not 1 / _PRIOR_TOLERANCE < variances[i] / prior[i] < _PRIOR_TOLERANCE
-    if is_stale:
-        replace_prior(factor, prior, variances)
-        for i in range(len(prior)):
-            prior[i] = variances[i]
+    if not is_stale:
+        return
+    scatter = np.zeros(factor.shape)  # Multiplied out and factorised again, in O(d³).
+    for k in range(len(factor)):
+        for i in range(k, len(factor)):
+            if factor[k, i]:
+                add_multiple(scatter[i, i:], factor[k, i], factor[k, i:])
+    for i in range(len(factor)):
+        scatter[i, i] = max(scatter[i, i] - prior[i], 0.0) + variances[i]
+        prior[i] = variances[i]
+        for j in range(i, len(factor)):
+            factor[i, j] = scatter[i, j]
+    factorise(factor)
 
 
 @kernel
@@ -301,7 +279,7 @@ def _move_weights(
             _feature_costs(density, value, deviations[i], weight, settings.omega, cost)
         velocity = settings.momentum * model.velocities[i] - step * cost[0] * math.log(weight)
         model.velocities[i] = velocity
-        model.weights[i] = min(max(weight - velocity, settings.min_weight), _MOST_WEIGHT)
+        model.weights[i] = min(max(weight - velocity, settings.min_weight), MOST_WEIGHT)
 
 
 @kernel
@@ -309,10 +287,15 @@ def describe(
     model: ThesisModel, settings: ThesisSettings, X: np.ndarray, lengths: np.ndarray
 ) -> None:
     """Fill ``lengths``, rows × classes, in bits."""
+    units, deviations = model.units, np.empty(X.shape[1])
     for start in range(0, len(X), _TILE_ROWS):
-        tile = slice(start, start + _TILE_ROWS)
-        Z, deviations = _read_units(model.units, X[tile])
-        _describe_tile(model, settings, Z, deviations, lengths[tile])
+        rows = X[start : start + _TILE_ROWS]
+        Z = np.empty((X.shape[1], len(rows)))
+        for i in range(X.shape[1]):
+            deviations[i] = _deviation(units[i]) if len(units) else 1.0
+            for r in range(len(rows)):
+                Z[i, r] = _in_units(units[i], rows[r, i]) if len(units) else soft_clip(rows[r, i])
+        _describe_tile(model, settings, Z, deviations, lengths[start : start + _TILE_ROWS])
 
 
 @kernel
@@ -374,8 +357,7 @@ def _feature_costs(
 ) -> None:
     """Fill ``costs`` with b^θ, where b is a value's length in whole bits."""
     if density.n_values < 2:
-        for r in range(len(values)):
-            costs[r] = _to_grain(omega**weight)
+        costs[:] = _to_grain(omega**weight)
         return
     read(density, values, costs)
     for r in range(len(values)):
