@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from occamlab.evaluation.copies import find_originals, keep_copies_together
+from occamlab.evaluation.splits import find_originals, keep_copies_together
 from tests.tables import as_table
 
 

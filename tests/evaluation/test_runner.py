@@ -9,9 +9,8 @@ import numpy as np
 import pytest
 
 from occamlab.evaluation.experiment import Task, read_records, write_records
-from occamlab.evaluation.runner import run_tasks
+from occamlab.evaluation.runner import Pool, WorkerError, run_tasks
 from occamlab.evaluation.specs import Method
-from occamlab.evaluation.workers import Pool, WorkerError
 from occamlab.table import write_table
 from tests.evaluation.misbehaving import Misbehaving
 from tests.tables import as_table
@@ -113,7 +112,7 @@ def test_a_users_file_hides_no_module_from_a_worker(pool, tmp_path, monkeypatch)
 def test_a_worker_ends_when_its_run_is_killed():
     program = (
         "import os, time\n"
-        "from occamlab.evaluation.workers import Worker\n"
+        "from occamlab.evaluation.runner import Worker\n"
         "Worker().call(lambda: (print('busy', flush=True), time.sleep(600)))\n"
     )
     with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as run:

@@ -5,8 +5,15 @@ from sklearn import metrics
 
 from occamlab.evaluation.cross_validation import Reduction
 from occamlab.evaluation.experiment import Record, Task, count_predictions, macro_f
-from occamlab.evaluation.metrics import ACCURACY, BALANCED_ACCURACY, MACRO_F, RUN_TIME, STORAGE
-from occamlab.evaluation.scores import fold_scores, task_scores
+from occamlab.evaluation.metrics import (
+    ACCURACY,
+    BALANCED_ACCURACY,
+    MACRO_F,
+    RUN_TIME,
+    STORAGE,
+    fold_scores,
+    task_scores,
+)
 from occamlab.evaluation.specs import Method
 from tests.tables import counts_of, fold_of
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from snakemake.exceptions import WorkflowError
 from snakemake.utils import min_version, validate
 
-from occamlab.evaluation.workers import Pool
+from occamlab.evaluation.runner import Pool
 from occamlab.report.folders import withdraw
 from occamlab.runtime.files import content_digest, file_name
 from occamlab.studies.results import Results

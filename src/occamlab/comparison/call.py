@@ -18,10 +18,9 @@ from occamlab.comparison.result import Comparison
 from occamlab.comparison.tables import LoadedTable, from_memory
 from occamlab.evaluation.cross_validation import UNSPLITTABLE, Offline, Reduction
 from occamlab.evaluation.experiment import Record, Task
-from occamlab.evaluation.runner import run_tasks
+from occamlab.evaluation.runner import Pool, run_tasks
 from occamlab.evaluation.specs import Method
 from occamlab.evaluation.splits import Rows
-from occamlab.evaluation.workers import Pool
 from occamlab.inputs.parameters import DISTANCES, check_count, check_n_jobs, choose
 from occamlab.runtime.threads import seconds_between_updates
 from occamlab.table import Table, write_table

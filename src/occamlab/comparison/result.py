@@ -12,8 +12,7 @@ import pandas as pd
 
 from occamlab.comparison.tables import LoadedTable
 from occamlab.evaluation.experiment import Record
-from occamlab.evaluation.metrics import ACCURACY, BALANCED_ACCURACY, FIT_TIME, STORAGE
-from occamlab.evaluation.scores import fold_scores
+from occamlab.evaluation.metrics import ACCURACY, BALANCED_ACCURACY, FIT_TIME, STORAGE, fold_scores
 from occamlab.inputs.parameters import choose
 from occamlab.report import page
 from occamlab.report.folders import replacing

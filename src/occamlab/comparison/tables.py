@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from occamlab.evaluation.copies import keep_copies_together
+from occamlab.evaluation.splits import keep_copies_together
 from occamlab.reading import read_own, warnings_about
 from occamlab.reading.options import ReadOptions
 from occamlab.table import Status, Table

@@ -19,8 +19,8 @@ from occamlab.evaluation.metrics import (
     PREDICTION_TIME,
     STORAGE,
     Metric,
+    task_scores,
 )
-from occamlab.evaluation.scores import task_scores
 from occamlab.evaluation.specs import Recipe
 from occamlab.report.formats import ReportTable, columns_of
 from occamlab.report.tables import ERROR_NOTE, metric_columns

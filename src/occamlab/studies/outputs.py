@@ -10,7 +10,7 @@ import pandas as pd
 from occamlab.comparison.result import Comparison
 from occamlab.comparison.tables import from_table
 from occamlab.evaluation.experiment import Record
-from occamlab.evaluation.scores import FOR_PAGES, fold_scores, task_scores
+from occamlab.evaluation.metrics import FOR_PAGES, fold_scores, task_scores
 from occamlab.evaluation.specs import OWN_ORIGINS, Method
 from occamlab.report.figure import Figure, Style, method_styles, save_figures
 from occamlab.report.folders import replacing, withdraw

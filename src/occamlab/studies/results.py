@@ -10,7 +10,7 @@ from typing import cast
 import pandas as pd
 
 from occamlab.evaluation.experiment import Experiment, Record, Setting, read_records
-from occamlab.evaluation.scores import task_scores
+from occamlab.evaluation.metrics import task_scores
 from occamlab.report.view import View, procedures, with_conditions
 from occamlab.runtime.files import file_name
 from occamlab.studies.replication import replicas

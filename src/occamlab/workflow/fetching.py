@@ -8,7 +8,7 @@ from typing import Any, Self
 import pandas as pd
 
 from occamlab.catalog.entries import CatalogEntry, SourceError, SourceSettings
-from occamlab.evaluation.copies import keep_copies_together
+from occamlab.evaluation.splits import keep_copies_together
 from occamlab.reading.formats import read_cells
 from occamlab.reading.options import ReadOptions
 from occamlab.reading.reader import as_table

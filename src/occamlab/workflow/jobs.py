@@ -10,8 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from occamlab.evaluation.experiment import Record, write_records
-from occamlab.evaluation.runner import run_tasks
-from occamlab.evaluation.workers import Pool
+from occamlab.evaluation.runner import Pool, run_tasks
 from occamlab.table import read_status
 from occamlab.workflow.plan import Job
 
