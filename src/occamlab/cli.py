@@ -221,19 +221,13 @@ def _size(text: str) -> int | float:
 
 
 def _run_init(options: argparse.Namespace) -> None:
-    lay_out(options.folder)
-    print(f"Next: cd {shlex.quote(str(options.folder))} && snakemake --cores all")
-
-
-def lay_out(folder: Path) -> None:
-    """Copy the workflow into ``folder``, or nothing if that would replace anything."""
-    package = Path(__file__).parent
+    """Copy the workflow into the folder, or nothing if that would replace anything."""
+    folder, package = options.folder, Path(__file__).parent
     # A wheel carries the template; an editable install reads it from the checkout.
     template = package / "template" if (package / "template").is_dir() else package.parents[1]
-    build = tomllib.loads((template / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"][
-        "build"
-    ]
-    parts = [one for one in build["targets"]["wheel"]["force-include"] if one != "pyproject.toml"]
+    project = tomllib.loads((template / "pyproject.toml").read_text("utf-8"))
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    parts = [one for one in wheel["force-include"] if one != "pyproject.toml"]
     if taken := [part for part in parts if (folder / part).exists()]:
         raise FileExistsError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -243,3 +237,4 @@ def lay_out(folder: Path) -> None:
             shutil.copytree(template / part, folder / part, ignore=ignore)
         else:
             shutil.copy(template / part, folder / part)
+    print(f"Next: cd {shlex.quote(str(folder))} && snakemake --cores all")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from occamlab.cli import lay_out
+from occamlab.cli import main
 
 SCORES = ["results/reduction/scores.csv", "results/gmdl/scores.csv"]
 TINY = ["sources=[bundled]", "folds=2", "repeats=1", "reseeds=0", "subset_rows=60"]
@@ -17,7 +17,7 @@ class Lab:
 
     def __init__(self, folder):
         self.folder, self.environment = folder, dict(os.environ)
-        lay_out(folder)
+        main(["init", str(folder)])
 
     def command(self, *config, options=(), targets=SCORES, cores=2):
         snakemake = Path(sys.executable).with_name("snakemake")

@@ -251,6 +251,5 @@ def _joined(task: Task, shares: Sequence[Record]) -> Record:
     if lost := [share for share in shares if share.status != "ok"]:
         return replace(lost[0], task=task)
     folds = [fold for share in shares for fold in share.folds]
-    return replace(
-        shares[0], task=task, folds=sorted(folds, key=lambda one: (one.repeat, one.fold))
-    )
+    folds.sort(key=lambda one: (one.repeat, one.fold))
+    return replace(shares[0], task=task, folds=folds)

@@ -49,12 +49,14 @@ class Limits(NamedTuple):
     fewest_rows: int = 0
 
     def admit(self, table: Table) -> bool:
-        rows, columns = len(table.labels), _one_hot_width(table)
+        rows, classes = len(table.labels), len(table.classes)
+        levels = [len(one.categories) if one == "category" else 1 for one in table.features.dtypes]
+        columns = sum(count if count <= MOST_LEVELS else classes for count in levels)
         return (
             self.fewest_rows <= rows <= self.most_rows
             and columns <= self.most_columns
             and rows * columns <= self.most_values
-            and len(table.classes) <= self.most_classes
+            and classes <= self.most_classes
         )
 
 
@@ -129,8 +131,3 @@ def _encoding(estimator: Any) -> TableForm | None:
     if "steps" in parameters or not all(map(is_left_open, nominal)):
         return "frame"
     return "codes" if "categorical_features" in parameters else None
-
-
-def _one_hot_width(table: Table) -> int:
-    levels = [len(one.categories) if one == "category" else 1 for one in table.features.dtypes]
-    return sum(count if count <= MOST_LEVELS else len(table.classes) for count in levels)

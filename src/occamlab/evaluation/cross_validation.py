@@ -48,10 +48,8 @@ def measure(model: Any, X: Any, y: np.ndarray, n_classes: int) -> dict[str, floa
 def _log_loss(model: Any, X: Any, y: np.ndarray, n_classes: int) -> float:
     """Summed over the rows. A class that the training rows lacked has probability 0."""
     probabilities = np.zeros((len(y), n_classes))
-    given, classes = (
-        np.asarray(model.predict_proba(X)),
-        getattr(model, "classes_", range(n_classes)),
-    )
+    given = np.asarray(model.predict_proba(X))
+    classes = getattr(model, "classes_", range(n_classes))
     if given.shape != (len(y), len(classes)):
         raise ValueError(
             "predict_proba() must return a column for each of classes_, but gave shape "

@@ -264,15 +264,12 @@ def write_records(records: Iterable[Record], path: str | Path) -> None:
 
 def read_records(path: str | Path, tasks: Sequence[Task]) -> list[Record]:
     """``tasks`` are those of the job that wrote the file."""
-    return [
-        Record(**entry | {"task": task, "folds": list(map(_fold, entry["folds"]))})
-        for task, entry in zip(tasks, json.loads(Path(path).read_bytes()), strict=True)
-    ]
+    records = []
+    for task, entry in zip(tasks, json.loads(Path(path).read_bytes()), strict=True):
+        folds = [Fold(np.array(one.pop("counts")), **one) for one in entry["folds"]]
+        records.append(Record(**entry | {"task": task, "folds": folds}))
+    return records
 
 
 def _plain(value: Any) -> Any:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else vars(value)
-
-
-def _fold(entry: dict[str, Any]) -> Fold:
-    return Fold(np.array(entry.pop("counts")), **entry)

@@ -69,9 +69,8 @@ class Metric:
             totals = {name: one + _NUDGE * fold.total(name) for name, one in whole.totals.items()}
             return self.of(Fold(whole.counts + _NUDGE * fold.counts, totals))
 
-        return (
-            (np.array(list(map(nudged, folds))) - self.of(whole)) * len(folds) / _NUDGE
-        ).tolist()
+        usual = self.of(whole)
+        return [(nudged(fold) - usual) * len(folds) / _NUDGE for fold in folds]
 
     def __str__(self) -> str:
         return self.name[0].upper() + self.name[1:] + (f" ({self.unit})" if self.unit else "")

@@ -208,9 +208,8 @@ def run_tasks(
             classes = worker.call(_prepare, table, task.subset_rows, log)
             seconds = min(budget_seconds, deadline - time.monotonic())
             try:
-                record = Record(
-                    task, "ok", worker.call(_run, task, table, seconds=seconds), classes
-                )
+                folds = worker.call(_run, task, table, seconds=seconds)
+                record = Record(task, "ok", folds, classes)
             except TimeoutError:
                 overrun = f"did not finish in {budget_seconds / 3600:g} h"
                 detail = overrun if seconds == budget_seconds else OUT_OF_TIME

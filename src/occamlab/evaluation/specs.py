@@ -20,16 +20,10 @@ class Recipe:
 
     @classmethod
     def of(cls, estimator: Any) -> "Recipe":
-        """The call that builds an unfitted copy, with the parameters that are not the defaults."""
+        """The call that builds an unfitted copy, as scikit-learn's ``clone`` does."""
         if not hasattr(estimator, "get_params"):
             return cls(deepcopy, (estimator,))
-        defaults = cls(type(estimator)).defaults
-        changed = {
-            name: value
-            for name, value in estimator.get_params(deep=False).items()
-            if name not in defaults or repr(value) != repr(defaults[name])
-        }
-        return cls(type(estimator), parameters=changed)
+        return cls(type(estimator), parameters=estimator.get_params(deep=False))
 
     @property
     def constructor(self) -> Callable[..., Any]:

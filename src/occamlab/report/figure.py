@@ -293,7 +293,8 @@ def place_labels(
         cost = np.hypot(*(ends - anchor).T) + 0.2 * abs(free[:, 1] - anchor[1])
         nearest = np.argsort(cost, kind="stable")[:SPOTS_TRIED]
         others = np.arange(len(taken)) != index
-        crossings = _crossings(anchor, ends[nearest], taken[others], taken_halves[others])
+        along = np.linspace(anchor, ends[nearest], 8)[2:]  # points on each possible leader
+        crossings = _inside(along, taken[others], taken_halves[others]).any(axis=0).sum(axis=-1)
         neighbours = _inside(free[nearest], anchors[others[: len(anchors)]], half + 2 * MARK_RADIUS)
         penalty = CROSSING_COST * crossings + NEIGHBOUR_COST * neighbours.any(axis=-1)
         best = nearest[np.argmin(cost[nearest] + penalty)]
@@ -315,14 +316,6 @@ def _free_spots(
     covered = across.astype(float) @ up.T
     columns, rows = np.nonzero(covered == covered.min())
     return np.column_stack([axes[0][columns], axes[1][rows]])
-
-
-def _crossings(
-    start: np.ndarray, ends: np.ndarray, boxes: np.ndarray, halves: np.ndarray
-) -> np.ndarray:
-    """How many boxes the line to each end passes through."""
-    along = np.linspace(start, ends, 8)[2:]
-    return _inside(along, boxes, halves).any(axis=0).sum(axis=-1)
 
 
 def _inside(points: np.ndarray, centres: np.ndarray, halves: np.ndarray) -> np.ndarray:

@@ -246,7 +246,6 @@ def _storage_figure(
 def _means(view: View, rows: pd.DataFrame, metric: Metric, by: list[str]) -> pd.DataFrame:
     """Storage and score, over the datasets on which every method has them."""
     datasets, keys = view.complete(STORAGE).index, [STORAGE.key, metric.key]
-    rows = rows.reindex(columns=["dataset", *by, *keys]).astype(dict.fromkeys(keys, float))
     groups = rows[rows["dataset"].isin(datasets)].groupby(by, sort=False)[keys]
     return groups.mean()[groups.count().min(axis=1) == len(datasets)]
 

@@ -57,15 +57,13 @@ def _imports(path: Path, module: str) -> Iterator[str]:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            origin = _absolute(node, path, module)
+            origin = _absolute(node, path, module) if node.level else node.module or ""
             for alias in node.names:
                 submodule = f"{origin}.{alias.name}"
                 yield submodule if source_files(submodule) else origin
 
 
 def _absolute(node: ast.ImportFrom, path: Path, module: str) -> str:
-    if not node.level:
-        return node.module or ""
     top, folders = module.partition(".")[0], path.parent.parts
     depth = folders[::-1].index(top) + 1 if top in folders else 0
     if node.level > depth:
