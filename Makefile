@@ -14,7 +14,7 @@ lint: $(INSTALLED)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/snakefmt --check Snakefile workflow
+	.venv/bin/snakefmt --check Snakefile workflow docs/results
 	.venv/bin/python .ci/lint_workflow.py
 
 setup: $(INSTALLED)

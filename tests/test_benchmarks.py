@@ -19,6 +19,7 @@ def test_every_benchmark_imports():
     assert names and all(import_module(name).__doc__ for name in names)
 
 
+@pytest.mark.slow
 def test_a_rival_scores_as_in_compare_and_mdl_reducer_gets_its_size():
     table = load_catalog_table("sonar")  # It has no copies, so `compare` makes the same folds.
     found = at_size_of("DROP3", table)

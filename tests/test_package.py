@@ -11,6 +11,7 @@ from occamlab.cli import main
 from tests.conftest import ROOT
 
 
+@pytest.mark.slow
 def test_the_library_loads_none_of_the_workflows_packages():
     program = "import sys; from occamlab import *; DROP3, GMDLClassifier; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", program], text=True).split())
@@ -19,6 +20,7 @@ def test_the_library_loads_none_of_the_workflows_packages():
     assert "occamlab.studies" not in loaded
 
 
+@pytest.mark.slow
 def test_planning_a_run_loads_neither_scikit_learn_nor_numba():
     modules = "occamlab.studies.gmdl, occamlab.studies.reduction, occamlab.studies.report"
     modules += ", occamlab.studies.field, occamlab.workflow.jobs, occamlab.workflow.session"

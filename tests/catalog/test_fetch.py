@@ -87,6 +87,7 @@ def test_the_cache_serves_offline_and_heals(iris, sources, server, offer, source
     assert server.requests
 
 
+@pytest.mark.slow
 @REMOTE
 def test_a_killed_download_harms_nothing_and_is_cleared_later(iris, sources, server, offer, source):
     server.faults[offer(source)] = iter(["stall"])
@@ -228,6 +229,7 @@ print("openml" in sys.modules, end="")
 """
 
 
+@pytest.mark.slow
 def test_openml_is_imported_only_to_download_and_leaves_no_trace(iris, sources, offer, tmp_path):
     offer("openml")
     (home := tmp_path / "home").mkdir()

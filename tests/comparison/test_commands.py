@@ -36,6 +36,7 @@ def refusal(capsys, *arguments):
     return capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["DROP3", "Logistic"])
 def test_compare_saves_a_model_of_raw_rows_that_its_printed_code_rebuilds(file, capsys, method):
     main(["compare", file, *READING, "--methods", f"majority,{method}", "--folds", "3"])
@@ -59,6 +60,7 @@ def test_compare_never_writes_over_its_input(file, capsys):
     assert listed() == ["scores.csv"]
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_compare_and_its_workers(file):
     awkward_table(60_000).to_csv(file, **EUROPEAN)
     command = [
@@ -83,6 +85,7 @@ def test_ctrl_c_stops_compare_and_its_workers(file):
     assert listed() == [file]
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_may_define_its_own_method(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

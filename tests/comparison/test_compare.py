@@ -28,6 +28,7 @@ def quietly(*arguments, **options):
     return compare(*arguments, **{"cv": 3, "verbose": False} | options)
 
 
+@pytest.mark.slow
 def test_the_default_list_ranks_reducers_and_classifiers_beside_the_baseline(tmp_path, capfd):
     X, y = make_classification(400, 6, weights=[0.93], flip_y=0, class_sep=0.6, random_state=1)
     result = compare(X, y, n_jobs=2)
@@ -69,6 +70,7 @@ def test_the_default_list_is_sized_to_the_table():
     assert not {"CNN", "RF"} & default(300_000, 4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cv", [StratifiedKFold(4, shuffle=True, random_state=0), GroupKFold(4)])
 @pytest.mark.filterwarnings("ignore:The groups parameter")
 def test_a_splitters_scores_equal_scikit_learns_on_any_number_of_cores(cv):
@@ -82,6 +84,7 @@ def test_a_splitters_scores_equal_scikit_learns_on_any_number_of_cores(cv):
     assert used.drop_duplicates().to_numpy().tolist() == [["adaptive", 5]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "method",
     [
@@ -112,6 +115,7 @@ def test_the_printed_code_and_the_saved_file_are_the_recommended_model(
     assert -3 < accuracy - result.summary["accuracy"][0] < 12
 
 
+@pytest.mark.slow
 def test_copies_stay_in_one_fold():
     table = pd.read_csv(Path(__file__).with_name("cases") / "repeated-rows-a.csv")
     with pytest.warns(UserWarning, match="rows are copies"):
@@ -121,6 +125,7 @@ def test_copies_stay_in_one_fold():
     assert result.summary["accuracy"].max() < 65
 
 
+@pytest.mark.slow
 def test_groups_and_times_decide_the_splits():
     generator = np.random.default_rng(0)
     period = np.arange(300) // 5
@@ -133,6 +138,7 @@ def test_groups_and_times_decide_the_splits():
     assert plain > 95 > 70 > max(grouped, timed)
 
 
+@pytest.mark.slow
 def test_a_method_that_fails_or_crashes_does_not_stop_the_rest(tmp_path):
     class Crashing(DummyClassifier):
         def fit(self, X, y):
@@ -157,6 +163,7 @@ def test_a_method_that_fails_or_crashes_does_not_stop_the_rest(tmp_path):
         quietly(*IRIS, methods=[Probabilities()])
 
 
+@pytest.mark.slow
 def test_several_tables_add_ranks_and_one_method_against_the_rest(tmp_path):
     tables = {
         f"<t{seed}>": make_classification(90, 5, class_sep=1.5, random_state=seed)
@@ -203,6 +210,7 @@ def test_bad_input_is_refused_before_anything_runs(options, message):
         quietly(IRIS[0], **{"y": IRIS[1]} | options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("documented", [compare, TableClassifier])
 def test_the_example_in_help_runs(documented):
     example = doctest.DocTestParser().get_doctest(documented.__doc__, {}, "help", None, 0)

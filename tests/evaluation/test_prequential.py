@@ -35,6 +35,7 @@ def test_a_river_learner_scores_as_in_rivers_own_loop():
     assert ACCURACY.of(pool(folds)) == pytest.approx(100 * expected.get())
 
 
+@pytest.mark.slow
 def test_it_runs_on_ordered_tables_alone_and_always_beside_the_baseline(tmp_path):
     entry = {"path": "mine.csv", "label": "y"}
     own = {"plain": entry, "timed": entry | {"time": "t"}, "ordered": entry | {"ordered": True}}

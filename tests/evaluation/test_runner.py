@@ -33,6 +33,7 @@ def tasks(*names):
     return [Task(Misbehaving(), "d", Method(name, "")) for name in names]
 
 
+@pytest.mark.slow
 def test_a_cell_that_overruns_raises_or_dies_costs_no_other(pool, table, tmp_path):
     given = tasks("fine", "endless", "raises", "quits", "killed", "exits", "fine")
     records = list(run_tasks(pool, given, table, budget_seconds=3.6))
@@ -54,6 +55,7 @@ def test_a_cell_that_overruns_raises_or_dies_costs_no_other(pool, table, tmp_pat
     assert last.folds[0].counts.tolist() == [[1, 1]] * 3
 
 
+@pytest.mark.slow
 def test_a_job_that_runs_out_of_time_keeps_its_finished_cells(pool, table):
     list(run_tasks(pool, tasks("fine"), table))  # starts the worker, off the clock
     records = run_tasks(pool, tasks("fine", "endless", "fine"), table, job_seconds=3)
@@ -61,6 +63,7 @@ def test_a_job_that_runs_out_of_time_keeps_its_finished_cells(pool, table):
     assert [(record.status, record.detail) for record in records] == [("ok", ""), late, late]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["interrupted", "terminated"])
 def test_stopping_the_run_leaves_no_record_that_blames_the_method(pool, table, ending):
     with pytest.raises(InterruptedError):
@@ -73,6 +76,7 @@ def test_stopping_the_pool_ends_a_call_that_is_under_way(pool):
         worker.call(time.sleep, 600)
 
 
+@pytest.mark.slow
 def test_a_table_that_cannot_be_loaded_fails_the_job_and_blames_no_method(pool, tmp_path):
     with pytest.raises(WorkerError, match=r"absent\.parquet"):
         list(run_tasks(pool, tasks("fine"), str(tmp_path / "absent.parquet")))
@@ -92,6 +96,7 @@ def test_a_notice_of_the_library_reaches_the_user_once(pool, caplog):
     assert caplog.messages == ["Still at it."]
 
 
+@pytest.mark.slow
 def test_a_worker_that_holds_a_large_table_is_not_replaced(pool):
     def hold():
         sys.held = np.ones(50_000_000)

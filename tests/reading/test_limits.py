@@ -38,6 +38,7 @@ def workbook_with(folder, cell, value=" "):
     return folder / f"{cell}.xlsx"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="The cap on memory is Linux's.")
 def test_the_limits(tmp_path):
     top, wide = b"size,kind\n", b",".join(b"c%d" % n for n in range(999)) + b",kind\n"

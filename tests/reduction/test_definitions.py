@@ -74,6 +74,7 @@ def test_each_strategy_on_awkward_tables(seed, shape, strategy, monkeypatch):
     assert_as_defined(kinds, X, y, nominal, METRICS[seed % 3], k=(3, 2, 1, 4)[seed % 4], seed=seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", METRICS)
 @pytest.mark.parametrize("shape", ["ties", "mixed", "correlated"])
 def test_strategies_agree_on_larger_tables_in_threads(shape, metric, monkeypatch):

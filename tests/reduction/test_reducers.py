@@ -176,6 +176,7 @@ def test_huge_and_tiny_tables_keep_the_same_rows(exponent, metric):
         assert kept(kind, X * 2.0**exponent, y, metric=metric) == kept(kind, X, y, metric=metric)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("seed", range(24))
 def test_degenerate_tables(seed):

@@ -11,6 +11,8 @@ import pytest
 
 from occamlab.runtime.numba_internals import by_reference, dispatcher_for
 
+pytestmark = pytest.mark.slow
+
 KERNELS = """
 from occamlab.runtime.compilation import kernel
 

@@ -22,6 +22,7 @@ CALLED_SOURCES["kernels"] = ("kernels",)
 """
 
 
+@pytest.mark.slow
 def test_an_edit_to_a_callee_in_another_file_is_not_served_from_the_cache(tmp_path):
     package = tmp_path / "kernels"
     package.mkdir()
@@ -55,6 +56,7 @@ def test_pieces_come_back_in_order_with_progress_on_request(n_jobs, capsys):
     assert "sums: 100%" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_clock_stands_still_while_numba_compiles_and_runs_on_after():
     started, really_started = working_seconds(), time.process_time()
     numba.njit(lambda values: sorted(values)[0])(np.arange(3.0))

@@ -114,6 +114,7 @@ def test_format_1_gets_what_was_added_since():
     assert [load(name).metric_ for name in names] == ["hvdm", "adaptive", "euclidean", "euclidean"]
 
 
+@pytest.mark.slow
 def test_format_1_loads_after_its_modules_are_renamed(tmp_path):
     copy = shutil.copytree(Path(occamlab.__file__).parent, tmp_path / "occamlab")
     renamed = {

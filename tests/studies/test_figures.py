@@ -26,6 +26,7 @@ def drawn_texts(figure):
     return boxes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["reduction", "gmdl"])
 def test_no_label_overlaps_another_or_leaves_the_figure(tmp_path, name):
     own = {
@@ -63,6 +64,7 @@ def test_a_methods_colour_is_its_own_whatever_else_is_run():
     assert len({style.color for style in together.values()}) == len(together)
 
 
+@pytest.mark.slow
 def test_figures_are_saved_as_png_and_pdf_with_the_same_bytes_each_time(tmp_path):
     for folder in ("first", "second"):
         run = Run(tmp_path / folder, datasets=["iris"], protocols=["noisy"], methods=["CNN"])
@@ -100,6 +102,7 @@ def test_a_diagram_prints_each_mean_rank(tmp_path):
         assert all({name, f"{rank:.2f}"} in labels for name, rank in ranking.mean_ranks.items())
 
 
+@pytest.mark.slow
 def test_drawing_leaves_a_users_plot_settings_alone(tmp_path):
     run = Run(tmp_path, datasets=["iris"], protocols=["noisy"], methods=["CNN"])
     with matplotlib.rc_context({"font.size": 31}):

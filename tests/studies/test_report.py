@@ -55,6 +55,7 @@ def test_the_report_opens_with_a_summary_for_a_stranger_and_folds_the_detail(tmp
     assert "<b>" not in page
 
 
+@pytest.mark.slow
 def test_names_and_errors_stay_text(tmp_path):
     def record(task):
         fails = task.method.name == MARKUP and task.dataset == "iris"
@@ -77,6 +78,7 @@ def test_names_and_errors_stay_text(tmp_path):
     assert f"{MARKUP} failed on iris" in unescape(page)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("selection", "expected"),
     [
@@ -104,6 +106,7 @@ def test_any_selection_gives_a_report(tmp_path, monkeypatch, selection, expected
     assert not re.search(r"\bnan\b", page)
 
 
+@pytest.mark.slow
 def test_the_docs_page_has_the_verdicts_and_links_its_figures(tmp_path):
     run = with_one_figure(Run(tmp_path, datasets="small", targets=["field"], **FEW))
     write_results(
@@ -127,6 +130,7 @@ def test_the_docs_refuse_a_smoke_run(tmp_path):
         write_results(studies, studies, [], tmp_path / "results.md", tmp_path / "figures")
 
 
+@pytest.mark.slow
 def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_path, monkeypatch):
     drawn = set()
     monkeypatch.setattr(Figure, "save", lambda figure, folder, _: drawn.add(folder.name))
@@ -144,6 +148,7 @@ def test_a_protocol_that_turns_one_setting_gets_tables_and_verdicts_only(tmp_pat
     assert '<dt class="ablation">scaled: ' in run.page()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("addition", "first"),
     [

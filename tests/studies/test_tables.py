@@ -92,6 +92,7 @@ def test_the_table_cell_setting_gives_one_table_or_two(gmdl_tables):
     ]
 
 
+@pytest.mark.slow
 def test_a_users_additions_leave_the_replica_tables_and_the_claims_unchanged(tmp_path):
     additions = {
         "own_methods": {"offline": {"Mine": MINE}},

@@ -34,6 +34,7 @@ def turning(**settings):
     return {"protocol_settings": protocols, "protocols": ["published", "corrected", *protocols]}
 
 
+@pytest.mark.slow
 def test_claims_csv_has_eleven_claims_each_judged_on_the_slides_and_both_protocols(tmp_path):
     write_claims(judgements(Run(tmp_path, datasets="small").studies()), tmp_path / "claims.csv")
     claims = pd.read_csv(tmp_path / "claims.csv")
@@ -103,6 +104,7 @@ def test_a_smoke_run_or_a_users_dataset_gives_no_verdicts(tmp_path, selection):
     assert judgements(Run(tmp_path, methods=["kNN"], **selection).studies()) == []
 
 
+@pytest.mark.slow
 def test_what_the_slides_did_not_have_changes_no_verdict(tmp_path):
     usual = Run(tmp_path / "usual", datasets="small", protocols=["published"])
     distances = ["euclidean", "adaptive", "hvdm", "cosine"]

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SLURM = [
     "--workflow-profile=profiles/slurm",
     "--slurm-no-account",

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 FILES = {
     "lab/__init__.py": "raise SystemExit('reading must not run it')",
     "lab/first.py": "import numpy\nfrom . import helper\nfrom .deep.inner import g",
@@ -15,6 +17,7 @@ PRINT_DIGESTS = (
 )
 
 
+@pytest.mark.slow
 def test_an_edit_changes_the_digest_of_exactly_the_modules_that_import_it(tmp_path):
     def digests():
         command = [sys.executable, "-c", PRINT_DIGESTS]

@@ -1,4 +1,7 @@
 import pandas as pd
+import pytest
+
+pytestmark = pytest.mark.slow
 
 CHOICE = ("datasets=[zoo,tae]", "protocols=[corrected]", "distances=[hvdm]")
 METHODS = "kNN,RandomSubset,ClusterCentroids,GNB"

@@ -2,12 +2,15 @@ import os
 
 import joblib
 import pandas as pd
+import pytest
 import yaml
 
 from benchmarks.data import load
 from tests.conftest import ROOT
 from tests.workflow.conftest import SCORES
 from tests.workflow.scores import read_scores
+
+pytestmark = pytest.mark.slow
 
 BROKEN = "class Broken:\n    def fit(self, X, y):\n        raise ValueError('no luck')\n"
 SLOW = "import time\nclass Slow:\n    def fit(self, X, y):\n        time.sleep(600)\n"

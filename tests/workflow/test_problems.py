@@ -6,6 +6,8 @@ import pytest
 from benchmarks.data import load
 from tests.workflow.scores import read_scores
 
+pytestmark = pytest.mark.slow
+
 UP_TO_SCORES = {"targets": ["reduction"], "options": ["--until", "scores"]}
 
 

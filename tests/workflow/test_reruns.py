@@ -6,9 +6,13 @@ import subprocess
 import time
 from pathlib import Path
 
+import pytest
+
 from tests.conftest import ROOT
 from tests.workflow.conftest import SCORES
 from tests.workflow.scores import assert_same_scores, read_scores
+
+pytestmark = pytest.mark.slow
 
 CHOICE = ("datasets=[wine]", "protocols=[published,corrected]", "methods=[IB3,DROP3,GMDL,SGD]")
 

@@ -13,6 +13,8 @@ from occamlab.evaluation.splits import encoded, shuffled_folds
 from occamlab.studies.study import Study
 from tests.conftest import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 @dataclass(frozen=True, kw_only=True)
 class FewRows(Experiment):
