@@ -1,7 +1,5 @@
 # From each study's records to its scores, tables and figures. These jobs take seconds.
 
-from occamlab.studies import outputs
-
 
 localrules:
     scores,
@@ -27,9 +25,7 @@ rule scores:
     params:
         study_params,
     run:
-        remove_stale_files(CONFIG.benchmark_of(wildcards.study))
-        results = results_of(wildcards.study)
-        POOL.call(log[0], outputs.save_scores, results, Path(output[0]))
+        run_scores(wildcards.study, Path(output[0]), log[0])
 
 
 # The folders are no outputs, or Snakemake would delete the files that a user keeps in them.

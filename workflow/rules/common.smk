@@ -11,9 +11,12 @@ from snakemake.utils import min_version, validate
 from occamlab.evaluation.runner import Pool
 from occamlab.report.folders import withdraw
 from occamlab.runtime.files import content_digest, file_name
+from occamlab.studies import outputs
+from occamlab.studies.report import write_report
 from occamlab.studies.results import Results
 from occamlab.workflow.config import describe_fault, read_config
 from occamlab.workflow.jobs import COMPILED_PACKAGES
+from occamlab.workflow.fetching import fetch_dataset
 from occamlab.workflow.plan import Plan
 from occamlab.workflow.session import code_digest
 
@@ -201,3 +204,40 @@ def remove_stale_files(benchmark):
         path.unlink(missing_ok=True)
     for marker in markers:
         withdraw(marker.parent)
+
+
+# The bodies of the longer rules. Each hands its work to a worker.
+
+
+def run_fetch(dataset, output, log):
+    arguments = dataset.name, dataset.entry, SOURCES, *output
+    flags = dataset.is_ordered, config["require_all"]
+    if refusal := POOL.call(log, fetch_dataset, *arguments, *flags):
+        REFUSALS.append(f"Refused: {refusal}")
+        raise WorkflowError(f"{dataset.name} cannot be used.")
+
+
+def run_scores(study, path, log):
+    remove_stale_files(CONFIG.benchmark_of(study))
+    POOL.call(log, outputs.save_scores, results_of(study), path)
+
+
+def run_model(dataset, table, marker, log):
+    results = results_of(plan().studies()[0])
+    POOL.call(log, outputs.save_model, results, dataset, table, marker.parent)
+
+
+def run_report(benchmark, output, log):
+    remove_stale_files(benchmark)
+    studies = plan().studies(benchmark)
+    headlines = POOL.call(
+        log,
+        write_report,
+        list(map(results_of, studies)),
+        Path(output.page),
+        Path(output.claims),
+        list(map(Path, illustration_files(*studies))),
+        Path(RESULTS, "models"),
+        config,
+    )
+    Path(output.headlines).write_text("\n".join(headlines), encoding="utf-8")

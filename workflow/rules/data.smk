@@ -2,7 +2,6 @@
 
 from occamlab.catalog.entries import SourceSettings
 from occamlab.workflow import plan as needs
-from occamlab.workflow.fetching import fetch_dataset
 
 EVERY_CORE = 10_000  # Snakemake lowers it to what there is.
 REFUSALS = []
@@ -36,9 +35,4 @@ rule fetch:
         inputs=lambda wildcards: table_inputs(wildcards.dataset),
         code=code_digest("occamlab.workflow.fetching"),
     run:
-        dataset = DATASETS[wildcards.dataset]
-        arguments = dataset.name, dataset.entry, SOURCES, *output
-        flags = dataset.is_ordered, config["require_all"]
-        if refusal := POOL.call(log[0], fetch_dataset, *arguments, *flags):
-            REFUSALS.append(f"Refused: {refusal}")
-            raise WorkflowError(f"{dataset.name} cannot be used.")
+        run_fetch(DATASETS[wildcards.dataset], output, log[0])

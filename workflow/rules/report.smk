@@ -1,7 +1,5 @@
 # The recommended models, the verdicts and the report.
 
-from occamlab.studies.outputs import save_model
-from occamlab.studies.report import write_report
 from occamlab.workflow import plan as needs
 
 
@@ -33,18 +31,7 @@ rule model:
     params:
         code=code_digest("occamlab.studies.outputs"),
     run:
-        results, dataset = (
-            results_of(plan().studies()[0]),
-            DATASETS[wildcards.dataset],
-        )
-        POOL.call(
-            log[0],
-            save_model,
-            results,
-            dataset,
-            input.table,
-            Path(output[0]).parent,
-        )
+        run_model(DATASETS[wildcards.dataset], input.table, Path(output[0]), log[0])
 
 
 rule report:
@@ -67,19 +54,7 @@ rule report:
     params:
         code=code_digest("occamlab.studies.report"),
     run:
-        remove_stale_files(wildcards.get("benchmark"))
-        studies = plan().studies(wildcards.get("benchmark"))
-        headlines = POOL.call(
-            log[0],
-            write_report,
-            list(map(results_of, studies)),
-            Path(output.page),
-            Path(output.claims),
-            list(map(Path, illustration_files(*studies))),
-            Path(RESULTS, "models"),
-            config,
-        )
-        Path(output.headlines).write_text("\n".join(headlines), encoding="utf-8")
+        run_report(wildcards.get("benchmark"), output, log[0])
 
 
 use rule report as benchmark_report with:
